@@ -1,0 +1,1 @@
+"""Everything that Foveate does without a window."""

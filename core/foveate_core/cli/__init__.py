@@ -1,0 +1,90 @@
+"""The command line. A command's own module is imported only when it runs, to start quickly."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from foveate_core.errors import Cancelled, FoveateError
+from foveate_core.project.settings import SCMMO_LIMITS, Method
+from foveate_core.work import usual_threads
+
+COMMANDS = ("train", "segment")
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Returns the exit status: 0 done, 1 some input failed, 2 wrong usage."""
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.command == "train" and (options.images is None) != (options.labels is None):
+        parser.error("--images and --labels go together")
+    try:
+        return int(import_module(f"{__name__}.{options.command}").run(options))
+    except FoveateError as error:
+        print(error, file=sys.stderr)
+        return 1
+    except (Cancelled, KeyboardInterrupt):
+        print("Stopped.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "foveate", description="Trainable image segmentation. `foveate [PROJECT]` opens the window."
+    )
+    parser.add_argument("--version", action="version", version=f"Foveate {version('foveate')}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    train = commands.add_parser("train", help="create a project, or add a model to one")
+    train.add_argument("project", type=Path, help="NAME.foveate")
+    train.add_argument("--images", type=Path, metavar="DIR")
+    train.add_argument("--labels", type=Path, metavar="DIR", help="named like their images")
+    train.add_argument(
+        "--classes", type=Path, metavar="FILE", help="one name a line, class 1 first"
+    )
+    meaning = train.add_mutually_exclusive_group()
+    meaning.add_argument(
+        "--zero", choices=("unlabelled", "background"), help="what 0 means in the labels"
+    )
+    meaning.add_argument("--cell-ids", action="store_true", help="each value but 0 is one cell")
+    train.add_argument(
+        "--replace-labels", action="store_true", help="drop these images' earlier labels"
+    )
+    train.add_argument(
+        "--model",
+        choices=[each.value for each in Method],
+        help="default: the project's, at first ntree",
+    )
+    train.add_argument(
+        "--published", action="store_true", help="use the model's published settings"
+    )
+    train.add_argument(
+        "--window", type=_whole(*SCMMO_LIMITS["window"]), metavar="N", help="for scmmo and scm"
+    )
+    train.add_argument(
+        "--exposure-varies",
+        action=argparse.BooleanOptionalAction,
+        help="ignore each image's overall brightness",
+    )
+    train.add_argument("--seed", type=_whole(0, 2**31 - 1), metavar="N")
+
+    segment = commands.add_parser("segment", help="segment images with a project's current model")
+    segment.add_argument("project", type=Path)
+    segment.add_argument("inputs", type=Path, nargs="+", metavar="input", help="a file or a folder")
+    segment.add_argument("--out", type=Path, required=True, metavar="DIR")
+    segment.add_argument("--objects", action="store_true", help="also write a row for each object")
+
+    for command in (train, segment):
+        command.add_argument("--threads", type=_whole(1, 256), default=usual_threads(), metavar="N")
+    return parser
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not low <= int(text) <= high:
+            raise argparse.ArgumentTypeError(f"choose from {low} to {high}")
+        return int(text)
+
+    return number

@@ -1,0 +1,29 @@
+"""How every kernel is compiled."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+from threadpoolctl import threadpool_limits
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first use, cache on disk and release the GIL, so that threads run side by side.
+
+    Kernels that call each other stay in one file: numba's cache misses an edit in another.
+    """
+    return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel's inner loop, where a call would count references to its arrays."""
+    return numba.njit(function, inline="always", error_model="numpy")
+
+
+@cache
+def hold_blas_to_one_thread() -> None:
+    """Our threads already fill the cores, and BLAS's own would make results depend on them."""
+    import scipy.linalg  # noqa: F401  # numba uses scipy's BLAS, which must be loaded to be held
+
+    threadpool_limits(1, "blas")

@@ -1,0 +1,9 @@
+"""The two ways in which a job ends early without being a bug."""
+
+
+class FoveateError(Exception):
+    """A problem for the user to mend. Its text names the file, the cause and the way out."""
+
+
+class Cancelled(Exception):
+    """The user stopped the job."""

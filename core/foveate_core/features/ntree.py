@@ -1,0 +1,158 @@
+"""The N-tree: ever coarser levels of each channel, and the taps that a model reads from them."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.features.filters import apply_function, mirror_margin
+from foveate_core.features.symmetry import turned_offsets
+from foveate_core.project.settings import Function, NTreeSettings
+
+SLACK = 32  # floats after a tier's last plane, which a kernel's last packet of pixels may read
+DERIVED = 3  # taps after each neighbourhood: the gradient's size and the Hessian's eigenvalues
+
+
+class Tap(IntEnum):
+    CENTRE = 0
+    NEIGHBOUR = 1  # minus the centre
+    DERIVED = 2
+    TEXTURE = 3
+
+
+class Source(NamedTuple):
+    """One plane of the tree."""
+
+    level: int
+    channel: int
+    step: int  # between neighbours, in its tier's pixels; 0 if only the centre is tapped
+    texture_of: int | None = None  # a texture plane pools the detail that this finer level lost
+
+
+class Tier(NamedTuple):
+    """The planes of all levels that are kept at one resolution."""
+
+    values: np.ndarray  # flat: (planes, rows, pitch) with margins, then SLACK
+    steps: np.ndarray  # (planes,)
+    rows: int
+    pitch: int
+    margin: int
+    size: int
+
+    @property
+    def planes(self) -> np.ndarray:
+        return self.values[:-SLACK].reshape(-1, self.rows, self.pitch)
+
+
+@dataclass(frozen=True)
+class NTree:
+    """Smooth levels are kept at every 2nd, 4th, 8th … pixel, and their taps are interpolated.
+
+    That makes a wide reach almost free. Each such resolution is a tier.
+    """
+
+    settings: NTreeSettings
+    spatial: int  # channels that get every level
+    plain: int = 0  # further channels, tapped at the pixel itself
+
+    def stride(self, level: int) -> int:
+        halves = self.settings.function is Function.GAUSSIAN and self.settings.spacing == 2
+        return 2 ** max(level - 1, 0) if halves else 1
+
+    def step(self, level: int) -> int:
+        return self.settings.spacing**level // self.stride(level)
+
+    @property
+    def grid(self) -> int:
+        """Regions start on multiples of this, so that all tiles keep the same pixels."""
+        return self.stride(self.settings.levels - 1)
+
+    @property
+    def reach(self) -> int:
+        """No pixel farther away than this changes a tap."""
+        spacings = [self.settings.spacing**level for level in range(self.settings.levels)]
+        return self.settings.size // 2 * sum(spacings) + self.grid
+
+    @cached_property
+    def sources(self) -> list[list[Source]]:
+        """The planes of each tier, finest tier first, in the order of their taps."""
+        sources = []
+        for level in range(self.settings.levels):
+            for channel in range(self.spatial):
+                sources.append(Source(level, channel, self.step(level)))
+                sources += [Source(level, channel, 0, finer) for finer in range(level)]
+            if level == 0:
+                sources += [Source(0, self.spatial + extra, 0) for extra in range(self.plain)]
+        return [list(tier) for _, tier in groupby(sources, lambda each: self.stride(each.level))]
+
+    def kinds_of(self, source: Source) -> list[Tap]:
+        if source.step:
+            neighbours = self.settings.size**2 - 1
+            return [Tap.CENTRE, *[Tap.NEIGHBOUR] * neighbours, *[Tap.DERIVED] * DERIVED]
+        return [Tap.CENTRE if source.texture_of is None else Tap.TEXTURE]
+
+    @cached_property
+    def taps(self) -> list[tuple[Source, Tap]]:
+        sources = [source for tier in self.sources for source in tier]
+        return [(source, kind) for source in sources for kind in self.kinds_of(source)]
+
+    @cached_property
+    def tier_taps(self) -> list[slice]:
+        ends = np.cumsum([sum(len(self.kinds_of(each)) for each in tier) for tier in self.sources])
+        return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def turned_taps(self) -> np.ndarray:
+        """(8, taps): the order that the taps would have in each flip and turn of the image."""
+        centre = self.settings.size**2 // 2
+        offsets = np.delete(turned_offsets(self.settings.size, self.settings.size), centre, 1)
+        order = np.tile(np.arange(len(self.taps), dtype=np.int32), (8, 1))
+        neighbours = np.flatnonzero([kind is Tap.NEIGHBOUR for _, kind in self.taps])
+        for ring in neighbours.reshape(-1, 2 * centre):
+            order[:, ring] = ring[centre + offsets - (offsets > 0)]
+        return order
+
+    def build(self, channels: np.ndarray) -> list[Tier]:
+        """The tiers of (spatial + plain, rows, columns) channels."""
+        tiers: list[Tier] = []
+        planes: dict[tuple[int, int, int | None], np.ndarray] = {}
+        rows, columns = channels.shape[1:]
+        margin = self.settings.size // 2 * max(map(self.step, range(self.settings.levels)))
+        for sources in self.sources:
+            height, pitch = rows + 2 * margin, columns + 2 * margin
+            values = np.empty(len(sources) * height * pitch + SLACK, np.float32)
+            values[-SLACK:] = 0
+            steps = np.array([source.step for source in sources])
+            tiers.append(Tier(values, steps, height, pitch, margin, self.settings.size))
+            for source, plane in zip(sources, tiers[-1].planes, strict=True):
+                planes[source.level, source.channel, source.texture_of] = plane
+            rows, columns = rows // 2 + 1, columns // 2 + 1
+        for channel, pixels in enumerate(channels):
+            planes[0, channel, None][margin:-margin, margin:-margin] = pixels
+            mirror_margin(planes[0, channel, None], margin)
+        self._climb(planes, margin)
+        return tiers
+
+    def _climb(self, planes: dict[tuple[int, int, int | None], np.ndarray], margin: int) -> None:
+        """Fill every level from the one before."""
+        size, function = self.settings.size, self.settings.function
+        scratch = np.empty((2, planes[0, 0, None].size), np.float32)
+        for level in range(self.settings.levels - 1):
+            shape, step = planes[level, 0, None].shape, self.step(level)
+            filtered, detail = (flat[: shape[0] * shape[1]].reshape(shape) for flat in scratch)
+            halve = self.stride(level + 1) > self.stride(level)
+            for channel in range(self.spatial):
+                for texture_of in (None, *range(level + 1)):
+                    plane = planes.get((level, channel, texture_of), detail)
+                    above = planes[level + 1, channel, texture_of]
+                    out = filtered if halve else above
+                    chosen = function if texture_of is None else Function.GAUSSIAN
+                    apply_function(chosen, size, step, margin, plane, out)
+                    if texture_of is None:
+                        np.abs(np.subtract(plane, out, out=detail), out=detail)
+                    if halve:
+                        inner = above[margin:-margin, margin:-margin]
+                        inner[:] = out[margin::2, margin::2][: len(inner), : inner.shape[1]]
+                        mirror_margin(above, margin)

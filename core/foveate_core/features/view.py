@@ -1,0 +1,92 @@
+"""A plane as a model sees it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foveate_core.features.exposure import Exposure, Levels
+from foveate_core.features.gaps import fill_gaps
+from foveate_core.features.resampling import resample
+from foveate_core.features.scaling import Scaling
+from foveate_core.project.box import Box, Shape
+from foveate_core.project.images import Image, PixelSize
+from foveate_core.project.model import Arrays, ImageKind, part, under
+from foveate_core.project.settings import ColourSpace, Settings
+
+SAME_SIZE = 0.02  # pixel sizes this close are not worth the blur of resampling
+
+
+def working_shape(image: Image, pixel_size: PixelSize | None) -> Shape:
+    """The image's shape at a model's pixel size; its own unless both are calibrated."""
+    own = image.metadata.pixel_size
+    if own is None or pixel_size is None:
+        return image.shape
+    down, across = own.y / pixel_size.y, own.x / pixel_size.x
+    if max(abs(down - 1), abs(across - 1)) <= SAME_SIZE:
+        return image.shape
+    return max(1, round(image.shape[0] * down)), max(1, round(image.shape[1] * across))
+
+
+def colour_space(settings: Settings, kind: ImageKind) -> ColourSpace:
+    return settings.colour if kind.is_rgb else ColourSpace.RGB
+
+
+@dataclass(frozen=True)
+class Intake:
+    """All that happens to pixels before a model taps them."""
+
+    pixel_size: PixelSize | None
+    space: ColourSpace
+    scaling: Scaling
+    exposure: Exposure | None
+
+    @classmethod
+    def from_arrays(cls, settings: Settings, kind: ImageKind, arrays: Arrays) -> "Intake":
+        exposure = Exposure(**part("exposure", arrays)) if settings.exposure_varies else None
+        scaling = Scaling(**part("scaling", arrays))
+        return cls(kind.pixel_size, colour_space(settings, kind), scaling, exposure)
+
+    def to_arrays(self) -> Arrays:
+        exposure = self.exposure._asdict() if self.exposure else {}
+        return under("scaling", self.scaling._asdict()) | under("exposure", exposure)
+
+    @property
+    def channels(self) -> int:
+        return len(self.scaling.apply(self.scaling.low[:, None], self.space))
+
+    def view(self, image: Image, plane: int) -> "View":
+        view = View(image, plane, working_shape(image, self.pixel_size), self.space, self.scaling)
+        if self.exposure is None:
+            return view
+        background, span = self.exposure.correction(Levels.of(image, plane))
+        low = background + span * self.scaling.low
+        return replace(view, scaling=Scaling(low, span * self.scaling.span, self.scaling.mixing))
+
+
+@dataclass(frozen=True)
+class View:
+    image: Image
+    plane: int
+    shape: Shape  # at the model's pixel size, like the boxes that are read
+    space: ColourSpace
+    scaling: Scaling
+
+    def around(self, box: Box, reach: int, grid: int = 1) -> tuple[np.ndarray, Box]:
+        """The model's channels for all that lies within `reach` of `box`, and where that is."""
+        region = box.grown(reach).aligned(grid).clipped(Box.of(self.shape))
+        own_reach = reach * max(self.image.shape) // max(self.shape) + 2
+
+        def read(source: Box) -> np.ndarray:
+            return self.scaling.apply(self._filled(source, own_reach), self.space)
+
+        return resample(read, self.image.shape, self.shape, region), region
+
+    def _filled(self, box: Box, reach: int) -> np.ndarray:
+        pixels = self.image.pixels.read(self.plane, box)
+        if pixels.dtype.kind != "f" or np.isfinite(pixels).all():
+            return pixels
+        # A gap matters within `reach` of a real pixel, and is filled from up to twice as far
+        # along a diagonal. Reading all of that makes the filling the same for every tile.
+        wider = box.grown(3 * reach).clipped(Box.of(self.image.shape))
+        pixels = self.image.pixels.read(self.plane, wider)
+        return fill_gaps(pixels, ~np.isfinite(pixels).all(0))[:, *box.within(wider).slices]

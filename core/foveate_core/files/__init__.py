@@ -1,0 +1,1 @@
+"""Images, masks, exports and the project file on disk."""

@@ -1,0 +1,71 @@
+"""Writing a file so that its name only ever holds the old contents or the whole of the new."""
+
+import errno
+import glob
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from foveate_core.errors import FoveateError
+
+ABANDONED = 3600  # seconds after which a temporary file is taken to be left from a kill
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a hidden file beside `path` to write. Unless that fails, it then becomes `path`."""
+    target = path.resolve()  # a link stays a link
+    draft = target.with_name(f".{target.name[:50]}.{uuid4().hex[:8]}.part")
+    try:
+        with explained(path):
+            if target.exists() and not os.access(target, os.W_OK):
+                raise PermissionError(errno.EACCES, "it is read-only")
+            yield draft
+            _sync(draft, os.O_RDWR)
+            with suppress(OSError):  # a new file, or a drive without permissions
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        with suppress(OSError):  # Windows cannot open a folder, and need not
+            _sync(target.parent, os.O_RDONLY)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def remove_abandoned_drafts(path: Path) -> None:
+    with suppress(OSError):
+        for draft in path.resolve().parent.glob(f".{glob.escape(path.name[:50])}.*.part"):
+            if time.time() - draft.stat().st_mtime > ABANDONED:
+                draft.unlink()
+
+
+def require_writable(folder: Path, may_create: bool = True) -> None:
+    """Fail before long work rather than after it. Creates nothing."""
+    with explained(folder):
+        existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+        tempfile.TemporaryFile(dir=existing if may_create else folder).close()
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into a sentence."""
+    try:
+        yield
+    except OSError as error:
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        cause = "the disk is full" if is_full else (error.strerror or str(error)).lower()
+        remedy = "Free some space, or choose another drive" if is_full else "Choose another place"
+        raise FoveateError(f'Cannot write to "{path}": {cause}. {remedy}.') from error
+
+
+def _sync(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

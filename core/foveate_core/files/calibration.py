@@ -1,0 +1,83 @@
+"""A TIFF's pixel size, from whichever metadata can be trusted for it."""
+
+import math
+from contextlib import suppress
+from xml.etree import ElementTree
+
+from tifffile import RESUNIT, TiffFile
+
+from foveate_core.project.images import PixelSize
+
+FINEST_PRINT = 5.0  # µm; a plain TIFF's coarser resolution is a print setting such as 300 dpi
+USUAL_DPI = (72, 96, 150, 300, 600)  # ImageJ passes these on from pictures as if they were true
+
+_SPELLINGS = {
+    1e-6: "pm",
+    1e-4: "å angstrom \\u00c5 \\u212b",
+    1e-3: "nm nanometer nanometre",
+    1.0: "um μm \\u00b5m \\u03bcm micron micrometer micrometre",
+    1e3: "mm millimeter millimetre",
+    1e4: "cm centimeter centimetre",
+    25400.0: "inch inche in",
+    1e6: "m meter metre",
+}
+_MICRONS = {word: factor for factor, words in _SPELLINGS.items() for word in words.split()}
+_RESOLUTION_UNITS: dict[int, float] = {
+    RESUNIT.INCH: 25400.0,
+    RESUNIT.CENTIMETER: 1e4,
+    RESUNIT.MILLIMETER: 1e3,
+    RESUNIT.MICROMETER: 1.0,
+}
+
+Steps = tuple[float | None, float | None, float | None]  # x, y, z in µm
+
+
+def microns(length: float | str | None, unit: str | None) -> float | None:
+    factor = _MICRONS.get(str(unit).strip().casefold().removesuffix("s"))
+    with suppress(TypeError, ValueError):
+        if factor and 0 < (value := abs(float(length or 0)) * factor) < math.inf:
+            return value
+    return None
+
+
+def calibration(tiff: TiffFile) -> tuple[PixelSize | None, float | None]:
+    """The pixel size and the z step."""
+    x, y, z = _ome(tiff) if tiff.is_ome else _imagej(tiff)
+    if not x:
+        x, y = (microns(step, "um") for step in _plain(tiff))
+    return (PixelSize(x, y or x) if x else None), z
+
+
+def _steps(tiff: TiffFile) -> list[float]:
+    """The x and y size of a pixel, in the file's own unit; 0 if it gives none."""
+    fractions = (
+        tiff.pages.first.tags.valueof(name, (0, 0)) for name in ("XResolution", "YResolution")
+    )
+    return [length / pixels if pixels else 0 for pixels, length, *_ in fractions]
+
+
+def _plain(tiff: TiffFile) -> list[float]:
+    if tiff.is_stk and (tags := tiff.stk_metadata or {}).get("SpatialCalibration"):
+        unit = tags.get("CalibrationUnits")
+        return [microns(tags.get(f"{axis}Calibration"), unit) or 0 for axis in "XY"]
+    unit = _RESOLUTION_UNITS.get(tiff.pages.first.resolutionunit, 0)
+    return [step * unit if step * unit < FINEST_PRINT else 0 for step in _steps(tiff)]
+
+
+def _imagej(tiff: TiffFile) -> Steps:
+    metadata = tiff.imagej_metadata or {}
+    (x, y), unit = _steps(tiff), metadata.get("unit")
+    if any(math.isclose(microns(x, unit) or 0, 25400 / dpi, rel_tol=1e-3) for dpi in USUAL_DPI):
+        return None, None, None
+    z = microns(metadata.get("spacing"), metadata.get("zunit", unit))
+    return microns(x, unit), microns(y, metadata.get("yunit", unit)), z
+
+
+def _ome(tiff: TiffFile) -> Steps:
+    element = ElementTree.fromstring(tiff.ome_metadata or "").find(".//{*}Pixels")
+    pixels = {} if element is None else element.attrib
+    x, y, z = (
+        microns(pixels.get(f"PhysicalSize{axis}"), pixels.get(f"PhysicalSize{axis}Unit", "um"))
+        for axis in "XYZ"
+    )
+    return x, y, z

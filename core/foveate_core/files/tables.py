@@ -1,0 +1,55 @@
+"""CSV tables that spreadsheets open as they were meant."""
+
+import codecs
+import csv
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.atomic import explained, replacing
+
+Row = Sequence[str | float | None]
+
+
+class Table:
+    """Gathers rows on disk, so that memory stays flat, and appears only when it is saved."""
+
+    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+        self._path, self._is_ascii = path, True
+        with explained(path):
+            if path.exists() and _first_line(path) != ",".join(columns).encode():
+                raise FoveateError(
+                    f'"{path}" exists and is not a table that Foveate wrote. '
+                    "Move it, or choose another folder."
+                )
+            self._rows = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+        self.add([columns])
+
+    def add(self, rows: Iterable[Row]) -> None:
+        cells = [[_cell(value) for value in row] for row in rows]
+        self._is_ascii &= all(cell.isascii() for row in cells for cell in row)
+        with explained(self._path):
+            csv.writer(self._rows).writerows(cells)
+
+    def save(self) -> None:
+        # Excel needs a byte-order mark to show accents; scripts are better off without one.
+        encoding = "utf-8" if self._is_ascii else "utf-8-sig"
+        with replacing(self._path) as draft, draft.open("w", encoding=encoding, newline="") as out:
+            self._rows.seek(0)
+            shutil.copyfileobj(self._rows, out)
+
+    def close(self) -> None:
+        self._rows.close()
+
+
+def _cell(value: str | float | None) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return "" if value is None else f"{value:.8g}" if isinstance(value, float) else str(value)
+
+
+def _first_line(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.readline(1000).removeprefix(codecs.BOM_UTF8).strip()

@@ -1,0 +1,1 @@
+"""Whole tasks, shared by the window and the command line."""

@@ -1,0 +1,73 @@
+"""Training a model on a project's labels."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from foveate_core.compiled import hold_blas_to_one_thread
+from foveate_core.errors import FoveateError
+from foveate_core.jobs.fit import check_fit
+from foveate_core.models.ntree_masks import train_from_masks
+from foveate_core.models.ntree_strokes import train_from_strokes
+from foveate_core.models.patches import find_patches
+from foveate_core.models.scmmo_training import train_scmmo
+from foveate_core.models.training_set import TrainingSet
+from foveate_core.project.images import LabelledImage
+from foveate_core.project.model import Arrays, ImageKind, Model, ModelCard
+from foveate_core.project.project import Project, unused_name
+from foveate_core.project.settings import Method, Settings
+from foveate_core.work import Work
+
+
+def train(
+    project: Project, work: Work, on_draft: Callable[[Model], object] = lambda _: None
+) -> Model:
+    """From strokes, the N-tree first hands a quick and rougher model to `on_draft`."""
+    images, settings = project.training_images, project.settings
+    if not images:
+        raise FoveateError(
+            "No training image has labels. Paint or import labels of at least two classes "
+            "on an image in a training set."
+        )
+    kind = _common_kind(images, settings)
+    found = work.part(0, 0.03).map(lambda image: find_patches(image, kind.pixel_size), images)
+    patches = [patch for each in found for patch in each]
+    classes = sorted(
+        (each for each in project.classes if any(patch.counts[each.value] for patch in patches)),
+        key=lambda each: each.value,
+    )
+    if len(classes) < 2:
+        cause = (
+            f'Only "{classes[0].name}" has labels' if classes else "All labels are on NaN pixels"
+        )
+        raise FoveateError(
+            f"{cause}. A model learns to tell classes apart, so label at least two, "
+            "such as the objects and their background."
+        )
+    hold_blas_to_one_thread()
+    data = TrainingSet.of(patches, settings, kind, work.part(0.03, 0.05))
+    taken = [model.card.name for model in project.models]
+    name = unused_name(f"{settings.method.label} {len(taken) + 1}", taken)
+    now = datetime.now().astimezone()
+    card = ModelCard(name, now, settings, tuple(classes), kind, project.fingerprint)
+
+    def model(arrays: Arrays) -> Model:
+        return Model(card, {**data.intake.to_arrays(), **arrays})
+
+    rest = work.part(0.05, 1)
+    if settings.method is not Method.NTREE:
+        return model(train_scmmo(data, settings, rest).to_arrays())
+    if data.mask_area:
+        return model(train_from_masks(data, settings, rest).to_arrays())
+    final = train_from_strokes(data, settings, rest, lambda d: on_draft(model(d.to_arrays())))
+    return model(final.to_arrays())
+
+
+def _common_kind(images: list[LabelledImage], settings: Settings) -> ImageKind:
+    """What all the images share, at the middle one of their pixel sizes."""
+    sizes = sorted(size for each in images if (size := each.image.metadata.pixel_size))
+    first = images[0].image
+    size = sizes[len(sizes) // 2] if sizes else None
+    kind = ImageKind(first.channels, first.depth, first.metadata.is_rgb, size)
+    for each in images:
+        check_fit(each.image, kind, settings, f'"{first.name}"')
+    return kind

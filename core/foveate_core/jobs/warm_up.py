@@ -1,0 +1,19 @@
+"""Getting the default model's kernels compiled, or loaded, before the user waits for them."""
+
+import numpy as np
+
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.jobs.train import train
+from foveate_core.project.images import Image, ImageSet, LabelledImage, Metadata
+from foveate_core.project.pixels import ArrayPixels, PackedPixels
+from foveate_core.project.project import Project
+from foveate_core.work import Work
+
+
+def warm_up(work: Work) -> None:
+    pixels = np.random.default_rng(0).integers(0, 256, (1, 3, 16, 16), np.uint8)
+    image = Image("noise", ArrayPixels(pixels), Metadata(is_rgb=True))
+    labels = PackedPixels.pack(ArrayPixels(1 + pixels[:, :1] // 128))
+    images = ImageSet("noise", images=(LabelledImage(image, labels),))
+    project = Project().with_new_class().with_new_class().with_set(images)
+    Segmenter(train(project, work.quiet(1))).segment(image, work.quiet(1))

@@ -1,0 +1,1 @@
+"""Learners that know samples and taps, and nothing of images."""

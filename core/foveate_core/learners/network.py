@@ -1,0 +1,141 @@
+"""A small ReLU network with two hidden layers, and how it is trained."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.learners.network_kernels import Batches, Reading, descend
+from foveate_core.work import Work
+
+UNIT = 512  # samples are kept in 16 bits, in steps of 1 / UNIT
+TURNS = 8
+BATCH, RATE = 256, 0.004
+ROUND = 40  # steps between two averagings of the replicas, and between checks for a cancel
+NOISE_STARTS = 16_384  # each sample's noise is a stretch of one table
+
+
+class Network(NamedTuple):
+    """Weights are (inputs, outputs). Hidden widths are multiples of 6."""
+
+    first: np.ndarray
+    first_bias: np.ndarray
+    second: np.ndarray
+    second_bias: np.ndarray
+    last: np.ndarray
+    last_bias: np.ndarray
+
+    @property
+    def width(self) -> int:
+        return len(self.first_bias)
+
+    @property
+    def classes(self) -> int:
+        return len(self.last_bias)
+
+    def probabilities(self, inputs: np.ndarray) -> np.ndarray:
+        """(n, classes) for (n, taps) inputs."""
+        hidden = np.maximum(inputs @ self.first + self.first_bias, 0)
+        hidden = np.maximum(hidden @ self.second + self.second_bias, 0)
+        scores = hidden @ self.last + self.last_bias
+        powers = np.exp(scores - scores.max(1, keepdims=True))
+        return powers / powers.sum(1, keepdims=True)
+
+    def favouring(self, factors: np.ndarray) -> "Network":
+        """With each class's probability multiplied by its factor."""
+        return self._replace(last_bias=self.last_bias + np.log(factors).astype(np.float32))
+
+
+class Lessons(NamedTuple):
+    """Samples to learn from."""
+
+    taps: np.ndarray  # (n, taps), from `quantised`
+    targets: np.ndarray  # (n, classes) float32 probabilities
+    weights: np.ndarray  # (n,): how often each is drawn
+
+
+class Variation(NamedTuple):
+    """How a sample may be changed and still show the same class."""
+
+    turns: np.ndarray  # (8, taps): the taps' order in each flip and turn
+    contrast: np.ndarray  # (taps,): how much each follows a gain drawn for the whole sample
+    noise: np.ndarray  # (taps,), in standard deviations of the tap
+
+    def first(self, taps: int) -> "Variation":
+        return Variation(*(np.ascontiguousarray(each[..., :taps]) for each in self))
+
+
+@dataclass(frozen=True)
+class Course:
+    steps: int
+    widths: tuple[int, int]
+    decay: float
+    turned: float  # the share of samples that are flipped or turned at random
+    replicas: int = 1  # copies that train side by side and are averaged; fixed, unlike threads
+
+
+def quantised(taps: np.ndarray) -> np.ndarray:
+    return np.rint(taps * np.float32(UNIT)).clip(-32767, 32767).astype(np.int16)
+
+
+def train_network(
+    lessons: Lessons, variation: Variation, course: Course, seed: int, work: Work
+) -> Network:
+    """AdamW on the cross-entropy, at a rate that falls to 0.
+
+    The network is told how each sample was turned, and is only ever used upright. So it learns
+    from all eight views, yet can still rely on a direction of light or gravity where there is one.
+    """
+    random = np.random.default_rng(seed)
+    taps = lessons.taps.shape[1]
+    cumulative = np.cumsum(lessons.weights / lessons.weights.sum())
+    usual = lessons.taps[draw(cumulative, 2048, random)]
+    mean = usual.mean(0)[variation.turns].mean(0)
+    spread = np.sqrt(((usual - mean) ** 2).mean(0)[variation.turns].mean(0)) + 0.05 * UNIT
+    table = random.standard_normal(NOISE_STARTS + taps, np.float32)
+    reading = Reading(*variation, mean.astype(np.float32), (1 / spread).astype(np.float32), table)
+
+    sizes = (taps + TURNS, *course.widths, lessons.targets.shape[1])
+    start = np.concatenate([_new_layer(*pair, random) for pair in pairwise(sizes)])
+    states = np.zeros((course.replicas, 3, len(start)), np.float32)  # weights and Adam's moments
+    states[:, 0] = start
+
+    def plan(steps: np.ndarray) -> Batches:
+        shape = len(steps), BATCH
+        return Batches(
+            steps=steps,
+            rates=RATE * np.minimum((steps + 1) / 10, 1) * (1 - steps / course.steps),
+            rows=draw(cumulative, len(steps) * BATCH, random).reshape(shape),
+            turns=random.integers(0, TURNS, shape) * (random.random(shape) < course.turned),
+            gains=random.standard_normal(shape, np.float32),
+            noise_starts=random.integers(0, NOISE_STARTS, shape),
+        )
+
+    def advance(job: tuple[np.ndarray, Batches]) -> None:
+        descend(job[0], sizes, lessons.taps, lessons.targets, reading, job[1], course.decay)
+
+    for first in range(0, course.steps, ROUND):
+        steps = np.arange(first, min(first + ROUND, course.steps))
+        list(work.quiet().map(advance, [(state, plan(steps)) for state in states]))
+        states[:, 0] = states[:, 0].mean(0)
+        work.report((steps[-1] + 1) / course.steps)
+
+    ends = np.cumsum([(inputs + 1) * outputs for inputs, outputs in pairwise(sizes)])[:-1]
+    flats = np.split(states[0, 0].copy(), ends)
+    one, two, three = (flat.reshape(-1, size) for flat, size in zip(flats, sizes[1:], strict=True))
+    weights = one[:taps] * reading.scale[:, None]
+    upright_bias = one[-1] + one[taps] - reading.mean @ weights
+    return Network(weights * UNIT, upright_bias, two[:-1], two[-1], three[:-1], three[-1])
+
+
+def draw(cumulative: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Indices by weight. Going evenly through the weights is quick, and a small change to them
+    changes few draws."""
+    places = (np.arange(count) + random.random(count)) / count
+    return random.permutation(np.searchsorted(cumulative[:-1], places))
+
+
+def _new_layer(inputs: int, outputs: int, random: np.random.Generator) -> np.ndarray:
+    weights = random.standard_normal(inputs * outputs, np.float32) / np.sqrt(np.float32(2 * inputs))
+    return np.concatenate([weights, np.zeros(outputs, np.float32)])

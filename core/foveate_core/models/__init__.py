@@ -1,0 +1,1 @@
+"""N-tree and SCMMO: each a choice of taps and a learner."""

@@ -1,0 +1,66 @@
+"""The labelled parts of the training images, in pieces that fit in memory."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foveate_core.features.gaps import find_gaps
+from foveate_core.features.resampling import resample_labels, stretched
+from foveate_core.features.view import working_shape
+from foveate_core.project.box import Box, Shape
+from foveate_core.project.classes import MAX_CLASSES
+from foveate_core.project.images import LabelledImage, PixelSize
+from foveate_core.project.pixels import CHUNK
+
+SIDE = 1280  # for up to 4 channels; more channels get smaller patches
+COMPLETE = 0.6  # with this share labelled, a patch is taken to come from a mask, not a brush
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    source: LabelledImage
+    plane: int
+    shape: Shape  # of the plane, at the model's pixel size
+    box: Box
+
+    def labels(self, box: Box | None = None) -> np.ndarray:
+        """Class values in this patch, or in another box of its plane."""
+        return resample_labels(
+            self._own_labels, self.source.image.shape, self.shape, box or self.box
+        )
+
+    def _own_labels(self, box: Box) -> np.ndarray:
+        labels = self.source.labels.read(self.plane, box)[0]
+        gaps = find_gaps(self.source.image.pixels, self.plane, box)
+        return labels if gaps is None else labels * ~gaps
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Labelled pixels by class value."""
+        labels = self.labels()
+        return np.bincount(labels[labels > 0], minlength=MAX_CLASSES + 1)
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.counts.sum() >= COMPLETE * self.box.area)
+
+
+def find_patches(source: LabelledImage, pixel_size: PixelSize | None) -> list[Patch]:
+    image = source.image
+    shape = working_shape(image, pixel_size)
+    side = max(CHUNK, int(SIDE * min(1, 2 / np.sqrt(image.channels))))
+    rows, columns = (-(-length // -(-length // side)) for length in shape)  # equal parts
+    corners: set[tuple[int, int, int]] = set()
+    for plane, top, left in source.labels.chunks:
+        chunk = Box(top, left, top + CHUNK, left + CHUNK).clipped(Box.of(image.shape))
+        box = stretched(chunk, image.shape, shape)
+        for y in range(box.top // rows * rows, box.bottom, rows):
+            corners.update(
+                (plane, y, x) for x in range(box.left // columns * columns, box.right, columns)
+            )
+    patches = (
+        Patch(source, plane, shape, Box(y, x, y + rows, x + columns).clipped(Box.of(shape)))
+        for plane, y, x in sorted(corners)
+    )
+    return [patch for patch in patches if patch.counts.any()]

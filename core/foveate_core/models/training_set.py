@@ -1,0 +1,171 @@
+"""Which labelled pixels a model learns from, and how much each counts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.features.exposure import Exposure, Levels
+from foveate_core.features.resampling import stretched
+from foveate_core.features.scaling import Scaling
+from foveate_core.features.view import Intake, View, colour_space
+from foveate_core.models.patches import Patch
+from foveate_core.project.box import Box
+from foveate_core.project.model import ImageKind
+from foveate_core.project.settings import Settings
+from foveate_core.work import Work
+
+STROKE = 300  # pixels; a painted piece that is larger counts only as the root of its size
+MAX_MASK_AREA = 32_000_000  # pixels of complete patches; more would add time, not accuracy
+MIN_MASK_AREA = 50_000  # below this, masks are too few to be learned in their own way
+SURVEYED = 12  # patches that scales are fitted to
+
+
+class Picks(NamedTuple):
+    """Labelled pixels of one patch, counted from its corner."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    classes: np.ndarray  # indices into the training set's class values
+    weights: np.ndarray
+
+
+class _Pieces(NamedTuple):
+    """A patch's labelled pixels, grouped into strokes, or into whole classes if it is a mask."""
+
+    pixels: np.ndarray  # flat indices, piece after piece
+    sizes: np.ndarray
+    values: np.ndarray
+    masses: np.ndarray
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    patches: Sequence[Patch]
+    intake: Intake
+
+    @classmethod
+    def of(
+        cls, patches: Sequence[Patch], settings: Settings, kind: ImageKind, work: Work
+    ) -> "TrainingSet":
+        patches = _affordable(patches, np.random.default_rng(settings.seed))
+        return cls(patches, _fit_intake(patches, settings, kind, work))
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The class values that have labels."""
+        return np.flatnonzero(sum(patch.counts for patch in self.patches))
+
+    @cached_property
+    def mask_area(self) -> int:
+        """Labelled pixels in complete patches, or 0 if the labels are best taken as strokes."""
+        area = sum(int(patch.counts.sum()) for patch in self.patches if patch.is_complete)
+        return area if area >= MIN_MASK_AREA else 0
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """How much of the labelling each class has, large pieces counting less."""
+        masses = sum(np.bincount(each.values, each.masses, 64) for each in self._pieces)
+        return np.asarray(masses)[self.values] / np.sum(masses)
+
+    def view(self, patch: Patch) -> View:
+        return self.intake.view(patch.source.image, patch.plane)
+
+    def pick(self, count: int, balance: float, seed: int) -> list[Picks]:
+        """About `count` pixels at most, for each patch; their weights add up to 1.
+
+        A class is weighted by its share to the power of `-balance`.
+        """
+        boost = np.zeros(64)
+        boost[self.values] = self.shares**-balance
+        total = sum((each.masses * boost[each.values]).sum() for each in self._pieces)
+        picks = []
+        for index, (patch, pieces) in enumerate(zip(self.patches, self._pieces, strict=True)):
+            random = np.random.default_rng([seed, index])
+            masses = pieces.masses * boost[pieces.values] / total
+            taken = np.minimum(pieces.sizes, np.ceil(count * masses)).astype(int)
+            piece = np.repeat(np.arange(len(taken)), taken)
+            rank = np.arange(len(piece)) - (np.cumsum(taken) - taken)[piece]
+            places = (rank + random.random(len(piece))) * (pieces.sizes / taken)[piece]
+            flat = pieces.pixels[
+                (np.cumsum(pieces.sizes) - pieces.sizes)[piece] + places.astype(int)
+            ]
+            classes = np.searchsorted(self.values, pieces.values[piece])
+            rows, columns = np.divmod(flat.astype(np.int64), patch.box.shape[1])
+            picks.append(Picks(rows, columns, classes, (masses / taken)[piece]))
+        return picks
+
+    @cached_property
+    def _pieces(self) -> list[_Pieces]:
+        return [_find_pieces(patch) for patch in self.patches]
+
+
+def spread_over(count: int, most: int) -> list[int]:
+    """At most `most` indices, evenly through `count`."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
+
+
+def _find_pieces(patch: Patch) -> _Pieces:
+    from scipy.ndimage import label  # slow to import, and segmenting does without
+
+    labels = patch.labels()
+    pixels = np.flatnonzero(labels).astype(np.int32)
+    values = labels.ravel()[pixels]
+    keys: np.ndarray = values
+    if not patch.is_complete:
+        keys = label(labels, np.ones((3, 3)))[0].ravel()[pixels] * np.int64(64) + values
+    order = np.argsort(keys, kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order].astype(np.int64), prepend=-1))
+    sizes = np.diff(starts, append=len(order))
+    extent = sizes.sum() if patch.is_complete else sizes
+    masses = sizes * np.minimum(1, np.sqrt(STROKE / extent))
+    return _Pieces(pixels[order], sizes, values[order[starts]], masses)
+
+
+def _affordable(patches: Sequence[Patch], random: np.random.Generator) -> list[Patch]:
+    """Every painted patch, and a random choice of masks that favours those with rare classes."""
+    counts = np.array([patch.counts for patch in patches])
+    worth = (counts / np.maximum(counts.sum(0), 1)).sum(1)
+    kept, area = set(counts[:, counts.any(0)].argmax(0)), 0
+    for index in np.argsort(random.random(len(patches)) / worth):
+        if not patches[index].is_complete:
+            kept.add(index)
+        elif area < MAX_MASK_AREA:
+            kept.add(index)
+            area += patches[index].box.area
+    return [patches[index] for index in sorted(kept)]
+
+
+def _fit_intake(
+    patches: Sequence[Patch], settings: Settings, kind: ImageKind, work: Work
+) -> Intake:
+    """Scale to a sample in which every class is well represented, however rare it is."""
+    richest = np.array([patch.counts for patch in patches]).argmax(0)
+    surveyed = [
+        patches[index] for index in sorted({*richest, *spread_over(len(patches), SURVEYED)})
+    ]
+    exposure, levels = None, []
+    if settings.exposure_varies:
+        levels = list(work.map(lambda each: Levels.of(each.source.image, each.plane), surveyed))
+        exposure = Exposure.fit(levels)
+
+    def sample(index: int) -> np.ndarray:
+        patch = surveyed[index]
+        image = patch.source.image
+        box: Box = stretched(patch.box, patch.shape, image.shape)
+        labels = patch.source.labels.read(patch.plane, box).ravel()
+        groups = [np.flatnonzero(labels == value) for value in np.flatnonzero(patch.counts)]
+        chosen = [group[spread_over(len(group), 500)] for group in groups]
+        chosen.append(np.random.default_rng(0).integers(len(labels), size=4000))
+        pixels = image.pixels.read(patch.plane, box).reshape(image.channels, -1)
+        pixels = pixels[:, np.concatenate(chosen)].astype(np.float64)
+        if exposure:
+            background, span = exposure.correction(levels[index])
+            pixels = (pixels - background[:, None]) / span[:, None]
+        return pixels[:, np.isfinite(pixels).all(0)]
+
+    space = colour_space(settings, kind)
+    pixels = np.hstack(list(work.map(sample, range(len(surveyed)))))
+    return Intake(kind.pixel_size, space, Scaling.fit(pixels, kind.is_rgb, space), exposure)

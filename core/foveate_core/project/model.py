@@ -1,0 +1,50 @@
+"""A trained model as it is kept: plain values and arrays, and all that segmenting needs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from foveate_core.project.classes import Class
+from foveate_core.project.images import PixelSize
+from foveate_core.project.settings import Settings
+
+Arrays = Mapping[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class ImageKind:
+    """What a model was trained on, and so what it can segment."""
+
+    channels: int
+    depth: str
+    is_rgb: bool
+    pixel_size: PixelSize | None
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    name: str
+    created: datetime
+    settings: Settings
+    classes: tuple[Class, ...]  # those that had labels, in the order of the model's outputs
+    kind: ImageKind
+    lessons: int  # the project's fingerprint at training
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    card: ModelCard
+    arrays: Arrays
+
+
+def under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Name a part's arrays for keeping beside those of a model's other parts."""
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def part(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
+    """The inverse of `under`."""
+    start = f"{prefix}."
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}

@@ -1,0 +1,139 @@
+"""A project. It never changes: each edit returns a new one that shares the rest."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from foveate_core.errors import FoveateError
+from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
+from foveate_core.project.images import ImageSet, LabelledImage, Role
+from foveate_core.project.model import Model
+from foveate_core.project.pixels import PackedPixels
+from foveate_core.project.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    classes: tuple[Class, ...] = ()
+    sets: tuple[ImageSet, ...] = ()
+    settings: Settings = field(default_factory=Settings)
+    models: tuple[Model, ...] = ()
+
+    @property
+    def model(self) -> Model | None:
+        """The current model, which is the newest."""
+        return self.models[-1] if self.models else None
+
+    def with_model(self, model: Model) -> "Project":
+        return replace(self, models=(*self.models, model))
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """Changes with whatever training depends on."""
+        labels = [(image.key, image.labels.checksum) for image in self.training_images]
+        return zlib.crc32(msgspec.json.encode([self.settings, labels]))
+
+    # Images
+
+    @cached_property
+    def images(self) -> dict[str, LabelledImage]:
+        return {image.key: image for each in self.sets for image in each.images}
+
+    @property
+    def training_images(self) -> list[LabelledImage]:
+        sets = (each for each in self.sets if each.role is Role.TRAINING)
+        return [image for each in sets for image in each.images if image.has_labels]
+
+    def set_of(self, image_key: str) -> ImageSet:
+        return next(each for each in self.sets if any(i.key == image_key for i in each.images))
+
+    def with_set(self, new: ImageSet) -> "Project":
+        """Add a set, or replace the one with its key."""
+        others = [each.name for each in self.sets if each.key != new.key]
+        new = replace(new, name=_checked_name(new.name, others, "image set"))
+        if len(others) == len(self.sets):
+            return replace(self, sets=(*self.sets, new))
+        return replace(self, sets=tuple(new if s.key == new.key else s for s in self.sets))
+
+    def without_set(self, key: str) -> "Project":
+        return replace(self, sets=tuple(each for each in self.sets if each.key != key))
+
+    def with_images(self, target: ImageSet, images: Sequence[LabelledImage]) -> "Project":
+        """Put images at the end of a set, adding the set or moving the images as needed."""
+        project = self.without_images({image.key for image in images})
+        target = next((each for each in project.sets if each.key == target.key), target)
+        return project.with_set(replace(target, images=(*target.images, *images)))
+
+    def without_images(self, keys: set[str]) -> "Project":
+        return self._with_each_image(lambda image: None if image.key in keys else image)
+
+    def with_labels(self, labels: dict[str, PackedPixels]) -> "Project":
+        """Replace the labels of some images, given by their keys."""
+        return self._with_each_image(
+            lambda image: replace(image, labels=labels[image.key]) if image.key in labels else image
+        )
+
+    def _with_each_image(self, edit: Callable[[LabelledImage], LabelledImage | None]) -> "Project":
+        sets = (replace(s, images=tuple(filter(None, map(edit, s.images)))) for s in self.sets)
+        return replace(self, sets=tuple(sets))
+
+    # Classes
+
+    def class_of(self, value: int) -> Class | None:
+        return next((each for each in self.classes if each.value == value), None)
+
+    def with_new_class(self, name: str | None = None, value: int | None = None) -> "Project":
+        free = set(range(1, MAX_CLASSES + 1)) - {each.value for each in self.classes}
+        if not free:
+            raise FoveateError(
+                f'There is no room for another class: a project holds {MAX_CLASSES} and "no class".'
+                " Remove a class that you do not need."
+            )
+        # A deleted class's value stays unused while it can, since earlier results contain it.
+        predicted = {each.value for model in self.models for each in model.card.classes}
+        value = value or min(free - predicted or free)
+        names = [each.name for each in self.classes]
+        name = _checked_name(name or unused_name(f"Class {value}", names), names, "class")
+        return replace(self, classes=(*self.classes, Class(value, name, usual_colour(value))))
+
+    def with_class(self, new: Class) -> "Project":
+        """Rename or recolour a class, in the models that predict it too."""
+        old = self.class_of(new.value)
+        others = [each.name for each in self.classes if each != old]
+        new = replace(new, name=_checked_name(new.name, others, "class"))
+
+        def swapped(classes: tuple[Class, ...]) -> tuple[Class, ...]:
+            return tuple(new if each == old else each for each in classes)
+
+        models = (
+            replace(model, card=replace(model.card, classes=swapped(model.card.classes)))
+            for model in self.models
+        )
+        return replace(self, classes=swapped(self.classes), models=tuple(models))
+
+    def without_class(self, value: int) -> "Project":
+        """Its labels become "no class". Other classes keep their values."""
+        table = np.arange(256, dtype=np.uint8)
+        table[value] = NO_CLASS
+        labels = {key: image.labels.looked_up(table) for key, image in self.images.items()}
+        classes = tuple(each for each in self.classes if each.value != value)
+        return replace(self.with_labels(labels), classes=classes)
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    folded = {each.casefold() for each in taken}
+    options = (name, *(f"{name} ({number})" for number in range(2, len(folded) + 2)))
+    return next(option for option in options if option.casefold() not in folded)
+
+
+def _checked_name(name: str, others: Iterable[str], what: str) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise FoveateError(f"Every {what} needs a name.")
+    if unused_name(name, others) != name:
+        raise FoveateError(f'Another {what} is already called "{name}". Choose a different name.')
+    return name
