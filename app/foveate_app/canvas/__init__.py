@@ -1,0 +1,1 @@
+"""The image on screen, and painting on it."""

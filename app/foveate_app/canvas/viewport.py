@@ -1,0 +1,54 @@
+"""Where the image lies on the screen."""
+
+from dataclasses import dataclass, field
+from math import ceil, floor
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+
+from foveate_core.project.box import Box, Shape
+
+MAX_ZOOM = 64
+BORDER = 12  # screen pixels around a fitted image
+KEPT = 40  # screen pixels of the image that panning leaves in view
+
+
+@dataclass
+class Viewport:
+    shape: Shape = (1, 1)
+    size: QSize = field(default_factory=QSize)
+    zoom: float = 1.0
+    corner: QPointF = field(default_factory=QPointF)  # of the image, on the screen
+    is_fitted: bool = True
+
+    def to_image(self, point: QPointF) -> QPointF:
+        return (point - self.corner) / self.zoom
+
+    def to_screen(self, box: Box) -> QRectF:
+        corners = QPointF(box.left, box.top), QPointF(box.right, box.bottom)
+        return QRectF(*(self.corner + each * self.zoom for each in corners))
+
+    def visible(self) -> Box:
+        first = self.to_image(QPointF())
+        last = self.to_image(QPointF(self.size.width(), self.size.height()))
+        box = Box(floor(first.y()), floor(first.x()), ceil(last.y()), ceil(last.x()))
+        return box.clipped(Box.of(self.shape))
+
+    def fit(self) -> None:
+        self.zoom, self.is_fitted = self._fitting_zoom(), True
+        extent = QPointF(self.shape[1], self.shape[0]) * self.zoom
+        self.corner = (QPointF(self.size.width(), self.size.height()) - extent) / 2
+
+    def zoom_at(self, point: QPointF, factor: float) -> None:
+        anchor = self.to_image(point)
+        self.zoom = min(max(self.zoom * factor, min(self._fitting_zoom() / 2, 1)), MAX_ZOOM)
+        self.pan(point - anchor * self.zoom - self.corner)
+
+    def pan(self, shift: QPointF) -> None:
+        corner, (rows, columns) = self.corner + shift, self.shape
+        x = min(max(corner.x(), KEPT - columns * self.zoom), self.size.width() - KEPT)
+        y = min(max(corner.y(), KEPT - rows * self.zoom), self.size.height() - KEPT)
+        self.corner, self.is_fitted = QPointF(x, y), False
+
+    def _fitting_zoom(self) -> float:
+        height, width = (max(n - 2 * BORDER, 1) for n in (self.size.height(), self.size.width()))
+        return min(height / self.shape[0], width / self.shape[1], MAX_ZOOM)

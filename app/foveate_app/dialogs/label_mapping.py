@@ -1,0 +1,117 @@
+"""Showing what the values in label files will become, before anything is imported."""
+
+from typing import NamedTuple
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHeaderView,
+    QRadioButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from foveate_app import theme
+from foveate_app.dialogs.form import Form
+from foveate_core.errors import FoveateError
+from foveate_core.files.masks import Meaning
+from foveate_core.jobs.import_labels import LabelImport, with_classes
+from foveate_core.project.classes import NO_CLASS
+from foveate_core.project.project import Project
+
+MEANINGS = {
+    Meaning.UNLABELLED: "Each value is a class, and 0 was left unlabelled",
+    Meaning.BACKGROUND: "Each value is a class, and 0 is the background",
+    Meaning.CELL_IDS: "Each value is one cell, and 0 is the background",
+}
+
+
+class Mapping(NamedTuple):
+    classes: dict[int, int]
+    replaces: bool
+
+
+class LabelMappingDialog(Form):
+    def __init__(
+        self, parent: QWidget, found: LabelImport, unpaired: list[str], project: Project
+    ) -> None:
+        super().__init__(parent, "Import labels", "Import")
+        self._masks, self._project = found.masks, project
+        self._rows: list[tuple[list[int], QComboBox]] = []
+        self.choices = {meaning: QRadioButton(words) for meaning, words in MEANINGS.items()}
+        self.table = QTableWidget(0, 3)
+        self.table.setHorizontalHeaderLabels(["In the files", "Share of pixels", "Becomes"])
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.verticalHeader().hide()
+        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        labelled = sum(image.has_labels for image in found.images)
+        self.replaces = QCheckBox(
+            f"Replace the labels already on {theme.counted(labelled, 'image')}"
+        )
+        self.replaces.setToolTip("Otherwise they stay, and the files fill in around them")
+
+        summary = f"Found labels for {theme.counted(len(found.images), 'image')}."
+        if unpaired:
+            names = ", ".join(unpaired[:3]) + (
+                f" and {len(unpaired) - 3} more" if unpaired[3:] else ""
+            )
+            summary += f" No image is named like {names}."
+        self.body.addWidget(theme.text(summary, "paragraph"))
+        self.body.addWidget(theme.text("What do the values in these files mean?", "heading"))
+        for meaning, choice in self.choices.items():
+            self.body.addWidget(choice)
+            choice.clicked.connect(lambda _=False, chosen=meaning: self._propose(chosen))
+        self.body.addWidget(self.table)
+        self.body.addWidget(self.replaces)
+        self.replaces.setVisible(labelled > 0)
+        self.resize(540, 440)
+        evident = self._masks.evident_meaning()
+        if evident or 0 not in self._masks.values:
+            self.choices[evident or Meaning.UNLABELLED].click()
+        else:
+            self._fill([[value] for value in self._masks.values[:64]], {})
+
+    def ask(self) -> Mapping | None:
+        def read() -> Mapping:
+            classes = {value: box.currentData() for values, box in self._rows for value in values}
+            return Mapping(classes, self.replaces.isChecked())
+
+        return self.answer(read)
+
+    def _propose(self, meaning: Meaning) -> None:
+        try:
+            classes = self._masks.classes(meaning)
+        except FoveateError as error:
+            self.complain(str(error))
+            self._fill([], {})
+            return
+        self.complain("")
+        groups: dict[int, list[int]] = {}
+        for value, target in classes.items():
+            groups.setdefault(target, []).append(value)
+        self._fill(list(groups.values()), classes)
+
+    def _fill(self, groups: list[list[int]], classes: dict[int, int]) -> None:
+        """A row for each group of values. With no `classes`, the user has yet to choose."""
+        masks, self._rows = self._masks, []
+        offered = with_classes(self._project, list(classes.values())).classes
+        self.table.setRowCount(0)
+        self.table.setRowCount(len(groups))
+        self.ok.setEnabled(bool(classes))
+        for row, values in enumerate(groups):
+            share = masks.share(values)
+            self.table.setItem(row, 0, QTableWidgetItem(masks.describe(values)))
+            self.table.setItem(
+                row, 1, QTableWidgetItem(f"{share:.1%}" if share >= 0.001 else "under 0.1%")
+            )
+            if classes:
+                box = QComboBox()
+                box.addItem("No class", NO_CLASS)
+                for each in offered:
+                    note = "" if each in self._project.classes else " (new)"
+                    box.addItem(theme.swatch(each.colour), each.name + note, each.value)
+                box.setCurrentIndex(box.findData(classes[values[0]]))
+                self.table.setCellWidget(row, 2, box)
+                self._rows.append((values, box))
