@@ -167,7 +167,7 @@ class BatchDialog(QDialog):
         if task and is_running:
             self.bar.setValue(round(1000 * task.progress))
             self.state.setText(
-                f"{self._done:,} of {theme.counted(self._total, 'image')} done. You can go on working."
+                f"{self._done:,} of {theme.counted(self._total, 'image')} done. You can work on."
             )
             return
         self._timer.stop()

@@ -5,6 +5,7 @@ import csv
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
@@ -19,7 +20,7 @@ class Table:
     def __init__(self, path: Path, columns: Sequence[str]) -> None:
         self._path, self._is_ascii = path, True
         with explained(path):
-            if path.exists() and _first_line(path) != ",".join(columns).encode():
+            if path.exists() and not is_table(path, columns):
                 raise FoveateError(
                     f'"{path}" exists and is not a table that Foveate wrote. '
                     "Move it, or choose another folder."
@@ -50,6 +51,9 @@ def _cell(value: str | float | None) -> str:
     return "" if value is None else f"{value:.8g}" if isinstance(value, float) else str(value)
 
 
-def _first_line(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.readline(1000).removeprefix(codecs.BOM_UTF8).strip()
+def is_table(path: Path, columns: Sequence[str]) -> bool:
+    """Whether `path` holds a table with these columns."""
+    with suppress(OSError), path.open("rb") as stream:
+        first = stream.readline(1000).removeprefix(codecs.BOM_UTF8)
+        return first.strip() == ",".join(columns).encode()
+    return False

@@ -14,7 +14,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import explained, require_writable
 from foveate_core.files.exports import is_segmentation, write_segmentation
 from foveate_core.files.images import expand, read_image, readable
-from foveate_core.files.tables import Row, Table
+from foveate_core.files.tables import Row, Table, is_table
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.measure.areas import class_pixels, object_pixels
 from foveate_core.project.classes import NO_CLASS
@@ -87,6 +87,7 @@ def run_batch(
 ) -> int:
     """Returns the number of files that failed. Each fails alone."""
     require_writable(out / "labels")
+    with_objects |= is_table(out / "objects.csv", OBJECTS)  # or it would no longer be true
     segmenter, failures = Segmenter(model), 0
 
     def process(each: Input, own: Work) -> Outcome:

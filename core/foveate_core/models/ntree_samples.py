@@ -44,7 +44,8 @@ class Sampler:
         is_centre = np.array([kind is Tap.CENTRE for _, kind in self.tree.taps])
         shift = np.where(is_centre, np.median(raw, 0), 0)
         sizes = np.abs(raw - shift).mean(0)[self.tree.turned_taps()].mean(0)
-        return TapScale(shift.astype(np.float32), (1 / (sizes + 1e-4)).astype(np.float32))
+        gain = (sizes > 1e-7) / (sizes + 1e-4)  # a tap that never varied has taught nothing
+        return TapScale(shift.astype(np.float32), gain.astype(np.float32))
 
     def taps(self, positions: Sequence[Positions], scale: TapScale, work: Work) -> np.ndarray:
         """(n, taps) int16 for the positions in each patch, one patch after the other."""

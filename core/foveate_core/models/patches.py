@@ -14,7 +14,7 @@ from foveate_core.project.images import LabelledImage, PixelSize
 from foveate_core.project.pixels import CHUNK
 
 SIDE = 1280  # for up to 4 channels; more channels get smaller patches
-COMPLETE = 0.6  # with this share labelled, a patch is taken to come from a mask, not a brush
+DENSE = 0.4  # the share of a patch that a mask labels, and a brush seldom does
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,18 @@ class Patch:
         return np.bincount(labels[labels > 0], minlength=MAX_CLASSES + 1)
 
     @property
-    def is_complete(self) -> bool:
-        return bool(self.counts.sum() >= COMPLETE * self.box.area)
+    def labelled(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def is_dense(self) -> bool:
+        return self.labelled >= DENSE * self.box.area
+
+    def borders(self) -> int:
+        """How many pixels have a right or lower neighbour that is labelled as another class."""
+        labels = self.labels()
+        pairs = (labels[1:], labels[:-1]), (labels[:, 1:], labels[:, :-1])
+        return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)
 
 
 def find_patches(source: LabelledImage, pixel_size: PixelSize | None) -> list[Patch]:

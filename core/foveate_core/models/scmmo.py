@@ -61,22 +61,22 @@ class Window:
 class ScmmoModel:
     window: Window
     forest: Forest
-    classes: int
+    boosts: np.ndarray  # (classes,): multiplies each class's votes
 
     @classmethod
     def from_arrays(cls, settings: Settings, channels: int, arrays: Arrays) -> "ScmmoModel":
         return cls(
             Window.of(settings, channels),
             Forest(**part("forest", arrays)),
-            int(arrays["classes"][0]),
+            arrays["boosts"],
         )
 
     def to_arrays(self) -> Arrays:
-        return under("forest", self.forest._asdict()) | {"classes": np.array([self.classes])}
+        return under("forest", self.forest._asdict()) | {"boosts": self.boosts}
 
     @property
     def bytes_per_pixel(self) -> int:
-        return 16 * self.window.channels + 12 * self.classes
+        return 16 * self.window.channels + 12 * len(self.boosts)
 
     def probabilities(self, view: View, box: Box, work: Work) -> np.ndarray:
         """(classes, rows, columns): the mean vote of all windows that cover each pixel."""
@@ -85,7 +85,7 @@ class ScmmoModel:
         values = self.window.read(view, centres)
         offsets = self.window.tap_offsets(values.shape)[0]
         rows, columns = centres.shape
-        tally = np.zeros((rows + side, columns + side, self.classes), np.int32)
+        tally = np.zeros((rows + side, columns + side, len(self.boosts)), np.int32)
         for first in range(0, centres.area, AT_ONCE):
             work.check()
             y, x = np.divmod(np.arange(first, min(first + AT_ONCE, centres.area)), columns)
@@ -93,5 +93,6 @@ class ScmmoModel:
             self.forest.vote(values.ravel(), starts, offsets, y * tally.shape[1] + x, tally)
         own = box.within(centres).moved((side - 1) // 2, (side - 1) // 2)
         votes = np.moveaxis(summed(tally)[own.slices], 2, 0).astype(np.float32, order="C")
+        votes *= self.boosts[:, None, None]
         votes /= sum(votes)
         return votes

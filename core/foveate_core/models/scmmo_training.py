@@ -17,6 +17,9 @@ MAX_TAP_BYTES = 600 * 2**20
 AT_ONCE = 1024  # windows copied together
 REPEATS = 4  # how often a labelled pixel is drawn at most, on average
 BALANCE, DIFFERENCES = 0.5, 0.8
+# Windows place a thin structure a little differently, which thins its votes. Rare classes get
+# that back, by this power of their rarity.
+BOOST, MAX_BOOST = 0.2, 4
 TRIAL_WINDOWS, TRIAL_TREES, TRIAL_BLOCK = 10_000, 4, 128
 TRIAL_MARGIN = 0.03  # fewer turns must lower the error by this share to be chosen
 
@@ -30,7 +33,9 @@ def train_scmmo(data: TrainingSet, settings: Settings, work: Work) -> ScmmoModel
         turns = _helpful_turns(windows, rules, seed, work.part(0, 0.15))
     taps, outputs = windows.draw(own.windows, turns, work.part(0.15, 0.25))
     forest = train_forest(taps, outputs, rules, own.trees, seed, work.part(0.25, 1))
-    return ScmmoModel(window, forest, len(data.values))
+    power = BOOST if own.refined and window.outputs > 1 else 0
+    boosts = np.minimum((data.shares.max() / data.shares) ** power, MAX_BOOST)
+    return ScmmoModel(window, forest, boosts.astype(np.float32))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,8 @@ from foveate_core.project.settings import Settings
 from foveate_core.work import Work
 
 STROKE = 300  # pixels; a painted piece that is larger counts only as the root of its size
-MAX_MASK_AREA = 32_000_000  # pixels of complete patches; more would add time, not accuracy
-MIN_MASK_AREA = 50_000  # below this, masks are too few to be learned in their own way
+MAX_MASK_AREA = 32_000_000  # pixels of well-labelled patches; more would add time, not accuracy
+MIN_MASK_AREA, MIN_BORDERS = 50_000, 500  # below these, masks are learned as strokes are
 SURVEYED = 12  # patches that scales are fitted to
 
 
@@ -60,9 +61,14 @@ class TrainingSet:
 
     @cached_property
     def mask_area(self) -> int:
-        """Labelled pixels in complete patches, or 0 if the labels are best taken as strokes."""
-        area = sum(int(patch.counts.sum()) for patch in self.patches if patch.is_complete)
-        return area if area >= MIN_MASK_AREA else 0
+        """Labelled pixels in dense patches, or 0 if the labels are best taken as strokes.
+
+        What sets masks apart is that they show where one class ends and the next begins.
+        """
+        dense = [patch for patch in self.patches if patch.is_dense]
+        area = sum(patch.labelled for patch in dense)
+        borders = accumulate(patch.borders() for patch in dense)
+        return area if area >= MIN_MASK_AREA and any(n >= MIN_BORDERS for n in borders) else 0
 
     @cached_property
     def shares(self) -> np.ndarray:
@@ -99,7 +105,7 @@ class TrainingSet:
 
     @cached_property
     def _pieces(self) -> list[_Pieces]:
-        return [_find_pieces(patch) for patch in self.patches]
+        return [_find_pieces(each, each.is_dense and self.mask_area > 0) for each in self.patches]
 
 
 def spread_over(count: int, most: int) -> list[int]:
@@ -107,30 +113,30 @@ def spread_over(count: int, most: int) -> list[int]:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
 
 
-def _find_pieces(patch: Patch) -> _Pieces:
+def _find_pieces(patch: Patch, is_mask: bool) -> _Pieces:
     from scipy.ndimage import label  # slow to import, and segmenting does without
 
     labels = patch.labels()
     pixels = np.flatnonzero(labels).astype(np.int32)
     values = labels.ravel()[pixels]
     keys: np.ndarray = values
-    if not patch.is_complete:
+    if not is_mask:
         keys = label(labels, np.ones((3, 3)))[0].ravel()[pixels] * np.int64(64) + values
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order].astype(np.int64), prepend=-1))
     sizes = np.diff(starts, append=len(order))
-    extent = sizes.sum() if patch.is_complete else sizes
+    extent = sizes.sum() if is_mask else sizes
     masses = sizes * np.minimum(1, np.sqrt(STROKE / extent))
     return _Pieces(pixels[order], sizes, values[order[starts]], masses)
 
 
 def _affordable(patches: Sequence[Patch], random: np.random.Generator) -> list[Patch]:
-    """Every painted patch, and a random choice of masks that favours those with rare classes."""
+    """All patches with a few strokes, and a random choice of the rest that favours rare classes."""
     counts = np.array([patch.counts for patch in patches])
     worth = (counts / np.maximum(counts.sum(0), 1)).sum(1)
     kept, area = set(counts[:, counts.any(0)].argmax(0)), 0
     for index in np.argsort(random.random(len(patches)) / worth):
-        if not patches[index].is_complete:
+        if not patches[index].is_dense and patches[index].labelled < MIN_MASK_AREA:
             kept.add(index)
         elif area < MAX_MASK_AREA:
             kept.add(index)

@@ -1,0 +1,170 @@
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QSpinBox
+
+from foveate_app import system_check
+from foveate_core.files.project_file import open_project
+from foveate_core.project.images import Role
+from foveate_core.project.settings import PUBLISHED_NTREE, Method
+from foveate_core.work import Work
+from scenes import cells
+from user import LEFT
+
+
+def test_classes_are_renamed_recoloured_and_deleted(user):
+    user.add_cells()
+    user.drag((10, 10))
+    for name in ("<b>glass & co", "Class 2"):
+        user.press("F2")
+        user.type(name)
+    assert "already called" in user.message()
+    user.will(lambda dialog: (dialog.setCurrentColor(QColor("#123456")), dialog.accept())).click(
+        "recolour_class"
+    )
+    user.wait()
+    first = user.document.project.classes[0]
+    assert (first.name, first.colour) == ("<b>glass & co", "#123456")
+    user.click("delete_class")
+    user.wait()
+    assert [each.value for each in user.document.project.classes] == [2]
+    assert not user.labels().any()
+    user.press("Ctrl+Z")
+    assert user.labels()[10, 10] == 1
+    assert user.window.classes.list.item(0).text() == "<b>glass & co"
+
+
+def test_sets_are_named_marked_filled_and_removed(user):
+    user.add_cells()
+
+    def describe(dialog):
+        user.click("For testing: the model never sees their labels", dialog)
+        user.type("Held out", dialog.findChild(QLineEdit))
+
+    user.will(describe).click("new_set")
+    user.wait()
+    user.will(user.folder / "masks").click("add_folder")
+    user.wait()
+    user.will(lambda dialog: user.type("Spare", dialog.findChild(QLineEdit))).click("edit_set")
+    user.wait()
+
+    def outline():
+        return [(each.name, each.role, len(each.images)) for each in user.document.project.sets]
+
+    assert outline() == [("My images", Role.TRAINING, 2), ("Spare", Role.TESTING, 2)]
+    tree = user.window.images.tree
+    QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(tree.topLevelItem(1)).center())
+    QTest.keyClick(tree, Qt.Key.Key_Delete)
+    assert outline() == [("My images", Role.TRAINING, 2)]
+    user.press("Ctrl+Z")
+    assert len(outline()) == 2
+
+
+def test_an_unreadable_file_is_named_and_the_rest_load(user):
+    (user.folder / "images").mkdir()
+    (user.folder / "images/<i>bad.tif").write_text("no")
+    user.add_cells()
+    assert "<i>bad.tif" in user.message()
+    assert len(user.document.project.images) == 2
+
+
+def test_imported_labels_fill_in_around_strokes_after_a_preview(user):
+    user.add_cells()
+    user.press("2")
+    user.drag((40, 5), (40, 120))
+    painted = user.labels()
+    user.will(user.folder / "masks", "Cancel").press("Ctrl+Shift+L")
+    user.wait()
+    assert (user.labels() == painted).all()
+    user.will(user.folder / "masks", "Import").press("Ctrl+Shift+L")
+    user.wait()
+    assert (user.labels() == np.where(painted, painted, cells(0, size=9)[1])).all()
+    assert len(user.document.project.training_images) == 2
+
+
+def test_a_mask_of_another_size_changes_nothing(user):
+    user.add_cells()
+    Image.fromarray(np.ones((5, 5), "u1")).save(user.folder / "small.png")
+    before = user.document.project
+    user.will(user.folder / "small.png").click("import_labels")
+    assert "5 × 5 pixels" in user.message()
+    assert user.document.project is before
+
+
+def test_training_says_what_it_lacks_and_can_be_cancelled(user):
+    user.add_cells()
+    assert not user.window.commands["train"].isEnabled()
+    user.drag((10, 10))
+    user.click("train")
+    assert 'Only "Class 1" has labels' in user.message()
+    user.press("2")
+    user.drag((50, 50))
+    user.click("train")
+    user.click("stop_training")
+    user.wait()
+    assert user.document.project.model is None
+    assert user.window.model.state.text() == "Ready to train."
+
+
+def test_the_model_is_chosen_and_advanced_settings_are_checked(user):
+    user.add_cells()
+
+    def choose(dialog):
+        dialog.findChild(QSpinBox, "spacing").setValue(9)
+        user.click("OK", dialog)
+        assert "limit" in dialog.problem.text()
+        user.click("Use the published settings", dialog)
+        user.click("OK", dialog)
+
+    user.will(choose).click("advanced")
+    user.wait()
+    QTest.keyClick(user.window.model.method, Qt.Key.Key_Down)
+    user.click("Exposure varies between my images")
+    settings = user.document.project.settings
+    assert settings == replace(
+        settings, ntree=PUBLISHED_NTREE, method=Method.SCMMO, exposure_varies=True
+    )
+
+
+def test_closing_asks_about_unsaved_work_and_a_failed_save_keeps_it(user):
+    user.add_cells()
+    user.drag((10, 10))
+    user.will("Cancel").window.close()
+    user.wait()
+    assert user.window.isVisible()
+    (gone := user.folder / "drive").mkdir()
+    user.will(gone / "p").press("Ctrl+S")
+    user.wait()
+    (gone / "p.foveate").unlink()
+    gone.rmdir()
+    user.drag((20, 20))
+    user.will("Save").window.close()
+    assert "Cannot write" in user.message()
+    assert user.window.isVisible() and user.window.isWindowModified()
+    gone.mkdir()
+    user.will("Save").window.close()
+    user.wait()
+    assert not user.window.isVisible()
+    assert (
+        open_project(gone / "p.foveate", Work()).training_images[0].labels.read(0)[0, 20, 20] == 1
+    )
+
+
+def test_a_damaged_project_leaves_the_open_one_alone(user):
+    user.add_cells()
+    (user.folder / "bad.foveate").write_text("no")
+    user.will(user.folder / "bad.foveate", "Don’t save").press("Ctrl+O")
+    assert "not a Foveate project" in user.message()
+    assert len(user.document.project.images) == 2
+
+
+def test_a_missing_system_library_is_named_with_its_package(monkeypatch):
+    monkeypatch.setattr(system_check.sys, "platform", "linux")
+    monkeypatch.setattr(system_check, "_loads", lambda name: "cursor" not in name)
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    assert "libxcb-cursor.so.0" in system_check.obstacle()
+    assert "sudo apt install libxcb-cursor0\n" in system_check.obstacle()

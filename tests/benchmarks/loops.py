@@ -1,0 +1,69 @@
+"""How near the inner loops come to the processor's limit, and whether they are vectorised."""
+
+import re
+
+import numba
+import numpy as np
+from measuring import seconds, show
+
+from foveate_core.features import filters
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.models import ntree_kernels
+from foveate_core.models.lanes import LANES, constant, load, multiply_add, store
+from foveate_core.models.ntree import NTreeModel
+from foveate_core.models.ntree_kernels import BLOCK, _accumulate, _packets
+from foveate_core.project.box import Box
+from foveate_core.work import Work
+from scenes import cells, image_of, strokes, trained
+
+PACKED = re.compile(r"\bv?(?:fn?m(?:add|sub)\d*|mul|add|sub)ps\b")
+SINGLE = re.compile(r"\bv?(?:fn?m(?:add|sub)\d*|mul|add|sub)s[sd]\b")
+
+
+@numba.njit
+def only_multiply_adds(repeats, values):
+    x = load(values, 0)
+    a, b, c, d, e, f = x, x + x, x * x, x - x, constant(1), constant(2)
+    for _ in range(repeats):
+        a, b, c = multiply_add(x, x, a), multiply_add(x, x, b), multiply_add(x, x, c)
+        d, e, f = multiply_add(x, x, d), multiply_add(x, x, e), multiply_add(x, x, f)
+    store(values, LANES, a + b + c + d + e + f)
+
+
+@numba.njit
+def only_a_layer(repeats, weights):
+    inputs, sums = _packets(weights.shape[1]), _packets(len(weights) * BLOCK)
+    for _ in range(repeats):
+        _accumulate(weights, inputs, sums, constant(0))
+
+
+def run():
+    values, weights = np.zeros(2 * LANES, "f4"), np.zeros((6, 75, BLOCK), "f4")
+    peak = 6 * LANES * 10**8 / seconds(lambda: only_multiply_adds(10**8, values))
+    layer = weights.size * LANES * 200_000 / seconds(lambda: only_a_layer(200_000, weights))
+    show("one core's limit", f"{peak / 1e9:.0f} G multiply-adds/s")
+    show("a layer", f"{layer / peak:.0%} of the limit")
+    for channels in (1, 3):
+        whole_network(channels, peak)
+    for kernel in (ntree_kernels.classify, ntree_kernels.add_tier, filters._smooth):
+        fresh = numba.njit(kernel.py_func, error_model="numpy")  # cached code cannot be inspected
+        fresh.compile(kernel.signatures[0])
+        code = fresh.inspect_asm(kernel.signatures[0])
+        counts = f"{len(PACKED.findall(code))} vector, {len(SINGLE.findall(code))} scalar"
+        show(f"x86 arithmetic instructions in {kernel.__name__}", counts)
+
+
+def whole_network(channels, peak):
+    pixels, truth = cells(0, (1024, 1024), channels)
+    model, box = trained((pixels, strokes(truth, 200))), Box.of(truth.shape)
+    (stage,) = NTreeModel.from_arrays(model.card.settings, channels, model.arrays).stages
+    planes, _ = Segmenter(model).view(image_of(pixels), 0).around(box, 0)
+    tiers, network = stage.tree.build(planes), stage.network
+    first = sum(network.first[taps].size / 4**k for k, taps in enumerate(stage.tree.tier_taps))
+    needed = first + network.second.size + network.last.size
+    tree = seconds(lambda: stage.tree.build(planes)) / box.area
+    rest = seconds(lambda: stage.probabilities(tiers, box, Work(1))) / box.area
+    show(
+        f"{channels} channel(s): planes; taps and layers",
+        f"{tree * 1e9:.0f}; {rest * 1e9:.0f} ns/px, {needed / rest / peak:.0%} of the limit",
+    )

@@ -1,0 +1,52 @@
+"""What the benchmarks share."""
+
+import os
+import subprocess
+import sys
+import time
+
+from foveate_core.files.images import images_in, read_image
+from scenes import SHARED, project_of
+
+DATA = SHARED / "data"
+THREADS = 2
+
+
+def seconds(function, repeats=3):
+    """The best of some runs, after one that loads the kernels."""
+    times = []
+    for _ in range(repeats + 1):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times[1:])
+
+
+def command(*arguments, threads=THREADS):
+    """Run `foveate`, and return its seconds and peak gigabytes, start-up included."""
+    # Linux hands the peak on to a child, so the command is started by a small go-between.
+    go_between = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    words = [sys.executable, "-m", "foveate_app", *map(str, arguments), "--threads", str(threads)]
+    start = time.perf_counter()
+    output = subprocess.check_output([sys.executable, "-c", go_between, *words])
+    unit = 1 if os.uname().sysname == "Darwin" else 1024
+    return time.perf_counter() - start, int(output.split()[-1]) * unit / 2**30
+
+
+def train_command(project, folder, labels, *options):
+    sources = "--images", folder / "images", "--labels", folder / labels
+    return command("train", project, *sources, "--zero", "unlabelled", *options)
+
+
+def real_project(name, labels, **options):
+    folder = DATA / name / "train"
+    masks = {path.stem: read_image(path, as_mask=True) for path in images_in(folder / labels)}
+    paths = [path for path in images_in(folder / "images") if path.stem in masks]
+    return project_of(*((read_image(p), masks[p.stem].pixels.read(0)[0]) for p in paths), **options)
+
+
+def show(title, figures, target=""):
+    print(f"  {title:46}{figures:44}{target and 'target: '}{target}".rstrip(), flush=True)

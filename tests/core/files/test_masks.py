@@ -1,0 +1,146 @@
+from pathlib import PurePath
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from scipy import ndimage
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.class_list import read_class_names
+from foveate_core.files.exports import write_segmentation
+from foveate_core.files.images import images_in
+from foveate_core.files.masks import Mask, MaskSet, Meaning
+from foveate_core.files.pairing import pair_by_name
+from scenes import SHARED, agreement, cells, image_of, needs_shared
+
+TRUTH = cells(0)[1]
+INSIDE = (TRUTH - 1) * np.uint8(255)
+
+
+def imported(path, meaning=None):
+    masks = MaskSet([Mask.read(path)])
+    classes = masks.classes(meaning or masks.evident_meaning())
+    return masks.masks[0].labels({value: classes[solid] for value, solid in masks.solid.items()})[
+        0, 0
+    ]
+
+
+def paletted(path):
+    picture = Image.fromarray(TRUTH - 1)
+    picture.putpalette([200, 0, 0, 0, 0, 0])
+    picture.save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "least"),
+    [
+        ("one.png", lambda p: Image.fromarray(TRUTH - 1).save(p), 1),
+        ("full.bmp", lambda p: Image.fromarray(INSIDE).save(p), 1),
+        ("bits.png", lambda p: Image.fromarray(INSIDE > 0).save(p), 1),
+        ("palette.png", paletted, 1),
+        ("grey as rgb.png", lambda p: Image.fromarray(INSIDE).convert("RGB").save(p), 1),
+        (
+            "red.png",
+            lambda p: Image.fromarray(np.dstack([INSIDE, 0 * INSIDE, 0 * INSIDE])).save(p),
+            1,
+        ),
+        ("float.tif", lambda p: tifffile.imwrite(p, TRUTH - 1.0), 1),
+        ("long.tif", lambda p: tifffile.imwrite(p, INSIDE.astype("i8")), 1),
+        ("white is zero.tif", lambda p: tifffile.imwrite(p, INSIDE, photometric="miniswhite"), 1),
+        (
+            "soft.png",
+            lambda p: Image.fromarray(ndimage.gaussian_filter(INSIDE, 0.7)).save(p),
+            0.995,
+        ),
+        ("lossy.jpg", lambda p: Image.fromarray(INSIDE).save(p, quality=60), 0.999),
+    ],
+)
+def test_two_valued_masks_need_no_question(tmp_path, name, write, least):
+    write(tmp_path / name)
+    assert agreement(imported(tmp_path / name), TRUTH) >= least
+
+
+def test_many_cell_ids_need_no_question_and_cannot_be_classes(tmp_path):
+    ids = np.kron(np.arange(100).reshape(10, 10), np.pad(np.ones((4, 4)), 1)).astype("u1")
+    Image.fromarray(ids).save(path := tmp_path / "ids.png")
+    assert (imported(path) == 1 + (ids > 0)).all()
+    with pytest.raises(FoveateError, match="hold 99 classes, and the limit is 63"):
+        imported(path, Meaning.UNLABELLED)
+
+
+@pytest.mark.parametrize(
+    ("values", "meaning", "expected"),
+    [
+        ([0, 2, 63], Meaning.UNLABELLED, [0, 2, 63]),
+        ([0, 2, 64], Meaning.UNLABELLED, [0, 1, 2]),
+        ([0, 128, 255], Meaning.UNLABELLED, [0, 1, 2]),
+        ([0, 5, 9], Meaning.BACKGROUND, [1, 2, 3]),
+        ([0, 5, 9], Meaning.CELL_IDS, [1, 2, 2]),
+    ],
+)
+def test_other_values_are_ambiguous_and_numbered_as_told(tmp_path, values, meaning, expected):
+    Image.fromarray(np.array([values], "u1")).save(path := tmp_path / "a.png")
+    assert MaskSet([Mask.read(path)]).evident_meaning() is None
+    assert imported(path, meaning).tolist() == [expected]
+
+
+def test_our_own_export_comes_back_unchanged(tmp_path):
+    values = (TRUTH[None] - 1) * np.uint8(5)
+    write_segmentation(tmp_path / "a.tif", values, image_of(values), ())
+    assert (imported(tmp_path / "a.tif") == values[0]).all()
+
+
+@pytest.mark.parametrize("values", [TRUTH / 3, -TRUTH.astype("i2")])
+def test_a_probability_map_is_not_a_mask(tmp_path, values):
+    tifffile.imwrite(tmp_path / "a.tif", values)
+    with pytest.raises(FoveateError, match="negative or fractional"):
+        Mask.read(tmp_path / "a.tif")
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "meaning", "count"),
+    [
+        ("wbc2", None, 3),
+        ("isbi2012", "background", 2),
+        ("ctc_fluo_hela16", "cell ids", 358),
+        ("ctc_phase_psc", "cell ids", 187),
+        ("ctc_dic_hela", None, 15),
+    ],
+)
+def test_real_masks(name, meaning, count):
+    masks = MaskSet(
+        [Mask.read(path) for path in images_in(SHARED / "data" / name / "original_labels")]
+    )
+    assert (masks.evident_meaning(), len(masks.values)) == (meaning, count)
+
+
+def pairs(images, masks):
+    found = pair_by_name(*([PurePath(name) for name in names.split()] for names in (images, masks)))
+    return {images.split()[image]: masks.split()[mask] for image, mask in found.items()}
+
+
+def test_masks_pair_by_name():
+    assert pairs(
+        "A1.tif a10.tif b.ome.tif c.png d.tif", "a1_MASK.png gt_a10.bmp b-labels.tif c.tif e.png"
+    ) == {
+        "A1.tif": "a1_MASK.png",
+        "a10.tif": "gt_a10.bmp",
+        "b.ome.tif": "b-labels.tif",
+        "c.png": "c.tif",
+    }
+    assert pairs("x/1.tif y/1.tif", "y/1_gt.png x/1.png") == {
+        "x/1.tif": "x/1.png",
+        "y/1.tif": "y/1_gt.png",
+    }
+    with pytest.raises(FoveateError, match="Cannot tell"):
+        pairs("x/1.tif y/1.tif", "1.png")
+
+
+@pytest.mark.parametrize(
+    "text", ["glass\ncéll 1\n", "\ufeffglass\r\ncéll 1", " glass \r\rcéll\u00a01\r\r"]
+)
+def test_class_lists_read_the_same_however_they_were_saved(tmp_path, text):
+    (tmp_path / "classes.txt").write_bytes(text.encode())
+    assert read_class_names(tmp_path / "classes.txt") == ["glass", "céll 1"]

@@ -1,0 +1,159 @@
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import h5py
+import numpy as np
+import pytest
+
+from foveate_core.errors import Cancelled, FoveateError
+from foveate_core.files.project_file import open_model, open_project, save_project, stamp
+from foveate_core.jobs.train import train
+from foveate_core.project.images import Image, ImageSet, Metadata, PixelSize, Role
+from foveate_core.project.pixels import ArrayPixels
+from foveate_core.project.settings import Settings
+from foveate_core.work import Work
+from scenes import SCMMO, cells, image_of, labelled, project_of, segmented, strokes
+
+SAVER = """
+import sys
+from pathlib import Path
+from foveate_core.files.project_file import *
+path = Path(sys.argv[1])
+project = open_project(path, Work()).with_new_class("added")
+"""
+
+
+@pytest.fixture(scope="module")
+def project():
+    pixels, truth = cells(0, (300, 270), 3)
+    project = project_of((image_of(pixels, "Zelle ä/細胞.tif"), strokes(truth)), settings=SCMMO)
+    project = project.with_model(train(project, Work()))
+    project = replace(project, settings=Settings(exposure_varies=True, seed=5))
+    project = project.with_model(train(project, Work()))
+    stack = np.random.default_rng(0).normal(size=(6, 2, 20, 30))
+    stack[0, 0, 0, 0] = np.nan
+    movie = Image("movie", ArrayPixels(stack), Metadata(3, False, PixelSize(0.2, 0.3), 1.5))
+    labels = np.zeros((6, 20, 30), "u1")
+    labels[4, 3:9] = 2
+    return project.with_images(ImageSet("<b>Test</b>", Role.TESTING), [labelled(movie, labels)])
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    path = tmp_path / "práce 1.foveate"
+    save_project(project, path, None, Work())
+    return path
+
+
+def contents(project):
+    images = [
+        (each.key, each.image.name, each.image.metadata, each.source, s.shape, s.dtype, s.chunks)
+        for each in project.images.values()
+        for s in (each.image.pixels, each.labels)
+    ]
+    sets = [(each.key, each.name, each.role, len(each.images)) for each in project.sets]
+    models = [
+        (m.card, {k: (v.dtype, v.shape, v.tobytes()) for k, v in m.arrays.items()})
+        for m in project.models
+    ]
+    return project.classes, project.settings, sets, images, models
+
+
+def test_everything_comes_back(project, saved):
+    opened = open_project(saved, Work())
+    assert contents(opened) == contents(project)
+    assert opened.fingerprint == opened.model.card.lessons
+    test = cells(1, channels=3)[0]
+    assert (segmented(open_model(saved), test) == segmented(project.model, test)).all()
+    assert (segmented(opened.models[0], test) == segmented(project.models[0], test)).all()
+
+
+def test_any_hdf5_reader_can_read_the_pixels_and_labels(project, saved):
+    image = project.training_images[0]
+    with h5py.File(saved) as file:
+        assert (file[f"images/{image.key}/pixels"][0] == image.image.pixels.read(0)).all()
+        assert (file[f"images/{image.key}/labels"][0] == image.labels.read(0)).all()
+
+
+def test_a_kill_during_a_save_leaves_a_whole_project(saved):
+    forever = (
+        SAVER + "print(flush=True)\nwhile True: save_project(project, path, stamp(path), Work())"
+    )
+    original = saved.read_bytes()
+    for delay in (0.003, 0.011, 0.037, 0.09):
+        saved.write_bytes(original)
+        with subprocess.Popen(
+            [sys.executable, "-c", forever, saved], stdout=subprocess.PIPE
+        ) as process:
+            assert process.stdout.readline()
+            time.sleep(delay)
+            process.kill()
+        opened = open_project(saved, Work())
+        assert (len(opened.images), len(opened.models)) == (2, 2)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a file-size limit")
+@pytest.mark.parametrize("share", [0.001, 0.5, 0.99])
+def test_a_full_disk_leaves_the_last_good_project_and_no_litter(saved, share):
+    before = saved.read_bytes()
+    script = SAVER + (
+        "import resource\n"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({int(share * len(before))},) * 2)\n"
+        "try: save_project(project, path, stamp(path), Work())\n"
+        "except FoveateError as error: print(ascii(error))"
+    )
+    run = subprocess.run([sys.executable, "-c", script, saved], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert "the disk is full" in run.stdout
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_cancelled_save_changes_nothing(project, saved):
+    before = stamp(saved)
+    with pytest.raises(Cancelled):
+        save_project(project, saved, before, Work(is_cancelled=lambda: True))
+    assert (stamp(saved), list(saved.parent.iterdir())) == (before, [saved])
+
+
+def test_another_persons_save_is_not_overwritten(project, saved):
+    mine = stamp(saved)
+    save_project(project.with_new_class("theirs"), saved, mine, Work())
+    with pytest.raises(FoveateError, match="changed by someone else"):
+        save_project(project, saved, mine, Work())
+    assert open_project(saved, Work()).classes[-1].name == "theirs"
+
+
+def test_damage_anywhere_is_reported_or_harmless(project, saved):
+    whole, reported = saved.read_bytes(), 0
+    places = [*range(8, 4000, 97), *np.linspace(4000, len(whole) - 1, 60).astype(int)]
+    for place in places:
+        saved.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            assert contents(open_project(saved, Work())) == contents(project)
+        except FoveateError as error:
+            assert "damaged" in str(error) and saved.name in str(error)
+            reported += 1
+    assert reported > len(places) / 2
+    saved.write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(FoveateError, match="damaged or incomplete"):
+        open_project(saved, Work())
+
+
+def test_foreign_missing_and_newer_files_are_named_as_such(saved, tmp_path):
+    (tmp_path / "text").write_text("hello")
+    h5py.File(tmp_path / "other", "w").close()
+    with h5py.File(saved, "r+") as file:
+        file.attrs["version"] = 99
+    causes = {
+        "text": "not a Foveate",
+        "other": "not a Foveate",
+        "absent": "no such file",
+        saved.name: "newer",
+    }
+    for name, cause in causes.items():
+        with pytest.raises(FoveateError, match=f"{name}.*{cause}"):
+            open_project(tmp_path / name, Work())

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import slow_ntree
+from foveate_core.features.ntree import NTree
+from foveate_core.features.symmetry import turned_offsets
+from foveate_core.learners.network import Network
+from foveate_core.models.ntree_stage import Stage, TapScale, read_taps
+from foveate_core.project.box import Box
+from foveate_core.project.settings import PUBLISHED_NTREE, Function, NTreeSettings
+from foveate_core.work import Work
+
+trees = st.builds(
+    NTree,
+    st.builds(
+        NTreeSettings,
+        levels=st.integers(1, 4),
+        size=st.sampled_from([3, 5]),
+        spacing=st.sampled_from([2, 2, 3]),
+        function=st.sampled_from([Function.GAUSSIAN, *Function]),
+    )
+    | st.just(NTreeSettings()),
+    spatial=st.integers(1, 2),
+    plain=st.integers(0, 1),
+)
+shapes = st.tuples(st.integers(1, 70), st.integers(1, 70))
+
+
+def random_stage(tree, classes=5):
+    random, count = np.random.default_rng(0), len(tree.taps)
+    shift = [random.random() * (kind.name in ("CENTRE", "TEXTURE")) for _, kind in tree.taps]
+    scale = TapScale(np.array(shift, "f4"), random.uniform(1, 9, count).astype("f4"))
+    sizes = (count, 6), (6,), (6, 12), (12,), (12, classes), (classes,)
+    return Stage(
+        tree, scale, Network(*(random.normal(0, 0.3, size).astype("f4") for size in sizes))
+    )
+
+
+def noise(tree, shape):
+    return np.random.default_rng(1).random((tree.spatial + tree.plain, *shape), np.float32)
+
+
+def all_taps(stage, channels):
+    rows, columns = np.indices(channels.shape[1:]).reshape(2, -1)
+    taps = read_taps(stage.tree, stage.tree.build(channels), stage.scale, rows, columns)
+    return taps.reshape(*channels.shape[1:], -1)
+
+
+@given(trees, shapes)
+def test_taps_match_the_slow_reference(tree, shape):
+    stage, channels = random_stage(tree), noise(tree, shape)
+    expected = slow_ntree.taps(tree, channels, stage.scale)
+    np.testing.assert_allclose(all_taps(stage, channels), expected, rtol=7e-4, atol=1e-3)
+
+
+@given(trees, shapes | st.just((150, 300)), st.integers(2, 9))
+def test_the_fused_network_matches_plain_matrices_on_the_sampled_taps(tree, shape, classes):
+    stage, channels = random_stage(tree, classes), noise(tree, shape)
+    expected = stage.network.probabilities(all_taps(stage, channels).reshape(-1, len(tree.taps)))
+    found = stage.probabilities(tree.build(channels), Box.of(shape), Work(1))
+    np.testing.assert_allclose(found.reshape(classes, -1).T, expected, atol=2e-4)
+
+
+@pytest.mark.parametrize(
+    "settings", [NTreeSettings(levels=5), PUBLISHED_NTREE, NTreeSettings(4, 5)]
+)
+def test_nothing_beyond_the_reach_matters(settings):
+    tree = NTree(settings, 1)
+    stage, channels, box = random_stage(tree), noise(tree, (200, 200)), Box(97, 90, 111, 103)
+    changed = channels + 5
+    changed[:, *box.grown(tree.reach).slices] = channels[:, *box.grown(tree.reach).slices]
+    one, other = (stage.probabilities(tree.build(c), box, Work(1)) for c in (channels, changed))
+    assert (one == other).all()
+
+
+def test_the_published_form_has_neighbours_1_3_and_9_apart_at_full_size():
+    tree = NTree(PUBLISHED_NTREE, 4)
+    assert [(tree.step(level), tree.stride(level)) for level in range(3)] == [
+        (1, 1),
+        (3, 1),
+        (9, 1),
+    ]
+
+
+@pytest.mark.parametrize("size", [3, 5])
+def test_reordering_taps_equals_turning_the_image(size):
+    tree = NTree(NTreeSettings(levels=4, size=size), 2)
+    ones = np.ones(len(tree.taps), "f4")
+    stage, channels = Stage(tree, TapScale(0 * ones, ones), None), noise(tree, (65, 65))
+    upright = all_taps(stage, channels)[32, 32]
+    for grid, order in zip(turned_offsets(65, 65) + 65**2 // 2, tree.turned_taps(), strict=True):
+        turned = channels.reshape(2, -1)[:, grid].reshape(channels.shape)
+        np.testing.assert_allclose(all_taps(stage, turned)[32, 32], upright[order], atol=1e-5)

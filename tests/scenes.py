@@ -1,0 +1,102 @@
+"""Drawn images with known answers, and short ways to train and segment them."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from foveate_core.jobs.import_labels import with_classes
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.jobs.train import train
+from foveate_core.project.images import Image, ImageSet, LabelledImage, Metadata
+from foveate_core.project.pixels import ArrayPixels, PackedPixels
+from foveate_core.project.project import Project
+from foveate_core.project.settings import Method, ScmmoSettings, Settings
+from foveate_core.work import Work
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the measuring data are absent")
+
+NTREE = Settings()
+SCMMO = Settings(Method.SCMMO, scmmo=ScmmoSettings(window=6, windows=8000))
+both_models = pytest.mark.parametrize("settings", [NTREE, SCMMO], ids=["ntree", "scmmo"])
+
+
+def cells(seed, shape=(96, 128), channels=1, size=5):
+    """Bright blobs (class 2) on dark ground (class 1): (channels, rows, columns), and truth."""
+    random = np.random.default_rng(seed)
+    field = ndimage.gaussian_filter(random.normal(size=shape), size)
+    inside = field > np.quantile(field, 0.65)
+    pixels = 60 + 70 * inside + random.normal(0, 12, (channels, *shape))
+    return pixels.clip(0, 255).astype(np.uint8), (1 + inside).astype(np.uint8)
+
+
+def vessels(seed, side=256):
+    """Faint dark lines, 1 to 5 pixels wide, in colour and under uneven light."""
+    random = np.random.default_rng(seed)
+    depth, truth = np.zeros((side, side)), np.ones((side, side), np.uint8)
+    for _ in range(side // 14):
+        angles = random.uniform(0, 7) + random.normal(0, 0.07, side).cumsum()
+        path = random.uniform(0, side, (2, 1)) + np.cumsum([np.sin(angles), np.cos(angles)], 1)
+        away = np.ones((side, side), bool)
+        away[*path[:, ((path >= 0) & (path < side)).all(0)].astype(int)] = False
+        distance, radius = ndimage.distance_transform_edt(away), random.choice([0.7, 1, 1.5, 2.2])
+        if not away.all():
+            truth[distance <= radius] = 2
+            depth = np.maximum(
+                depth, (0.07 + 0.05 * radius) * np.exp(-((distance / radius) ** 2) / 2)
+            )
+    light = np.exp(
+        40 * ndimage.gaussian_filter(random.normal(size=depth.shape), 40) + random.normal(0, 0.2)
+    )
+    tint = np.array([150, 90, 45])[:, None, None] * np.exp(random.normal(0, 0.1, (3, 1, 1)))
+    pixels = tint * light * (1 - depth * np.array([0.3, 1, 0.5])[:, None, None])
+    return (pixels + random.normal(0, 2, pixels.shape)).clip(0, 255).astype(np.uint8), truth
+
+
+def strokes(truth, every=24):
+    """Two rows in `every`, kept a little away from the borders between classes."""
+    labels = np.zeros_like(truth)
+    for row in (every // 2, every // 2 + 1):
+        labels[row::every] = truth[row::every]
+    return labels * (ndimage.maximum_filter(truth, 3) == ndimage.minimum_filter(truth, 3))
+
+
+def image_of(pixels, name="image.tif", **metadata):
+    metadata.setdefault("is_rgb", len(pixels) == 3)
+    return Image(name, ArrayPixels(pixels[None]), Metadata(**metadata))
+
+
+def labelled(image, labels):
+    image = image if isinstance(image, Image) else image_of(image)
+    packed = PackedPixels.pack(ArrayPixels(labels.reshape(-1, 1, *image.shape)))
+    return LabelledImage(LabelledImage.of(image).image, packed)
+
+
+def project_of(*pairs, settings=NTREE):
+    """A project from (image, labels) pairs."""
+    values = np.unique(np.concatenate([labels.ravel() for _, labels in pairs])).tolist()
+    images = ImageSet("Training", images=tuple(labelled(*pair) for pair in pairs))
+    return with_classes(Project(settings=settings), values).with_set(images)
+
+
+def trained(*pairs, settings=NTREE, threads=2):
+    return train(project_of(*pairs, settings=settings), Work(threads))
+
+
+def segmented(model, image, threads=2):
+    image = image if isinstance(image, Image) else image_of(image)
+    return Segmenter(model).segment_plane(image, 0, Work(threads))
+
+
+def agreement(one, other):
+    return (one == other).mean()
+
+
+def f1(found, truth, value):
+    return (
+        2
+        * ((found == value) & (truth == value)).sum()
+        / ((found == value).sum() + (truth == value).sum())
+    )

@@ -1,0 +1,118 @@
+"""Drives the window with mouse and key events, as a person would."""
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
+
+from scenes import cells
+
+LEFT = Qt.MouseButton.LeftButton
+PATIENCE = 180_000  # ms; the first training compiles the kernels
+
+
+class User:
+    def __init__(self, window, qtbot, folder):
+        self.window, self.qtbot, self.folder = window, qtbot, folder
+        self.document = window.document
+        self._answers, self._answered = [], None
+        self._timer = QTimer(window, interval=10)
+        self._timer.timeout.connect(self._answer)
+        self._timer.start()
+
+    def will(self, *answers):
+        """Queue what to do in the next dialogs: type a path, press a button, or call a function."""
+        self._answers += answers
+        return self
+
+    def _answer(self):
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or dialog is self._answered or not self._answers:
+            return
+        self._answered, answer = dialog, self._answers.pop(0)
+        if isinstance(answer, str):
+            self.click(answer, dialog)
+        elif callable(answer):
+            answer(dialog)
+        else:
+            field = dialog.findChild(QLineEdit, "fileNameEdit")
+            field.setText(str(answer))  # pasted, since typing would open the completer
+            QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def wait(self):
+        def is_idle():
+            return not self.window.tasks.running and not self._answers
+
+        for _ in range(2):
+            self.qtbot.waitUntil(is_idle, timeout=PATIENCE)
+            self.qtbot.wait(20)
+        if self.window.isVisible() and not QApplication.activeModalWidget():
+            self.return_to_window()
+
+    def return_to_window(self):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def click(self, name, parent=None):
+        buttons = (parent or self.window).findChildren(QAbstractButton)
+        button = next(
+            b
+            for b in buttons
+            if b.isVisible() and name in (b.objectName(), b.text().replace("&", ""))
+        )
+        assert button.isEnabled()
+        QTest.mouseClick(
+            button,
+            LEFT,
+            pos=button.rect().center()
+            if button.text() == ""
+            else QPointF(10, button.height() / 2).toPoint(),
+        )
+
+    def press(self, keys):
+        QTest.keySequence(self.window, QKeySequence(keys))
+
+    def type(self, words, field=None):
+        field = field or QApplication.focusWidget()
+        field.selectAll()
+        QTest.keyClicks(field, words)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        QApplication.processEvents()
+
+    def on_screen(self, row, column):
+        viewport = self.window.canvas.viewport
+        return (viewport.corner + QPointF(column + 0.5, row + 0.5) * viewport.zoom).toPoint()
+
+    def drag(self, *pixels, button=LEFT):
+        canvas, points = self.window.canvas, [self.on_screen(*pixel) for pixel in pixels]
+        QTest.mousePress(canvas, button, pos=points[0])
+        for point in points[1:]:
+            QTest.mouseMove(canvas, point)
+        QTest.mouseRelease(canvas, button, pos=points[-1])
+
+    def message(self):
+        """Read and close the message on screen."""
+        self.wait()
+        box = QApplication.activeModalWidget()
+        assert isinstance(box, QMessageBox)
+        assert box.textFormat() == Qt.TextFormat.PlainText
+        words = box.text()
+        self.click("OK", box)
+        self.wait()
+        return words
+
+    def labels(self):
+        return self.document.image.labels.read(self.document.plane)[0]
+
+    def add_cells(self, count=2):
+        """Write images/N.png and masks/N.png, and add the images."""
+        for name in ("images", "masks"):
+            (self.folder / name).mkdir(exist_ok=True)
+        for index in range(count):
+            pixels, truth = cells(index, size=9)
+            Image.fromarray(pixels[0]).save(self.folder / f"images/{index}.png")
+            Image.fromarray((truth - 1) * np.uint8(255)).save(self.folder / f"masks/{index}.png")
+        self.will(self.folder / "images").click("add_folder")
+        self.wait()
