@@ -17,7 +17,7 @@ from foveate_core.project.model import Model
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
-TILE_BYTES = 256 * 2**20  # of working memory for one thread, before the tile's surroundings
+TILE_BYTES = 400 * 2**20  # of working memory for one thread, before the tile's surroundings
 SMALLEST_TILE, LARGEST_TILE = 192, 2048
 
 

@@ -50,7 +50,8 @@ class NTreeModel:
     @property
     def bytes_per_pixel(self) -> int:
         last = self.stages[-1]
-        return 4 * (7 * last.tree.spatial + 3 * last.tree.plain + last.network.classes + 2)
+        planes = sum(len(tier) / 4**k for k, tier in enumerate(last.tree.sources))
+        return round(4 * (planes + last.tree.spatial + last.tree.plain + last.network.classes + 2))
 
     def probabilities(self, view: View, box: Box, work: Work) -> np.ndarray:
         """(classes, rows, columns)"""

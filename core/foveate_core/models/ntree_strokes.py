@@ -38,14 +38,15 @@ DRAFT = replace(TEACHER, steps=160, replicas=2)
 TEACHER_NOISE = {Tap.CENTRE: 0.25, Tap.NEIGHBOUR: 1.0, Tap.DERIVED: 0.5, Tap.TEXTURE: 0.5}
 # No one reach suits all images, so each network teacher goes without some of the coarsest levels.
 DROPPED_LEVELS = (0, 1, 2, 3, 4)
-FOREST_DROPPED_LEVELS, FOREST_TREES, FOREST_SAMPLES, FOREST_SAY = 2, 16, 12_000, 0.3
+FOREST_DROPPED_LEVELS, FOREST_TREES, FOREST_SAMPLES, FOREST_SAY = 2, 16, 12_000, 0.35
 STUDENT = Course(1400, (36, 24), decay=0.05, turned=0, replicas=2)
 PAINTED_SAY = 0.03  # of the student's lessons; more would bring back the accidents
-PREVALENCE = 0.4  # how far the classes' odds move from their share of paint to that of the image
+PREVALENCE = 0.1  # how far the classes' odds move from their share of paint to that of the image
 SHARPNESS = 1.5
 # A painted pixel that the teachers still get wrong is likely a correction, and gets extra say:
 # this much each, and at most that much together.
 CORRECTION_SAY, ALL_CORRECTIONS_SAY = 0.002, 0.1
+TEACHERS_HEED = 0.3  # of that, for the pixels that the draft gets wrong
 
 
 def train_from_strokes(
@@ -68,12 +69,15 @@ def train_from_strokes(
     targets = (np.eye(count) * (1 - SMOOTHING) + SMOOTHING / count).astype(np.float32)
     weights = np.concatenate([each.weights for each in picks])
     strokes = Lessons(taps[known >= 0], targets[known[known >= 0]], weights)
-    teachers = _Teachers(tree, strokes, sampler.variation(TEACHER_NOISE), seed)
+    variation = sampler.variation(TEACHER_NOISE)
 
     def model(network: Network) -> NTreeModel:
         return NTreeModel.empty().then(Stage(tree, scale, network))
 
-    on_draft(model(train_network(strokes, teachers.variation, DRAFT, seed, work.part(0.15, 0.2))))
+    draft = train_network(strokes, variation, DRAFT, seed, work.part(0.15, 0.2))
+    on_draft(model(draft))
+    weights = weights + TEACHERS_HEED * _corrections(strokes, _opinion(draft, strokes.taps))
+    teachers = _Teachers(tree, strokes._replace(weights=weights / weights.sum()), variation, seed)
     lessons = teachers.teach(taps[known < 0], work.part(0.2, 0.65))
     still = sampler.variation(dict.fromkeys(Tap, 0.05))
     still = still._replace(contrast=0 * still.contrast)
@@ -98,9 +102,7 @@ class _Teachers:
             if dropped is None:
                 return FOREST_SAY * self._forest(taps, work.quiet(1))
             network = self._network(dropped, work.quiet(1))
-            parts = np.array_split(taps[:, : len(network.first)], len(taps) // 1024 + 1)
-            found = np.vstack([network.probabilities(part / np.float32(UNIT)) for part in parts])
-            return (1 - FOREST_SAY) / len(DROPPED_LEVELS) * found
+            return (1 - FOREST_SAY) / len(DROPPED_LEVELS) * _opinion(network, taps)
 
         agreed = reduce(np.add, work.map(opinion, [None, *DROPPED_LEVELS]))
         return _lessons(taps, agreed, self.strokes)
@@ -139,10 +141,21 @@ def _lessons(taps: np.ndarray, agreed: np.ndarray, strokes: Lessons) -> Lessons:
     elsewhere = (elsewhere * (in_image / in_paint) ** PREVALENCE) ** SHARPNESS
     elsewhere /= elsewhere.sum(1, keepdims=True)
     weights = in_image[elsewhere.argmax(1)] ** -BALANCE
-    corrections = CORRECTION_SAY * (1 - on_paint[np.arange(len(painted)), painted]) ** 6
-    corrections *= ALL_CORRECTIONS_SAY / max(corrections.sum(), ALL_CORRECTIONS_SAY)
+    corrections = _corrections(strokes, on_paint)
     return Lessons(
         taps,
         np.vstack([strokes.targets, elsewhere], dtype=np.float32),
         np.append(PAINTED_SAY * strokes.weights + corrections, weights / weights.sum()),
     )
+
+
+def _corrections(strokes: Lessons, found: np.ndarray) -> np.ndarray:
+    """Extra weight for the painted pixels that the `found` probabilities contradict."""
+    right = np.take_along_axis(found, strokes.targets.argmax(1, keepdims=True), 1)[:, 0]
+    extra = CORRECTION_SAY * (1 - right) ** 6
+    return extra * ALL_CORRECTIONS_SAY / max(extra.sum(), ALL_CORRECTIONS_SAY)
+
+
+def _opinion(network: Network, taps: np.ndarray) -> np.ndarray:
+    parts = np.array_split(taps[:, : len(network.first)], len(taps) // 1024 + 1)
+    return np.vstack([network.probabilities(part / np.float32(UNIT)) for part in parts])
