@@ -46,6 +46,9 @@ def commands(window: "Window") -> dict[str, Command]:
     def no_model() -> str:
         return "" if document.project.model else "Train a model first"
 
+    def no_fit() -> str:
+        return "The model cannot segment this image" if canvas.layers.notice else ""
+
     def tool(title: str, chosen: Tool, key: str, icon: str) -> Command:
         return Command(
             title, lambda: tools.set(tool=chosen), [key], icon, is_on=lambda: tools.tool is chosen
@@ -74,7 +77,7 @@ def commands(window: "Window") -> dict[str, Command]:
             training.export,
             ["Ctrl+E"],
             "export",
-            lambda: no_model() or no_image(),
+            lambda: no_model() or no_image() or no_fit(),
         ),
         "batch": Command("Segment a &folder…", window.show_batch, ["Ctrl+B"], "folder", no_model),
         "quit": Command("&Quit", window.close, ["Ctrl+Q"]),

@@ -21,6 +21,7 @@ class Document(QObject):
     """Every part of the window redraws itself from here on `changed`."""
 
     changed = Signal()
+    said = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
@@ -93,15 +94,18 @@ class Document(QObject):
         self._own_tasks = [*(each for each in self._own_tasks if each.is_running), task]
         return task
 
-    def edit_slowly(self, title: str, change: Callable[[Project, Work], Project]) -> None:
+    def edit_slowly(
+        self, title: str, change: Callable[[Project, Work], Project], remark: str
+    ) -> None:
         """An edit made in a thread. If the user edits meanwhile, it is made again on top."""
         before = self.project
 
         def done(after: Project) -> None:
             if self.project is before:
                 self.edit(title, after)
+                self.said.emit(remark)
             else:
-                self.edit_slowly(title, change)
+                self.edit_slowly(title, change, remark)
 
         self.run(title, lambda work: change(before, work), done)
 

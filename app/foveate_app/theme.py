@@ -28,6 +28,8 @@ QListView::item, QTreeView::item {{ padding: 3px 2px; }}
 QToolBar {{ border: none; spacing: 3px; padding: 4px; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar::item {{ border: none; }}
+#recent {{ color: palette(link); border: none; }}
+#recent:hover, #recent:focus {{ text-decoration: underline; }}
 #drop {{ border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }}
 """
 
@@ -41,6 +43,7 @@ def apply(application: QApplication) -> None:
     )
     palette.setColor(QPalette.ColorRole.Highlight, QColor(ACCENT))
     palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))
+    palette.setColor(QPalette.ColorRole.Link, QColor("#6cb8f0" if is_dark else ACCENT))
     application.setPalette(palette)
     application.setStyleSheet(_STYLE)
     application.setWindowIcon(icon("foveate"))

@@ -36,9 +36,9 @@ class Window(QMainWindow):
         self.document = document = Document(self.tasks, self)
         self.canvas = Canvas(document, self.tools)
         self.status = Status(document, self.tasks, self.canvas)
-        self.projects = Projects(self, document, self.status.say)
-        self.imports = Imports(self, document, lambda: self.images.chosen_set, self.status.say)
-        self.training = Training(self, document, self.tasks, self.tools, self.status.say)
+        self.projects = Projects(self, document)
+        self.imports = Imports(self, document, lambda: self.images.chosen_set)
+        self.training = Training(self, document, self.tasks, self.tools)
         self.commands = Actions(self, commands(self))
         self.images: ImagesPanel = ImagesPanel(document, self.commands)
         self.viewer = Viewer(document, self.tools, self.canvas, self.commands)
@@ -51,7 +51,7 @@ class Window(QMainWindow):
         self._may_close = False
         self._lay_out()
         self._build_menus()
-        for source in (document, self.tasks, self.tools):
+        for source in (document, self.tasks, self.tools, self.canvas.layers):
             source.changed.connect(self._refresh)
         self.tasks.failed.connect(lambda error: show_error(self, error))
         document.changed.emit()

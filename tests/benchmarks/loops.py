@@ -20,7 +20,7 @@ PACKED = re.compile(r"\bv?(?:fn?m(?:add|sub)\d*|mul|add|sub)ps\b")
 SINGLE = re.compile(r"\bv?(?:fn?m(?:add|sub)\d*|mul|add|sub)s[sd]\b")
 
 
-@numba.njit
+@numba.njit(nogil=True)
 def only_multiply_adds(repeats, values):
     x = load(values, 0)
     a, b, c, d, e, f = x, x + x, x * x, x - x, constant(1), constant(2)
@@ -42,6 +42,8 @@ def run():
     peak = 6 * LANES * 10**8 / seconds(lambda: only_multiply_adds(10**8, values))
     layer = weights.size * LANES * 200_000 / seconds(lambda: only_a_layer(200_000, weights))
     show("one core's limit", f"{peak / 1e9:.0f} G multiply-adds/s")
+    both = seconds(lambda: list(Work(2).map(lambda _: only_multiply_adds(10**8, values), range(2))))
+    show("two cores' limit", f"{2 * 6 * LANES * 10**8 / both / peak:.2f} times that")
     show("a layer", f"{layer / peak:.0%} of the limit")
     for channels in (1, 3):
         whole_network(channels, peak)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -30,6 +30,8 @@ PURPOSE = (
     "Each image gets a segmentation that opens in Fiji, and a row for each class in summary.csv."
 )
 
+BEHIND = "Labels or settings have changed since the model was trained. Train again to use them."
+
 
 class BatchDialog(QDialog):
     def __init__(self, parent: QWidget, document: Document, tasks: Tasks) -> None:
@@ -48,11 +50,13 @@ class BatchDialog(QDialog):
         )
         self.failures = QListWidget()
         self.failures.setWordWrap(True)
+        self.failures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.behind = theme.text(BEHIND, "notice")
         self.start = QPushButton("Start", default=True)
         self.start.setProperty("primary", True)
         self.stop, self.reveal = (
             QPushButton(autoDefault=False),
-            QPushButton("Open the results", autoDefault=False),
+            QPushButton("Open the results"),
         )
         self._inputs = QWidget()
         self._lay_out()
@@ -90,7 +94,7 @@ class BatchDialog(QDialog):
         column.setContentsMargins(16, 16, 16, 16)
         column.setSpacing(12)
         column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        for widget in (self._inputs, self.state, self.bar, self.failures):
+        for widget in (self.behind, self._inputs, self.state, self.bar, self.failures):
             column.addWidget(widget)
         column.addLayout(row)
         self._inputs.setMinimumWidth(620)
@@ -151,6 +155,7 @@ class BatchDialog(QDialog):
         words = f"Done: {theme.counted(self._done - failed, 'image')} segmented."
         self.state.setText(words + (f" {failed:,} failed:" if failed else ""))
         self.reveal.show()
+        self.reveal.setFocus()
         self.show()
 
     def _fail(self, error: Exception) -> None:
@@ -160,15 +165,14 @@ class BatchDialog(QDialog):
     def _refresh(self) -> None:
         task, is_running = self._task, self._is_running
         is_ready = self.source.text() and self.target.text() and self._document.project.model
+        self.behind.setVisible(self._document.project.is_model_behind and not is_running)
         self._inputs.setEnabled(not is_running)
         self.start.setEnabled(bool(is_ready) and not (task and task.is_running))
         self.stop.setText("Cancel" if is_running else "Close")
         self.bar.setVisible(is_running)
         if task and is_running:
             self.bar.setValue(round(1000 * task.progress))
-            self.state.setText(
-                f"{self._done:,} of {theme.counted(self._total, 'image')} done. You can work on."
-            )
+            self.state.setText(f"{self._done:,} of {theme.counted(self._total, 'image')} done.")
             return
         self._timer.stop()
         if task and task.is_cancelled:

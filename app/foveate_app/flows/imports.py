@@ -27,14 +27,8 @@ class Imports:
         window: QWidget,
         document: Document,
         chosen_set: Callable[[], ImageSet | None],
-        say: Callable[[str], None],
     ) -> None:
-        self._window, self._document, self._chosen_set, self._say = (
-            window,
-            document,
-            chosen_set,
-            say,
-        )
+        self._window, self._document, self._chosen_set = window, document, chosen_set
 
     def choose_images(self) -> None:
         self.add_images(choose_files(self._window, "Add images", IMAGES))
@@ -48,7 +42,7 @@ class Imports:
         document, project, chosen = self._document, self._document.project, self._chosen_set()
 
         def job(work: Work) -> Loaded:
-            return load_images(list(_found_in(given)), project, work)
+            return load_images(_found_in(given), project, work)
 
         def done(loaded: Loaded) -> None:
             now = document.project
@@ -63,7 +57,7 @@ class Imports:
             if new:
                 document.edit("Add images", now.with_images(target, new))
                 document.show(new[0].key)
-            self._say(words)
+            document.said.emit(words)
             if loaded.failures:
                 headline = f"{words} {counted(len(loaded.failures), 'file')} could not be read."
                 show_problems(self._window, headline, loaded.failures)
@@ -114,7 +108,9 @@ class Imports:
         def change(project: Project, work: Work) -> Project:
             return found.into(project, mapping.classes, mapping.replaces, work)[0]
 
-        self._document.edit_slowly("Import labels", change)
+        self._document.edit_slowly(
+            "Import labels", change, f"Imported labels for {counted(len(found.images), 'image')}."
+        )
         if self._document.image_key not in (image.key for image in found.images):
             self._document.show(found.images[0].key)
 

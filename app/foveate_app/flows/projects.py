@@ -23,8 +23,8 @@ def recent_projects() -> list[Path]:
 
 
 class Projects:
-    def __init__(self, window: QWidget, document: Document, say: Callable[[str], None]) -> None:
-        self._window, self._document, self._say = window, document, say
+    def __init__(self, window: QWidget, document: Document) -> None:
+        self._window, self._document = window, document
         self._saving: Task | None = None
         self._after_saving: Then | None = None
 
@@ -88,7 +88,7 @@ class Projects:
             waiting, self._after_saving = self._after_saving, None
             _remember(path)
             document.mark_saved(project, path, saved)
-            self._say(f"Saved {path}")
+            document.said.emit(f"Saved {path}")
             (waiting or then)()
 
         self._after_saving = None

@@ -1,6 +1,5 @@
 """Training a model, and exporting what it makes of the image on show."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -24,10 +23,9 @@ class Training:
         document: Document,
         tasks: Tasks,
         tools: Tools,
-        say: Callable[[str], None],
     ) -> None:
         self._window, self._document, self._tasks = window, document, tasks
-        self._tools, self._say = tools, say
+        self._tools = tools
         self._task: Task | None = None
 
     @property
@@ -36,6 +34,8 @@ class Training:
 
     def lacks(self) -> str:
         project = self._document.project
+        if len(project.classes) < 2:
+            return "Add a second class: a model learns to tell classes apart."
         if project.training_images:
             return ""
         if any(image.has_labels for image in project.images.values()):
@@ -46,9 +46,9 @@ class Training:
         project = self._document.project
         if self.is_running:
             return f"Learning from {counted(len(project.training_images), 'image')}…"
-        if project.model is None:
+        if project.model is None or self.lacks():
             return self.lacks() or "Ready to train."
-        if project.model.card.lessons != project.fingerprint:
+        if project.is_model_behind:
             return "Labels or settings have changed. Train again to use them."
         return (
             f"“{project.model.card.name}” is up to date. Where it is wrong, paint and train again."
@@ -83,4 +83,4 @@ class Training:
                 path, Segmenter(model).segment(image, work), image, model.card.classes
             )
 
-        self._tasks.run("Exporting", job, lambda _: self._say(f"Exported {path}"))
+        self._tasks.run("Exporting", job, lambda _: self._document.said.emit(f"Exported {path}"))

@@ -77,7 +77,8 @@ class ClassesPanel(QWidget):
 
     def delete(self) -> None:
         value = self._document.class_value
-        self._document.edit_slowly("Delete class", lambda project, _: project.without_class(value))
+        remark = "Deleted the class and its labels. Undo brings them back."
+        self._document.edit_slowly("Delete class", lambda now, _: now.without_class(value), remark)
 
     def _renamed(self, item: QListWidgetItem) -> None:
         old = self._shown[self.list.row(item)]

@@ -70,9 +70,7 @@ class ImagesPanel(QWidget):
         return next((each for each in self._document.project.sets if each.key == key), None)
 
     def new_set(self) -> None:
-        project = self._document.project
-        blank = ImageSet(unused_name("New set", (each.name for each in project.sets)))
-        if new := ask_image_set(self, "New image set", blank, project):
+        if new := self._ask_new_set():
             self._document.edit("New set", self._document.project.with_set(new))
             self.tree.setCurrentItem(self._items[new.key])
 
@@ -89,12 +87,22 @@ class ImagesPanel(QWidget):
         for key in keys - project.images.keys():
             project = project.without_set(key)
         if keys:
+            before = len(self._document.project.images)
             self._document.edit("Remove", project.without_images(keys))
+            count = theme.counted(before - len(self._document.project.images), "image")
+            self._document.said.emit(f"Removed {count} from the project. Undo brings them back.")
+
+    def _ask_new_set(self) -> ImageSet | None:
+        project = self._document.project
+        blank = ImageSet(unused_name("New set", (each.name for each in project.sets)))
+        return ask_image_set(self, "New image set", blank, project)
 
     def _selected_keys(self) -> set[str]:
         return {item.data(0, KEY) for item in self.tree.selectedItems()}
 
-    def _move_to(self, target: ImageSet) -> None:
+    def _move_to(self, target: ImageSet | None) -> None:
+        if target is None:
+            return
         project, keys = self._document.project, self._selected_keys()
         images = [image for key, image in project.images.items() if key in keys]
         self._document.edit("Move", project.with_images(target, images))
@@ -107,11 +115,13 @@ class ImagesPanel(QWidget):
             for each in others:
                 title = f"Move to “{each.name}”".replace("&", "&&")
                 menu.addAction(title, partial(self._move_to, each))
+            menu.addAction("Move to a new set…", lambda: self._move_to(self._ask_new_set()))
         elif item:
             menu.addAction("Rename or change use…", self.edit_set)
         if item:
             menu.addAction("Remove from project", self.remove)
-        menu.addAction("New set…", self.new_set)
+        else:
+            menu.addAction("New set…", self.new_set)
         menu.popup(self.tree.viewport().mapToGlobal(position))
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:

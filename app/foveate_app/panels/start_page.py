@@ -5,6 +5,7 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from foveate_app import theme
@@ -33,8 +34,9 @@ class StartPage(QWidget):
         inside.addSpacing(10)
         inside.addLayout(buttons)
         buttons.addWidget(actions.button("add_images", primary=True))
-        buttons.addWidget(actions.button("add_folder"))
+        buttons.addWidget(folder := actions.button("add_folder"))
         buttons.addWidget(actions.button("open", "Open a project…"))
+        folder.setIcon(QIcon())
         self._heading, self._recent = theme.text("Recent projects", "heading"), QVBoxLayout()
         self._recent.setSpacing(0)
 
@@ -60,6 +62,7 @@ class StartPage(QWidget):
                 f"{path.stem}  ·  {path.parent.name}".replace("&", "&&"), flat=True
             )
             button.setToolTip(f"<p>{escape(str(path))}</p>")
+            button.setObjectName("recent")
             button.setCursor(Qt.CursorShape.PointingHandCursor)
             button.clicked.connect(lambda _=False, chosen=path: self._open_project(chosen))
             self._recent.addWidget(button, 0, CENTRED)

@@ -30,10 +30,8 @@ class Status(QStatusBar):
         tasks.changed.connect(self._timer.start)  # so a task that is over at once never flashes
         canvas.pointed.connect(self._describe)
         document.changed.connect(self._describe)
+        document.said.connect(lambda words: self.showMessage(f"  {words}", 6000))
         self._show_progress()
-
-    def say(self, words: str) -> None:
-        self.showMessage(f"  {words}", 6000)
 
     @property
     def _task(self) -> Task | None:

@@ -15,7 +15,7 @@ def run(options: Namespace) -> int:
     inputs = plan_batch(options.inputs, options.out)
     with shown("Segmenting", options.threads) as work:
         failures = run_batch(model, inputs, options.out, options.objects, _tell, work)
-    print(f'Segmented {len(inputs) - failures} of {len(inputs)} images into "{options.out}".')
+    print(f'Images segmented into "{options.out}": {len(inputs) - failures} of {len(inputs)}.')
     return 1 if failures else 0
 
 

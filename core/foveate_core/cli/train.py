@@ -52,7 +52,12 @@ def _settings(settings: Settings, options: Namespace) -> Settings:
         settings = replace(settings, scmmo=replace(settings.scmmo, window=options.window))
     given = {name: getattr(options, name) for name in ("seed", "exposure_varies")}
     given["method"] = options.model and Method(options.model)
-    return replace(settings, **{name: value for name, value in given.items() if value is not None})
+    settings = replace(settings, **{name: v for name, v in given.items() if v is not None})
+    if options.window and settings.method in (Method.NTREE, Method.PCM):
+        print(
+            f"{settings.method.label} has no window, so --window does not apply.", file=sys.stderr
+        )
+    return settings
 
 
 def _with_names(project: Project, path: Path) -> Project:
@@ -76,7 +81,9 @@ def _with_names(project: Project, path: Path) -> Project:
 
 def _with_folders(project: Project, options: Namespace, notes: list[str], work: Work) -> Project:
     paths = _paired_files(options.images, options.labels, notes)
-    images, failures = load_images(list(paths), project, work.part(0, 0.5))
+    root = options.images if options.images.is_dir() else options.images.parent
+    names = {path: path.relative_to(root) for path in paths}
+    images, failures = load_images(names, project, work.part(0, 0.5))
     if failures:
         raise FoveateError("\n".join(failures))
     found = LabelImport.read(list(zip(images, paths.values(), strict=True)), work.part(0.5, 0.8))

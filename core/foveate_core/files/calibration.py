@@ -1,6 +1,7 @@
 """A TIFF's pixel size, from whichever metadata can be trusted for it."""
 
 import math
+import re
 from contextlib import suppress
 from xml.etree import ElementTree
 
@@ -57,6 +58,11 @@ def _steps(tiff: TiffFile) -> list[float]:
 
 
 def _plain(tiff: TiffFile) -> list[float]:
+    """From a vendor's own tags, or else from a resolution that no printer has."""
+    if tiff.is_lsm:
+        return [(tiff.lsm_metadata or {}).get(f"VoxelSize{axis}", 0) * 1e6 for axis in "XY"]
+    if tiff.is_svs and (found := re.search(r"\|MPP = (\d*\.?\d+)", tiff.pages.first.description)):
+        return [float(found[1])] * 2
     if tiff.is_stk and (tags := tiff.stk_metadata or {}).get("SpatialCalibration"):
         unit = tags.get("CalibrationUnits")
         return [microns(tags.get(f"{axis}Calibration"), unit) or 0 for axis in "XY"]

@@ -14,7 +14,9 @@ from foveate_core.files.tiff import read_tiff
 from foveate_core.project.images import Image
 from foveate_core.project.pixels import ArrayPixels
 
-SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".gif")
+SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".lsm", ".svs", ".stk")
+# Found in folders too, so that each gets a message and none is passed over in silence.
+UNSUPPORTED = (".czi", ".nd2", ".lif", ".oib", ".oir", ".vsi", ".ims", ".webp", ".heic")
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 
@@ -64,7 +66,7 @@ def images_in(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "$"))]
         visible = (Path(parent, name) for name in names if not name.startswith("."))
-        found += [path for path in visible if path.suffix.lower() in SUFFIXES]
+        found += [path for path in visible if path.suffix.lower() in SUFFIXES + UNSUPPORTED]
     return sorted(found)
 
 

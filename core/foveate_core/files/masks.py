@@ -32,7 +32,7 @@ class Mask:
     values: np.ndarray  # the distinct ones, rising
     indices: PackedPixels  # (planes, 1, rows, columns) into `values`
     counts: np.ndarray  # pixels of each value
-    inner: np.ndarray  # of these, the ones whose neighbours have the same value
+    firm: np.ndarray  # of these, the ones that are no part of a soft or damaged edge
     single: int  # how many values form one connected piece; only counted among many values
     is_colour: bool
 
@@ -45,17 +45,16 @@ class Mask:
                 f'"{path}" has {image.channels} channels, so it is not a label image. '
                 "Labels have one value or colour for each class."
             )
+        planes = _whole_numbers(planes, path)
         is_colour = bool((planes != planes[:, :1]).any())
-        numbers = _packed_colours(planes) if is_colour else _whole_numbers(planes[:, 0], path)
+        numbers = _packed_colours(planes) if is_colour else planes[:, 0]
         values, indices = _distinct(numbers)
-        centre = indices[:, 1:-1, 1:-1]
-        is_inner = (centre == indices[:, :-2, 1:-1]) & (centre == indices[:, 2:, 1:-1])
-        is_inner &= (centre == indices[:, 1:-1, :-2]) & (centre == indices[:, 1:-1, 2:])
         counts = np.bincount(indices.ravel(), minlength=len(values))
-        inner = np.bincount(centre[is_inner], minlength=len(values))
+        shades = _rgb(values).sum(1, np.int32)[indices]
+        firm = np.bincount(indices[_is_firm(shades, _is_jpeg(path))], minlength=len(values))
         single = _single_pieces(indices) if len(values) > 2 + MIN_SOFT_VALUES else len(values)
         packed = PackedPixels.pack(ArrayPixels(indices[:, None]))
-        return cls(path, values, packed, counts, inner, single, is_colour)
+        return cls(path, values, packed, counts, firm, single, is_colour)
 
     def labels(self, classes: dict[int, int]) -> np.ndarray:
         """(planes, 1, rows, columns) class values, given the class of each mask value."""
@@ -83,15 +82,15 @@ class MaskSet:
     @cached_property
     def solid(self) -> dict[int, int]:
         """For each value, the one it stands for: soft and JPEG-damaged edges go to the nearest."""
-        values, inner = np.array(sorted(self.counts)), self._total("inner")
+        values, firm = np.array(sorted(self.counts)), self._total("firm")
         unchanged = {value: value for value in self.counts}
         is_picture = all(m.is_colour or m.values[-1] <= 255 for m in self.masks)
         if not is_picture or values[-1] <= MAX_CLASSES or self.has_cell_ids:
             return unchanged
-        is_jpeg = any(mask.path.suffix.lower() in (".jpg", ".jpeg") for mask in self.masks)
+        is_jpeg = any(_is_jpeg(mask.path) for mask in self.masks)
         kept: list[int] = []
         for value, count in self.counts.most_common():
-            is_solid = inner[value] >= 0.3 * count or value in (0, 255)
+            is_solid = firm[value] >= 0.5 * count or value in (0, 255)
             is_noise = is_jpeg and kept and _distances([value], kept).min() <= JPEG_NOISE
             if is_solid and not is_noise:
                 kept.append(value)
@@ -105,7 +104,7 @@ class MaskSet:
         return sorted(set(self.solid.values()))
 
     def evident_meaning(self) -> Meaning | None:
-        if all(is_segmentation(mask.path) for mask in self.masks):
+        if self.values == [0] or all(is_segmentation(mask.path) for mask in self.masks):
             return Meaning.UNLABELLED
         if len(self.values) == 2 and self.values[0] == 0:
             return Meaning.BACKGROUND
@@ -150,7 +149,8 @@ class MaskSet:
 
 
 def _whole_numbers(values: np.ndarray, path: Path) -> np.ndarray:
-    values = np.nan_to_num(values, nan=0) if values.dtype.kind == "f" else values
+    """NaN, like 0, is no value."""
+    values = np.nan_to_num(values, posinf=-1, neginf=-1) if values.dtype.kind == "f" else values
     if values.min() < 0 or (values.dtype.kind == "f" and (values % 1).any()):
         raise FoveateError(
             f'"{path}" has negative or fractional values, so it is not a label image. '
@@ -190,12 +190,28 @@ def _single_pieces(indices: np.ndarray) -> int:
     return round((int(indices.max()) + 1) * single / len(boxes))
 
 
+def _is_jpeg(path: Path) -> bool:
+    return path.suffix.lower() in (".jpg", ".jpeg")
+
+
+def _is_firm(shades: np.ndarray, is_noisy: bool) -> np.ndarray:
+    """A soft edge lies between a darker and a brighter neighbour, which a thin stroke does not.
+    JPEG's noise is any difference from the neighbours."""
+    padded = np.pad(shades, ((0, 0), (1, 1), (1, 1)), "edge")
+    darker, brighter = np.zeros((2, *shades.shape), bool)
+    for y, x in np.ndindex(3, 3):
+        neighbour = padded[:, y : y + shades.shape[1], x : x + shades.shape[2]]
+        darker |= neighbour < shades
+        brighter |= neighbour > shades
+    return ~(darker | brighter) if is_noisy else ~(darker & brighter)
+
+
+def _rgb(values: Sequence[int] | np.ndarray) -> np.ndarray:
+    """(values, 3)"""
+    column = np.array(values)[:, None]
+    return np.where(column >= COLOUR, column >> [16, 8, 0] & 255, column)
+
+
 def _distances(values: Sequence[int] | np.ndarray, others: Sequence[int]) -> np.ndarray:
     """(values, others): the largest difference in red, green or blue."""
-
-    def rgb(packed: np.ndarray) -> np.ndarray:
-        return np.where(
-            packed[:, None] >= COLOUR, packed[:, None] >> [16, 8, 0] & 255, packed[:, None]
-        )
-
-    return np.abs(rgb(np.array(values))[:, None] - rgb(np.array(others))).max(2)
+    return np.abs(_rgb(values)[:, None] - _rgb(others)).max(2)

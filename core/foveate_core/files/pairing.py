@@ -34,7 +34,7 @@ def pair_by_name(images: Sequence[PurePath], masks: Sequence[PurePath]) -> dict[
                 names = [*(images[k] for k in own), *(masks[k] for k in found)]
                 raise FoveateError(
                     f"Cannot tell which labels go with which image: {', '.join(map(str, names))}. "
-                    "Give each image a name of its own, and its label file the same name."
+                    "Leave out the extra files, or give each pair a name of its own."
                 )
     return pairs
 

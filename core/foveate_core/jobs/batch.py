@@ -114,8 +114,10 @@ def run_batch(
                 table.add(rows)
             failures += bool(outcome.failure)
             on_outcome(outcome)
-        for table in tables:
-            table.save()
+        # A mistyped input must not cost the tables of an earlier run.
+        if failures < len(inputs) or not (out / "summary.csv").exists():
+            for table in tables:
+                table.save()
     return failures
 
 
@@ -131,10 +133,11 @@ def _measured(
         where = (source.name, index // image.slices + 1, index % image.slices + 1)
         counts = class_pixels(plane).tolist()
         classified = plane.size - counts[NO_CLASS]
+        status, note = ("ok", "") if classified else ("check", "All its pixels are NaN.")
         for each in card.classes:
             pixels = counts[each.value]
             figures = pixels, 100 * pixels / max(classified, 1), area(pixels)
-            outcome.summary.append((*where, "ok", each.name, *figures, card.name, ""))
+            outcome.summary.append((*where, status, each.name, *figures, card.name, note))
             if with_objects and pixels:
                 for number, own in enumerate(object_pixels(plane, each.value).tolist(), 1):
                     outcome.objects.append((*where, each.name, number, own, area(own)))

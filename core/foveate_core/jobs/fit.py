@@ -16,7 +16,9 @@ def check_fit(image: Image, kind: ImageKind, settings: Settings, other: str) -> 
         remedy = "Use images with the same channels"
     elif image.depth != kind.depth and not settings.exposure_varies:
         cause = f"is {image.depth}, but {other} is {kind.depth}, so their values cannot be compared"
-        remedy = "Use images of one bit depth, best the originals"
+        remedy = (
+            'Use the original files, all of the same bit depth, or train with "exposure varies"'
+        )
     elif (
         own
         and wanted

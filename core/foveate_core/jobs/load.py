@@ -1,7 +1,8 @@
 """Bringing image files into a project."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from foveate_core.errors import FoveateError
@@ -16,20 +17,21 @@ class Loaded(NamedTuple):
     failures: list[str]
 
 
-def load_images(paths: Sequence[Path], project: Project, work: Work) -> Loaded:
-    """A bad file fails alone."""
+def load_images(paths: Mapping[Path, Path], project: Project, work: Work) -> Loaded:
+    """`paths` gives each file the name to show, with any subfolder. A bad file fails alone."""
     known: dict[str, list[LabelledImage]] = {}
     for each in project.images.values():
-        known.setdefault(each.image.name, []).append(each)
+        known.setdefault(PurePosixPath(each.image.name).name, []).append(each)
 
     def load(path: Path) -> LabelledImage | str:
         try:
-            new = LabelledImage.of(read_image(path), readable(path.absolute()))
+            image = replace(read_image(path), name=readable(paths[path].as_posix()))
+            new = LabelledImage.of(image, readable(path.absolute()))
         except FoveateError as error:
             return str(error)
-        return next((old for old in known.get(new.image.name, []) if _same(old, new)), new)
+        return next((old for old in known.get(readable(path.name), []) if _same(old, new)), new)
 
-    results = list(work.map(load, paths))
+    results = list(work.map(load, list(paths)))
     images = [each for each in results if isinstance(each, LabelledImage)]
     return Loaded(images, [each for each in results if isinstance(each, str)])
 

@@ -46,7 +46,8 @@ def train(
     hold_blas_to_one_thread()
     data = TrainingSet.of(patches, settings, kind, work.part(0.03, 0.05))
     taken = [model.card.name for model in project.models]
-    name = unused_name(f"{settings.method.label} {len(taken) + 1}", taken)
+    label = settings.method.label
+    name = unused_name(f"{label} {sum(name.startswith(f'{label} ') for name in taken) + 1}", taken)
     now = datetime.now().astimezone()
     card = ModelCard(name, now, settings, tuple(classes), kind, project.fingerprint)
 

@@ -41,7 +41,7 @@ DROPPED_LEVELS = (0, 1, 2, 3, 4)
 FOREST_DROPPED_LEVELS, FOREST_TREES, FOREST_SAMPLES, FOREST_SAY = 2, 16, 12_000, 0.35
 STUDENT = Course(1400, (36, 24), decay=0.05, turned=0, replicas=2)
 PAINTED_SAY = 0.03  # of the student's lessons; more would bring back the accidents
-PREVALENCE = 0.1  # how far the classes' odds move from their share of paint to that of the image
+PREVALENCE = 0.15  # how far the classes' odds move from their share of paint to that of the image
 SHARPNESS = 1.5
 # A painted pixel that the teachers still get wrong is likely a correction, and gets extra say:
 # this much each, and at most that much together.
@@ -136,11 +136,11 @@ def _lessons(taps: np.ndarray, agreed: np.ndarray, strokes: Lessons) -> Lessons:
     """`taps` and the teachers' `agreed` probabilities start with those of the strokes."""
     on_paint, elsewhere = np.split(agreed, [len(strokes.taps)])
     painted, count = strokes.targets.argmax(1), agreed.shape[1]
-    in_image = np.bincount(elsewhere.argmax(1), minlength=count) / len(elsewhere) + 0.01
+    in_image = np.bincount(elsewhere.argmax(1), minlength=count) / len(elsewhere) + 0.0005
     in_paint = np.bincount(painted, strokes.weights)
     elsewhere = (elsewhere * (in_image / in_paint) ** PREVALENCE) ** SHARPNESS
     elsewhere /= elsewhere.sum(1, keepdims=True)
-    weights = in_image[elsewhere.argmax(1)] ** -BALANCE
+    weights = (in_image[elsewhere.argmax(1)] + 0.01) ** -BALANCE
     corrections = _corrections(strokes, on_paint)
     return Lessons(
         taps,

@@ -37,6 +37,10 @@ class Project:
         labels = [(image.key, image.labels.checksum) for image in self.training_images]
         return zlib.crc32(msgspec.json.encode([self.settings, labels]))
 
+    @property
+    def is_model_behind(self) -> bool:
+        return self.model is not None and self.model.card.lessons != self.fingerprint
+
     # Images
 
     @cached_property
@@ -106,6 +110,9 @@ class Project:
         others = [each.name for each in self.classes if each != old]
         new = replace(new, name=_checked_name(new.name, others, "class"))
 
+        return self._with_swapped(old, new)
+
+    def _with_swapped(self, old: Class | None, new: Class) -> "Project":
         def swapped(classes: tuple[Class, ...]) -> tuple[Class, ...]:
             return tuple(new if each == old else each for each in classes)
 
@@ -116,12 +123,18 @@ class Project:
         return replace(self, classes=swapped(self.classes), models=tuple(models))
 
     def without_class(self, value: int) -> "Project":
-        """Its labels become "no class". Other classes keep their values."""
+        """Its labels become "no class". Other classes keep their values.
+
+        Models that were trained on it still predict it, under a name that says so.
+        """
+        if (old := self.class_of(value)) is None:
+            return self
         table = np.arange(256, dtype=np.uint8)
         table[value] = NO_CLASS
         labels = {key: image.labels.looked_up(table) for key, image in self.images.items()}
         classes = tuple(each for each in self.classes if each.value != value)
-        return replace(self.with_labels(labels), classes=classes)
+        project = self._with_swapped(old, replace(old, name=f"{old.name} (deleted)"))
+        return replace(project.with_labels(labels), classes=classes)
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

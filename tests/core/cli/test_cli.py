@@ -227,3 +227,17 @@ def test_an_unwritable_folder_is_reported_first(trained_here, capsys, command):
 def test_wrong_usage_exits_with_2(command):
     with pytest.raises(SystemExit, match="2"):
         main(command.split())
+
+
+def test_a_mistyped_input_leaves_the_earlier_tables(trained_here):
+    assert main(["segment", "p.foveate", "images", "--out", "out", "--objects"]) == 0
+    before = files(trained_here)
+    assert main(["segment", "p.foveate", "imgaes", "--out", "out"]) == 1
+    assert files(trained_here) == before
+
+
+def test_an_unsupported_image_in_a_folder_gets_a_row(trained_here):
+    (trained_here / "images/scan.ND2").write_text("vendor")
+    assert main(["segment", "p.foveate", "images", "--out", "out"]) == 1
+    last = table(trained_here / "out/summary.csv")[-1]
+    assert (last["file"], last["status"]) == ("scan.ND2", "failed")

@@ -46,6 +46,7 @@ def paletted(path):
             1,
         ),
         ("float.tif", lambda p: tifffile.imwrite(p, TRUTH - 1.0), 1),
+        ("nan.tif", lambda p: tifffile.imwrite(p, np.where(INSIDE, 1, np.nan)), 1),
         ("long.tif", lambda p: tifffile.imwrite(p, INSIDE.astype("i8")), 1),
         ("white is zero.tif", lambda p: tifffile.imwrite(p, INSIDE, photometric="miniswhite"), 1),
         (
@@ -91,7 +92,7 @@ def test_our_own_export_comes_back_unchanged(tmp_path):
     assert (imported(tmp_path / "a.tif") == values[0]).all()
 
 
-@pytest.mark.parametrize("values", [TRUTH / 3, -TRUTH.astype("i2")])
+@pytest.mark.parametrize("values", [TRUTH / 3, -TRUTH.astype("i2"), TRUTH * np.inf])
 def test_a_probability_map_is_not_a_mask(tmp_path, values):
     tifffile.imwrite(tmp_path / "a.tif", values)
     with pytest.raises(FoveateError, match="negative or fractional"):
@@ -144,3 +145,12 @@ def test_masks_pair_by_name():
 def test_class_lists_read_the_same_however_they_were_saved(tmp_path, text):
     (tmp_path / "classes.txt").write_bytes(text.encode())
     assert read_class_names(tmp_path / "classes.txt") == ["glass", "céll 1"]
+
+
+@pytest.mark.parametrize("is_colour", [False, True])
+def test_thin_strokes_are_not_taken_for_soft_edges(tmp_path, is_colour):
+    classes = np.zeros((40, 40), "u1")
+    classes[2:22:4], classes[28:] = np.arange(1, 6)[:, None], 6
+    picture = np.dstack([40 * classes, 0 * classes, 9 * classes]) if is_colour else 40 * classes
+    Image.fromarray(picture).save(tmp_path / "a.png")
+    assert (imported(tmp_path / "a.png", Meaning.UNLABELLED) == classes).all()

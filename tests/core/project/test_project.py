@@ -104,3 +104,10 @@ def test_a_dab_is_as_wide_as_the_brush(size):
 def test_impossible_settings_are_refused(values, cause):
     with pytest.raises(FoveateError, match=cause):
         NTreeSettings(**values)
+
+
+def test_a_deleted_class_is_marked_in_the_model_and_never_takes_another_name(project):
+    again = project.without_class(2).with_new_class(value=2)
+    renamed = again.with_class(replace(again.classes[1], name="debris"))
+    assert [each.name for each in renamed.model.card.classes] == ["Class 1", "Class 2 (deleted)"]
+    assert renamed.is_model_behind and not project.is_model_behind
