@@ -1,14 +1,19 @@
 """How time and memory grow with threads, pixels and labels."""
 
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
 import tifffile
-from measuring import seconds, show, train_command
+from measuring import show, train_command
 
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.project.images import Image, Metadata
+from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.settings import Method, Settings
-from scenes import cells, segmented, strokes, trained
+from foveate_core.work import Work
+from scenes import cells, image_of, strokes, trained
 
 
 def run():
@@ -27,16 +32,26 @@ def run():
             (folder / kind).mkdir()
             for index in range(200):
                 tifffile.imwrite(folder / kind / f"{index}.tif", np.roll(values, index, 0))
-        time, memory = train_command(folder / "p.foveate", folder, "labels")
+        seconds, memory = train_command(folder / "p.foveate", folder, "labels")
         show(
             "training on 200 RGB masks of a megapixel",
-            f"{time:.0f} s, {memory:.2f} GB",
+            f"{seconds:.0f} s, {memory:.2f} GB",
             "90 s, 2 GB",
         )
 
 
 def compare(name, model, small, large):
-    one, two = (seconds(lambda n=n: segmented(model, large, n), 2) for n in (1, 2))
-    show(f"{name}: 2 threads against 1", f"{one / two:.2f} times as fast", "1.8")
-    ratio = two / seconds(lambda: segmented(model, small, 2))
-    show(f"{name}: 10 times the pixels", f"{ratio:.1f} times as long", "11")
+    """The cases take turns, so that a busy moment on the machine does not fall on one alone."""
+    stack = Image("stack", ArrayPixels(np.stack([small] * 6)), Metadata(is_rgb=True))
+    segmenter = Segmenter(model)
+    cases = [(image, threads) for image in (stack, image_of(large)) for threads in (1, 2)]
+    cases.append((image_of(small), 2))
+    times = np.full(len(cases), np.inf)
+    for _ in range(2 if name == "SCMMO" else 6):
+        for index, (image, threads) in enumerate(cases):
+            start = time.perf_counter()
+            segmenter.segment(image, Work(threads))
+            times[index] = min(times[index], time.perf_counter() - start)
+    figures = f"{times[0] / times[1]:.2f} on six planes, {times[2] / times[3]:.2f} on one"
+    show(f"{name}: 2 threads against 1", figures, "1.8")
+    show(f"{name}: 10 times the pixels", f"{times[3] / times[4]:.1f} times as long", "11")

@@ -1,7 +1,7 @@
 """The N-tree: ever coarser levels of each channel, and the taps that a model reads from them."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, auto
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -16,11 +16,11 @@ SLACK = 32  # floats after a tier's last plane, which a kernel's last packet of 
 DERIVED = 3  # taps after each neighbourhood: the gradient's size and the Hessian's eigenvalues
 
 
-class Tap(IntEnum):
-    CENTRE = 0
-    NEIGHBOUR = 1  # minus the centre
-    DERIVED = 2
-    TEXTURE = 3
+class Tap(Enum):
+    CENTRE = auto()
+    NEIGHBOUR = auto()  # minus the centre
+    DERIVED = auto()
+    TEXTURE = auto()
 
 
 class Source(NamedTuple):

@@ -35,7 +35,8 @@ class Scaling(NamedTuple):
             return unmixed._replace(mixing=_OPPONENT)
         if len(pixels) <= MAX_SPATIAL:
             return unmixed
-        return unmixed._replace(mixing=main_axes(unmixed.apply(pixels, space), MAX_SPATIAL))
+        covariance = np.cov(unmixed.apply(pixels, space), bias=True)
+        return unmixed._replace(mixing=main_axes(covariance, MAX_SPATIAL))
 
     def apply(self, pixels: np.ndarray, space: ColourSpace) -> np.ndarray:
         """(channels, ...) raw values to float32 model channels, the spatial ones first."""
@@ -56,9 +57,9 @@ class Scaling(NamedTuple):
 _OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 
 
-def main_axes(samples: np.ndarray, count: int) -> np.ndarray:
-    """The (count, channels) principal axes of (channels, n) samples, each of absolute sum 1."""
-    axes = np.linalg.eigh(np.cov(samples, bias=True))[1].T[::-1][:count]
+def main_axes(covariance: np.ndarray, count: int) -> np.ndarray:
+    """The (count, channels) principal axes, each of absolute sum 1."""
+    axes = np.linalg.eigh(covariance)[1].T[::-1][:count]
     largest = np.take_along_axis(axes, np.abs(axes).argmax(1)[:, None], 1)
     return (axes * np.sign(largest) / np.abs(axes).sum(1, keepdims=True)).astype(np.float32)
 

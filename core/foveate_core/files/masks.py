@@ -17,6 +17,7 @@ from foveate_core.project.pixels import ArrayPixels, PackedPixels
 
 COLOUR = 2**24  # added to 0xRRGGBB, so that no colour is taken for a grey
 MIN_SOFT_VALUES = 4  # fewer in-between values than this may well be thin classes
+MIN_SOLID_PIXELS = 16
 JPEG_NOISE = 24  # grey levels
 
 
@@ -88,13 +89,19 @@ class MaskSet:
         if not is_picture or values[-1] <= MAX_CLASSES or self.has_cell_ids:
             return unchanged
         is_jpeg = any(_is_jpeg(mask.path) for mask in self.masks)
+        solid = [
+            value
+            for value, count in self.counts.most_common()
+            if firm[value] >= count / 2 or value in (0, 255)
+        ]
+        if len(values) - len(solid) < MIN_SOFT_VALUES and not is_jpeg:
+            return unchanged
         kept: list[int] = []
-        for value, count in self.counts.most_common():
-            is_solid = firm[value] >= 0.5 * count or value in (0, 255)
-            is_noise = is_jpeg and kept and _distances([value], kept).min() <= JPEG_NOISE
-            if is_solid and not is_noise:
+        for value in solid:  # the peak of a blurred speck is firm too, and so is a rounding error
+            is_apart = not kept or _distances([value], kept).min() > (JPEG_NOISE if is_jpeg else 2)
+            if is_apart and (firm[value] >= MIN_SOLID_PIXELS or value in (0, 255)):
                 kept.append(value)
-        if len(kept) < 2 or (len(values) - len(kept) < MIN_SOFT_VALUES and not is_jpeg):
+        if len(kept) < 2:
             return unchanged
         nearest = np.array(kept)[_distances(values, kept).argmin(1)]
         return dict(zip(values.tolist(), nearest.tolist(), strict=True))

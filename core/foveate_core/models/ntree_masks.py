@@ -1,5 +1,7 @@
 """Training the N-tree from full masks: two stages, the second of which tidies the first."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from foveate_core.features.ntree import Tap
@@ -22,19 +24,16 @@ NOISE, NOISE_GROWTH = dict.fromkeys(Tap, 0.2), 1.3
 
 def train_from_masks(data: TrainingSet, settings: Settings, work: Work) -> NTreeModel:
     first = _next_stage(NTreeModel.empty(), data, settings, work.part(0, 0.4))
-    classes = np.random.default_rng(0).choice(len(data.values), 4096, p=_softened(data.shares))
-    context = main_axes(
-        np.eye(len(data.values))[classes].T, min(len(data.values) - 1, CONTEXT_PLANES)
-    )
-    model = NTreeModel((first,), context)
+    model = NTreeModel((first,), _context(data.shares ** (1 - BALANCE)))
     second = _next_stage(model, data, settings, work.part(0.4, 1))
-    return model.then(
-        Stage(second.tree, second.scale, second.network.favouring(data.shares**UNBALANCE))
-    )
+    return model.then(replace(second, network=second.network.favouring(data.shares**UNBALANCE)))
 
 
-def _softened(shares: np.ndarray) -> np.ndarray:
-    return shares ** (1 - BALANCE) / (shares ** (1 - BALANCE)).sum()
+def _context(weights: np.ndarray) -> np.ndarray:
+    """The few mixtures of probabilities that best tell apart classes of these weights."""
+    shares = weights / weights.sum()
+    covariance = np.diag(shares) - np.outer(shares, shares)
+    return main_axes(covariance, min(len(shares) - 1, CONTEXT_PLANES))
 
 
 def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work: Work) -> Stage:
@@ -42,11 +41,10 @@ def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work
     sampler, seed = Sampler(data, earlier, tree), settings.seed + len(earlier.stages)
     picks = data.pick(min(SAMPLES, MAX_SAMPLE_BYTES // (2 * len(tree.taps))), BALANCE, seed)
     scale = sampler.fit_scale(picks, work.part(0, 0.1))
+    classes = np.concatenate([each.classes for each in picks])
     lessons = Lessons(
         sampler.taps([(each.rows, each.columns) for each in picks], scale, work.part(0.1, 0.3)),
-        np.eye(len(data.values), dtype=np.float32)[
-            np.concatenate([each.classes for each in picks])
-        ],
+        np.eye(len(data.values), dtype=np.float32)[classes],
         np.concatenate([each.weights for each in picks]),
     )
     steps = min(STEPS, data.mask_area // PIXELS_PER_STEP)

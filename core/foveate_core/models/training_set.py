@@ -13,11 +13,12 @@ from foveate_core.features.resampling import stretched
 from foveate_core.features.scaling import Scaling
 from foveate_core.features.view import Intake, View, colour_space
 from foveate_core.models.patches import Patch
-from foveate_core.project.box import Box
+from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.model import ImageKind
 from foveate_core.project.settings import Settings
 from foveate_core.work import Work
 
+VALUES = MAX_CLASSES + 1
 STROKE = 300  # pixels; a painted piece that is larger counts only as the root of its size
 MAX_MASK_AREA = 32_000_000  # pixels of well-labelled patches; more would add time, not accuracy
 MIN_MASK_AREA, MIN_BORDERS = 50_000, 500  # below these, masks are learned as strokes are
@@ -73,7 +74,7 @@ class TrainingSet:
     @cached_property
     def shares(self) -> np.ndarray:
         """How much of the labelling each class has, large pieces counting less."""
-        masses = sum(np.bincount(each.values, each.masses, 64) for each in self._pieces)
+        masses = sum(np.bincount(each.values, each.masses, VALUES) for each in self._pieces)
         return np.asarray(masses)[self.values] / np.sum(masses)
 
     def view(self, patch: Patch) -> View:
@@ -84,7 +85,7 @@ class TrainingSet:
 
         A class is weighted by its share to the power of `-balance`.
         """
-        boost = np.zeros(64)
+        boost = np.zeros(VALUES)
         boost[self.values] = self.shares**-balance
         total = sum((each.masses * boost[each.values]).sum() for each in self._pieces)
         picks = []
@@ -95,9 +96,8 @@ class TrainingSet:
             piece = np.repeat(np.arange(len(taken)), taken)
             rank = np.arange(len(piece)) - (np.cumsum(taken) - taken)[piece]
             places = (rank + random.random(len(piece))) * (pieces.sizes / taken)[piece]
-            flat = pieces.pixels[
-                (np.cumsum(pieces.sizes) - pieces.sizes)[piece] + places.astype(int)
-            ]
+            starts = np.cumsum(pieces.sizes) - pieces.sizes
+            flat = pieces.pixels[starts[piece] + places.astype(int)]
             classes = np.searchsorted(self.values, pieces.values[piece])
             rows, columns = np.divmod(flat.astype(np.int64), patch.box.shape[1])
             picks.append(Picks(rows, columns, classes, (masses / taken)[piece]))
@@ -121,7 +121,7 @@ def _find_pieces(patch: Patch, is_mask: bool) -> _Pieces:
     values = labels.ravel()[pixels]
     keys: np.ndarray = values
     if not is_mask:
-        keys = label(labels, np.ones((3, 3)))[0].ravel()[pixels] * np.int64(64) + values
+        keys = label(labels, np.ones((3, 3)))[0].ravel()[pixels] * np.int64(VALUES) + values
     order = np.argsort(keys, kind="stable")
     starts = np.flatnonzero(np.diff(keys[order].astype(np.int64), prepend=-1))
     sizes = np.diff(starts, append=len(order))
@@ -160,7 +160,7 @@ def _fit_intake(
     def sample(index: int) -> np.ndarray:
         patch = surveyed[index]
         image = patch.source.image
-        box: Box = stretched(patch.box, patch.shape, image.shape)
+        box = stretched(patch.box, patch.shape, image.shape)
         labels = patch.source.labels.read(patch.plane, box).ravel()
         groups = [np.flatnonzero(labels == value) for value in np.flatnonzero(patch.counts)]
         chosen = [group[spread_over(len(group), 500)] for group in groups]
