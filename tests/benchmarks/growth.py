@@ -41,17 +41,18 @@ def run():
 
 
 def compare(name, model, small, large):
-    """The cases take turns, so that a busy moment on the machine does not fall on one alone."""
+    """The cases take turns and last about as long, so that none alone meets a quiet moment."""
     stack = Image("stack", ArrayPixels(np.stack([small] * 6)), Metadata(is_rgb=True))
     segmenter = Segmenter(model)
-    cases = [(image, threads) for image in (stack, image_of(large)) for threads in (1, 2)]
-    cases.append((image_of(small), 2))
+    cases = [([image], threads) for image in (stack, image_of(large)) for threads in (1, 2)]
+    cases.append(([image_of(small)] * 10, 2))
     times = np.full(len(cases), np.inf)
-    for _ in range(2 if name == "SCMMO" else 6):
-        for index, (image, threads) in enumerate(cases):
+    for _ in range(1 if name == "SCMMO" else 6):
+        for index, (images, threads) in enumerate(cases):
             start = time.perf_counter()
-            segmenter.segment(image, Work(threads))
+            for image in images:
+                segmenter.segment(image, Work(threads))
             times[index] = min(times[index], time.perf_counter() - start)
     figures = f"{times[0] / times[1]:.2f} on six planes, {times[2] / times[3]:.2f} on one"
     show(f"{name}: 2 threads against 1", figures, "1.8")
-    show(f"{name}: 10 times the pixels", f"{times[3] / times[4]:.1f} times as long", "11")
+    show(f"{name}: 10 times the pixels", f"{10 * times[3] / times[4]:.1f} times as long", "11")
