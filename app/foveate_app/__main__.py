@@ -1,5 +1,6 @@
 """The `foveate` command: a subcommand, or else the window."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -12,6 +13,8 @@ def main() -> int:
     if arguments and (
         len(arguments) > 1 or arguments[0] in cli.COMMANDS or arguments[0][:1] == "-"
     ):
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit a log file's encoding
+            sys.stdout.reconfigure(errors="backslashreplace")
         return cli.main(arguments)
     if problem := obstacle():
         print(problem, file=sys.stderr)

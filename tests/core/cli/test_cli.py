@@ -53,6 +53,8 @@ def trained_here(here):
 
 def test_the_installed_command_trains_and_segments_with_no_display(here):
     environment = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "QT_QPA_PLATFORM")}
+    environment["PYTHONIOENCODING"] = "ascii"
+    (here / "classes.txt").write_text("glass\n細胞", encoding="utf-8")
     for command in (f"{TRAIN} --zero unlabelled", "segment p.foveate images --out out"):
         run = subprocess.run(
             [sys.executable, "-m", "foveate_app", *command.split()],
