@@ -52,7 +52,8 @@ class LabelMappingDialog(Form):
         )
         self.replaces.setToolTip("Otherwise they stay, and the files fill in around them")
 
-        summary = f"Found labels for {theme.counted(len(found.images), 'image')}."
+        count, first = len(found.images), found.images[0].image.name
+        summary = f"These labels will go on {f'{count:,} images' if count > 1 else first}."
         if unpaired:
             names = ", ".join(unpaired[:3]) + (
                 f" and {len(unpaired) - 3} more" if unpaired[3:] else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import takewhile
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PureWindowsPath
 
 from PySide6.QtWidgets import QWidget
 
@@ -80,11 +80,10 @@ class Imports:
             paths = list(_found_in(given))
             images = list(project.images.values())
             if chosen:  # sets often number their images alike, and then the chosen one is meant
-                names = {each.image.name for each in chosen.images}
-                images = [i for i in images if i in chosen.images or i.image.name not in names]
-            indices = pair_by_name(
-                _relative([PurePath(i.source) for i in images]), _relative(paths)
-            )
+                own, names = set(chosen.images), {each.image.name for each in chosen.images}
+                images = [i for i in images if i in own or i.image.name not in names]
+            sources = [PureWindowsPath(i.source) for i in images]  # reads any system's paths
+            indices = pair_by_name(_relative(sources), _relative(paths))
             pairs = [(images[k], paths[indices[k]]) for k in sorted(indices)]
             if not pairs and shown and len(paths) == 1:
                 pairs = [(shown, paths[0])]

@@ -35,7 +35,6 @@ class Input:
 
 @dataclass(frozen=True)
 class Outcome:
-    input: Input
     failure: str = ""
     summary: list[Row] = field(default_factory=list)
     objects: list[Row] = field(default_factory=list)
@@ -101,7 +100,7 @@ def run_batch(
         except FoveateError as error:
             failure = str(error)
         row = (each.name, None, None, "failed", None, None, None, None, model.card.name, failure)
-        return Outcome(each, failure, [row])
+        return Outcome(failure, [row])
 
     with ExitStack() as stack:
         tables = [stack.enter_context(closing(Table(out / "summary.csv", SUMMARY)))]
@@ -124,7 +123,7 @@ def run_batch(
 def _measured(
     source: Input, image: Image, segmentation: np.ndarray, card: ModelCard, with_objects: bool
 ) -> Outcome:
-    outcome, size = Outcome(source), image.metadata.pixel_size
+    outcome, size = Outcome(), image.metadata.pixel_size
 
     def area(pixels: int) -> float | None:
         return pixels * size.x * size.y if size else None

@@ -52,9 +52,6 @@ class Project:
         sets = (each for each in self.sets if each.role is Role.TRAINING)
         return [image for each in sets for image in each.images if image.has_labels]
 
-    def set_of(self, image_key: str) -> ImageSet:
-        return next(each for each in self.sets if any(i.key == image_key for i in each.images))
-
     def with_set(self, new: ImageSet) -> "Project":
         """Add a set, or replace the one with its key."""
         others = [each.name for each in self.sets if each.key != new.key]
