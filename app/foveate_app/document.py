@@ -87,10 +87,9 @@ class Document(QObject):
         title: str,
         job: Callable[[Work], Result],
         done: Callable[[Result], object],
-        failed: Callable[[Exception], object] | None = None,
     ) -> Task:
         """A task whose result belongs to this project, and is dropped if another is opened."""
-        task = self._tasks.run(title, job, done, failed)
+        task = self._tasks.run(title, job, done)
         self._own_tasks = [*(each for each in self._own_tasks if each.is_running), task]
         return task
 

@@ -51,8 +51,9 @@ class Window(QMainWindow):
         self._may_close = False
         self._lay_out()
         self._build_menus()
-        for source in (document, self.tasks, self.tools, self.canvas.layers):
+        for source in (document, self.tasks, self.tools):
             source.changed.connect(self._refresh)
+        self.canvas.layers.notice_changed.connect(self._refresh)
         self.tasks.failed.connect(lambda error: show_error(self, error))
         document.changed.emit()
 

@@ -19,6 +19,7 @@ class Layers(QObject):
     """The slow layers are made in threads, and the newest request wins."""
 
     changed = Signal()
+    notice_changed = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -56,12 +57,17 @@ class Layers(QObject):
             self.labels = np.zeros(image.image.shape if image else (0, 0), np.uint8)
             self._draw(image, document.plane)
         if moved or arrays is not self._model:
-            self._model, self.notice = arrays, ""
+            self._model = arrays
+            self._set_notice("")
             self._segment(image, document.plane, model)
         if image:
             self.show_labels(image.labels)
         else:
             self.changed.emit()
+
+    def _set_notice(self, notice: str) -> None:
+        self.notice = notice
+        self.notice_changed.emit()
 
     def _draw(self, image: LabelledImage | None, plane: int) -> None:
         def done(picture: Picture) -> None:
@@ -89,7 +95,8 @@ class Layers(QObject):
                 return None, str(error)
 
         def done(outcome: tuple[np.ndarray | None, str]) -> None:
-            self.segmentation, self.notice = outcome
+            self.segmentation = outcome[0]
+            self._set_notice(outcome[1])
             self.changed.emit()
 
         self._segmenting = self._document.run("Segmenting", job, done)

@@ -73,9 +73,8 @@ class Training:
             return
         image = shown.image
         suggestion = Path(f"{Path(image.name).stem}_segmentation.tif")
-        if (
-            path := choose_new_file(self._window, "Export the segmentation", TIFFS, suggestion)
-        ) is None:
+        path = choose_new_file(self._window, "Export the segmentation", TIFFS, suggestion)
+        if path is None:
             return
 
         def job(work: Work) -> None:
