@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tifffile
@@ -97,3 +99,17 @@ def test_contrast_comes_from_the_data_and_ignores_hot_pixels_and_nan():
         128,
         255,
     ]
+
+
+def test_an_earlier_models_result_is_never_shown_as_the_new_ones(user):
+    user.add_cells()
+    user.will(user.folder / "masks", "Import").press("Ctrl+Shift+L")
+    user.wait()
+    user.click("train")
+    user.wait()
+    layers, model = user.window.canvas.layers, user.document.project.model
+    assert layers.segmentation is not None
+    user.document.add_model(replace(model, arrays=dict(model.arrays)))
+    user.window.tasks.cancel_all()
+    user.wait()
+    assert layers.segmentation is None

@@ -53,11 +53,11 @@ class Layers(QObject):
         if moved:
             if place[0] != self._place[0]:
                 self.picture = None  # between planes the old one stays, so nothing flickers
-            self._place, self._packed, self.segmentation = place, None, None
+            self._place, self._packed = place, None
             self.labels = np.zeros(image.image.shape if image else (0, 0), np.uint8)
             self._draw(image, document.plane)
         if moved or arrays is not self._model:
-            self._model = arrays
+            self._model, self.segmentation = arrays, None
             self._set_notice("")
             self._segment(image, document.plane, model)
         if image:
@@ -85,7 +85,6 @@ class Layers(QObject):
         if self._segmenting:
             self._segmenting.cancel()
         if image is None or model is None:
-            self.segmentation = None
             return
 
         def job(work: Work) -> tuple[np.ndarray | None, str]:

@@ -29,6 +29,9 @@ class Project:
         return self.models[-1] if self.models else None
 
     def with_model(self, model: Model) -> "Project":
+        """Its classes may have been renamed or deleted while it was being trained."""
+        classes = tuple(self.class_of(each.value) or _deleted(each) for each in model.card.classes)
+        model = replace(model, card=replace(model.card, classes=classes))
         return replace(self, models=(*self.models, model))
 
     @cached_property
@@ -130,8 +133,12 @@ class Project:
         table[value] = NO_CLASS
         labels = {key: image.labels.looked_up(table) for key, image in self.images.items()}
         classes = tuple(each for each in self.classes if each.value != value)
-        project = self._with_swapped(old, replace(old, name=f"{old.name} (deleted)"))
+        project = self._with_swapped(old, _deleted(old))
         return replace(project.with_labels(labels), classes=classes)
+
+
+def _deleted(old: Class) -> Class:
+    return replace(old, name=f"{old.name} (deleted)")
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -65,10 +65,11 @@ def test_undo_keeps_a_model_trained_since(project):
     steps = History(replace(project, models=()))
     steps.record("Add class", steps.project.with_new_class())
     steps.project = steps.project.with_model(project.model)
+    model = steps.project.model
     steps.undo()
-    assert (len(steps.project.classes), steps.project.model) == (2, project.model)
+    assert (len(steps.project.classes), steps.project.model) == (2, model)
     steps.redo()
-    assert (len(steps.project.classes), steps.project.model) == (3, project.model)
+    assert (len(steps.project.classes), steps.project.model) == (3, model)
 
 
 def test_undo_is_bounded_by_bytes_but_keeps_the_last_step(project, monkeypatch):
@@ -111,3 +112,10 @@ def test_a_deleted_class_is_marked_in_the_model_and_never_takes_another_name(pro
     renamed = again.with_class(replace(again.classes[1], name="debris"))
     assert [each.name for each in renamed.model.card.classes] == ["Class 1", "Class 2 (deleted)"]
     assert renamed.is_model_behind and not project.is_model_behind
+
+
+def test_a_model_takes_up_class_changes_made_during_its_training(project):
+    meanwhile = replace(project, models=()).without_class(1)
+    meanwhile = meanwhile.with_class(replace(meanwhile.classes[0], name="nucleus"))
+    classes = meanwhile.with_model(project.model).model.card.classes
+    assert [each.name for each in classes] == ["Class 1 (deleted)", "nucleus"]
