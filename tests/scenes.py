@@ -1,5 +1,6 @@
 """Drawn images with known answers, and short ways to train and segment them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,12 @@ from scipy import ndimage
 from foveate_core.jobs.import_labels import with_classes
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, ImageSet, LabelledImage, Metadata
-from foveate_core.project.pixels import ArrayPixels, PackedPixels
+from foveate_core.project.box import Box
+from foveate_core.project.images import Image, Metadata
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.project.settings import Method, ScmmoSettings, Settings
 from foveate_core.work import Work
 
@@ -70,8 +74,7 @@ def image_of(pixels, name="image.tif", **metadata):
 
 def labelled(image, labels):
     image = image if isinstance(image, Image) else image_of(image)
-    packed = PackedPixels.pack(ArrayPixels(labels.reshape(-1, 1, *image.shape)))
-    return LabelledImage(LabelledImage.of(image).image, packed)
+    return LabelledImage(replace(image, pixels=PackedPixels.pack(image.pixels)), packed(labels))
 
 
 def project_of(*pairs, settings=NTREE):
@@ -87,7 +90,7 @@ def trained(*pairs, settings=NTREE, threads=2):
 
 def segmented(model, image, threads=2):
     image = image if isinstance(image, Image) else image_of(image)
-    return Segmenter(model).segment_plane(image, 0, Work(threads))
+    return Segmenter(model).segment(image, Work(threads)).read(0)[0]
 
 
 def agreement(one, other):
@@ -100,3 +103,21 @@ def f1(found, truth, value):
         * ((found == value) & (truth == value)).sum()
         / ((found == value).sum() + (truth == value).sum())
     )
+
+
+def probabilities(segmenter, image, box=None):
+    view = segmenter.view(image, 0)
+    box = box or Box.of(image.shape)
+    whole = np.empty((len(segmenter.card.classes), *box.shape), "f4")
+    for block in segmenter.blocks(view, box, Work(1)):
+        whole[:, *block.box.within(box).slices] = block.probabilities
+    return whole
+
+
+def packed(values):
+    """From (rows, columns) or (planes, rows, columns) class values."""
+    return PackedPixels.pack(ArrayPixels(values.reshape(-1, 1, *values.shape[-2:])))
+
+
+def unpacked(stack):
+    return np.stack([stack.read(plane) for plane in range(stack.shape[0])])

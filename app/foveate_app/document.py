@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from foveate_app.tasks import Task, Tasks
 from foveate_core.files.project_file import Stamp
 from foveate_core.project.history import History
-from foveate_core.project.images import LabelledImage
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
+from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 Result = TypeVar("Result")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from foveate_app import system_check
 from foveate_core.files.project_file import open_project
-from foveate_core.project.images import Role
+from foveate_core.project.sets import Role
 from foveate_core.project.settings import PUBLISHED_NTREE, Method
 from foveate_core.work import Work
 from scenes import cells

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import time
 
-from foveate_core.files.images import images_in, read_image
+from foveate_core.files.finding import files_in
+from foveate_core.files.images import open_image
 from scenes import SHARED, project_of
 
 DATA = SHARED / "data"
@@ -43,9 +44,9 @@ def train_command(project, folder, labels, *options):
 
 def real_project(name, labels, **options):
     folder = DATA / name / "train"
-    masks = {path.stem: read_image(path, as_mask=True) for path in images_in(folder / labels)}
-    paths = [path for path in images_in(folder / "images") if path.stem in masks]
-    return project_of(*((read_image(p), masks[p.stem].pixels.read(0)[0]) for p in paths), **options)
+    masks = {path.stem: open_image(path, as_mask=True) for path in files_in(folder / labels)}
+    paths = [path for path in files_in(folder / "images") if path.stem in masks]
+    return project_of(*((open_image(p), masks[p.stem].pixels.read(0)[0]) for p in paths), **options)
 
 
 def show(title, figures, target=""):

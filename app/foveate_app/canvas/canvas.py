@@ -26,7 +26,7 @@ from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
 from foveate_core.project.brush import Point, brush_centre, sweep
 from foveate_core.project.classes import NO_CLASS
-from foveate_core.project.pixels import PackedPixels
+from foveate_core.project.packed import PackedPixels
 
 LABEL_OPACITY = 0.9
 

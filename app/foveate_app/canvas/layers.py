@@ -9,9 +9,9 @@ from foveate_app.tasks import Task
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.project.box import Box
-from foveate_core.project.images import LabelledImage
 from foveate_core.project.model import Arrays, Model
-from foveate_core.project.pixels import CHUNK, PackedPixels
+from foveate_core.project.packed import CHUNK, PackedPixels
+from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 
@@ -89,7 +89,7 @@ class Layers(QObject):
 
         def job(work: Work) -> tuple[np.ndarray | None, str]:
             try:
-                return Segmenter(model).segment_plane(image.image, plane, work), ""
+                return Segmenter(model).segment(image.image, work).read(plane)[0], ""
             except FoveateError as error:
                 return None, str(error)
 

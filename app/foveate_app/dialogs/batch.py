@@ -23,7 +23,8 @@ from foveate_app.dialogs.messages import show_error
 from foveate_app.document import Document
 from foveate_app.tasks import Task, Tasks
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.batch import Outcome, plan_batch, run_batch
+from foveate_core.jobs.batch import Outcome, run_batch
+from foveate_core.jobs.batch_plan import plan_batch
 from foveate_core.work import Work
 
 PURPOSE = (
@@ -122,18 +123,22 @@ class BatchDialog(QDialog):
         self._refresh()
 
     def _start(self) -> None:
-        model, with_objects = self._document.project.model, self.objects.isChecked()
+        project, with_objects = self._document.project, self.objects.isChecked()
         source, out = Path(self.source.text()).expanduser(), self._out
-        if model is None:
-            return
 
         def job(work: Work) -> None:
             if not source.exists():
                 raise FoveateError(f'"{source}" does not exist. Choose the folder of images.')
-            inputs = plan_batch([source], out)
+            inputs = plan_batch([source], project.reading)
             self._total = len(inputs)
             run_batch(
-                model, inputs, out, with_objects, lambda o: self._tasks.post(self._note, o), work
+                project,
+                inputs,
+                out,
+                with_objects,
+                [],
+                lambda o: self._tasks.post(self._note, o),
+                work,
             )
 
         self._done = self._total = 0

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from foveate_app.dialogs.messages import ask
-from foveate_core.files.images import SUFFIXES
+from foveate_core.files.finding import SUFFIXES
 from foveate_core.files.project_file import SUFFIX
 
 IMAGES = f"Images ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QRadioButton, QWidget
 
 from foveate_app import theme
 from foveate_app.dialogs.form import Form
-from foveate_core.project.images import ImageSet, Role
 from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet, Role
 
 ROLE_WORDS = {
     Role.TRAINING: ("training", "For training: the model learns from their labels"),

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 from foveate_app import theme
 from foveate_app.dialogs.form import Form
 from foveate_core.errors import FoveateError
-from foveate_core.files.masks import Meaning
-from foveate_core.jobs.import_labels import LabelImport, with_classes
-from foveate_core.project.classes import NO_CLASS
+from foveate_core.files.labels.masks import Meaning
+from foveate_core.jobs.import_labels import LabelImport, Targets
+from foveate_core.project.classes import NO_CLASS, Class
 from foveate_core.project.project import Project
 
 MEANINGS = {
@@ -28,7 +28,7 @@ MEANINGS = {
 
 
 class Mapping(NamedTuple):
-    classes: dict[int, int]
+    targets: Targets
     replaces: bool
 
 
@@ -37,7 +37,7 @@ class LabelMappingDialog(Form):
         self, parent: QWidget, found: LabelImport, unpaired: list[str], project: Project
     ) -> None:
         super().__init__(parent, "Import labels", "Import")
-        self._masks, self._project = found.masks, project
+        self._found, self._masks, self._project = found, found.masks, project
         self._rows: list[tuple[list[int], QComboBox]] = []
         self.choices = {meaning: QRadioButton(words) for meaning, words in MEANINGS.items()}
         self.table = QTableWidget(0, 3)
@@ -76,28 +76,33 @@ class LabelMappingDialog(Form):
 
     def ask(self) -> Mapping | None:
         def read() -> Mapping:
-            classes = {value: box.currentData() for values, box in self._rows for value in values}
+            classes = {
+                value: self._offered[box.currentIndex()]
+                for values, box in self._rows
+                for value in values
+            }
             return Mapping(classes, self.replaces.isChecked())
 
         return self.answer(read)
 
     def _propose(self, meaning: Meaning) -> None:
         try:
-            classes = self._masks.classes(meaning)
+            classes = self._found.proposal(self._project, meaning)
         except FoveateError as error:
             self.complain(str(error))
             self._fill([], {})
             return
         self.complain("")
-        groups: dict[int, list[int]] = {}
+        groups: dict[Class | None, list[int]] = {}
         for value, target in classes.items():
             groups.setdefault(target, []).append(value)
         self._fill(list(groups.values()), classes)
 
-    def _fill(self, groups: list[list[int]], classes: dict[int, int]) -> None:
+    def _fill(self, groups: list[list[int]], classes: Targets) -> None:
         """A row for each group of values. With no `classes`, the user has yet to choose."""
         masks, self._rows = self._masks, []
-        offered = with_classes(self._project, list(classes.values())).classes
+        offered = {c.value: c for c in (*self._project.classes, *filter(None, classes.values()))}
+        self._offered = [None, *offered.values()]
         self.table.setRowCount(0)
         self.table.setRowCount(len(groups))
         self.ok.setEnabled(bool(classes))
@@ -110,9 +115,9 @@ class LabelMappingDialog(Form):
             if classes:
                 box = QComboBox()
                 box.addItem("No class", NO_CLASS)
-                for each in offered:
+                for each in offered.values():
                     note = "" if each in self._project.classes else " (new)"
                     box.addItem(theme.swatch(each.colour), each.name + note, each.value)
-                box.setCurrentIndex(box.findData(classes[values[0]]))
+                box.setCurrentIndex(self._offered.index(classes[values[0]]))
                 self.table.setCellWidget(row, 2, box)
                 self._rows.append((values, box))

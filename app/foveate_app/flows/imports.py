@@ -1,8 +1,7 @@
 """Adding images and label files to the project."""
 
 from collections.abc import Callable, Sequence
-from itertools import takewhile
-from pathlib import Path, PurePath, PureWindowsPath
+from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,12 +11,14 @@ from foveate_app.dialogs.messages import show_problems
 from foveate_app.document import Document
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
-from foveate_core.files.images import expand
-from foveate_core.files.pairing import pair_by_name
-from foveate_core.jobs.import_labels import LabelImport
+from foveate_core.files import finding
+from foveate_core.files.channel_sets import grouped
+from foveate_core.files.finding import expand
+from foveate_core.files.labels.reading import LABEL_FILES
+from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import Loaded, load_images
-from foveate_core.project.images import ImageSet
 from foveate_core.project.project import Project, unused_name
+from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
 
 
@@ -42,7 +43,7 @@ class Imports:
         document, project, chosen = self._document, self._document.project, self._chosen_set()
 
         def job(work: Work) -> Loaded:
-            return load_images(_found_in(given), project, work)
+            return load_images(grouped(_found_in(given), project.reading.joined), project, work)
 
         def done(loaded: Loaded) -> None:
             now = document.project
@@ -77,22 +78,20 @@ class Imports:
         project, shown, chosen = self._document.project, self._document.image, self._chosen_set()
 
         def job(work: Work) -> tuple[LabelImport, list[str]]:
-            paths = list(_found_in(given))
+            paths = list(_found_in(given, LABEL_FILES))
             images = list(project.images.values())
             if chosen:  # sets often number their images alike, and then the chosen one is meant
                 own, names = set(chosen.images), {each.image.name for each in chosen.images}
                 images = [i for i in images if i in own or i.image.name not in names]
-            sources = [PureWindowsPath(i.source) for i in images]  # reads any system's paths
-            indices = pair_by_name(_relative(sources), _relative(paths))
-            pairs = [(images[k], paths[indices[k]]) for k in sorted(indices)]
+            pairs = pair_with_images(images, paths)
             if not pairs and shown and len(paths) == 1:
-                pairs = [(shown, paths[0])]
+                pairs = [(shown, {"": paths[0]})]
             if not pairs:
                 raise FoveateError(
                     f'No image in the project is named like "{paths[0].name}" or the other files. '
                     "Give each label file the name of its image, such as cell1.png for cell1.tif."
                 )
-            paired = {path for _, path in pairs}
+            paired = {path for _, own in pairs for path in own.values()}
             found = LabelImport.read(pairs, work)
             return found, [path.name for path in paths if path not in paired]
 
@@ -105,7 +104,7 @@ class Imports:
             return
 
         def change(project: Project, work: Work) -> Project:
-            return found.into(project, mapping.classes, mapping.replaces, work)[0]
+            return found.into(project, mapping.targets, mapping.replaces, work)[0]
 
         self._document.edit_slowly(
             "Import labels", change, f"Imported labels for {counted(len(found.images), 'image')}."
@@ -114,14 +113,7 @@ class Imports:
             self._document.show(found.images[0].key)
 
 
-def _found_in(given: Sequence[Path]) -> dict[Path, Path]:
-    if not (found := expand(given)):
+def _found_in(given: Sequence[Path], kinds: tuple[str, ...] = finding.IMAGES) -> dict[Path, Path]:
+    if not (found := expand(given, kinds)):
         raise FoveateError(f'There are no TIFF, PNG, JPEG or BMP images in "{given[0]}".')
     return found
-
-
-def _relative(paths: Sequence[PurePath]) -> list[PurePath]:
-    """From the deepest folder that holds them all."""
-    levels = zip(*(path.parent.parts for path in paths), strict=False)
-    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, levels)))
-    return [PurePath(*path.parts[shared:]) for path in paths]

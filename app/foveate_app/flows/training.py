@@ -9,7 +9,7 @@ from foveate_app.dialogs.choosers import TIFFS, choose_new_file
 from foveate_app.document import Document
 from foveate_app.tasks import Task, Tasks
 from foveate_app.theme import counted
-from foveate_core.files.exports import write_segmentation
+from foveate_core.files.exports.tiffs import write_classes
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
 from foveate_core.project.model import Model
@@ -78,8 +78,8 @@ class Training:
             return
 
         def job(work: Work) -> None:
-            write_segmentation(
-                path, Segmenter(model).segment(image, work), image, model.card.classes
+            write_classes(
+                path, Segmenter(model).segment(image, work), image, model.card.classes, work
             )
 
         self._tasks.run("Exporting", job, lambda _: self._document.said.emit(f"Exported {path}"))

@@ -20,8 +20,8 @@ from foveate_app import theme
 from foveate_app.actions import Actions
 from foveate_app.dialogs.image_set import ROLE_WORDS, ask_image_set
 from foveate_app.document import Document
-from foveate_core.project.images import ImageSet, LabelledImage
 from foveate_core.project.project import unused_name
+from foveate_core.project.sets import ImageSet, LabelledImage
 
 KEY = Qt.ItemDataRole.UserRole
 
@@ -159,7 +159,9 @@ class ImagesPanel(QWidget):
             self._items[each.key] = top
             for image in each.images:
                 self._items[image.key] = QTreeWidgetItem(top, [image.image.name])
-                self._items[image.key].setToolTip(0, f"<p>{escape(image.source)}</p>")
+                self._items[image.key].setToolTip(
+                    0, f"<p>{escape(', '.join(image.source.paths))}</p>"
+                )
         for key, item in self._items.items():
             item.setData(0, KEY, key)
 

@@ -8,10 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from foveate_core.errors import Cancelled, FoveateError
-from foveate_core.project.settings import SCMMO_LIMITS, Method
+from foveate_core.project.outputs import Output
+from foveate_core.project.settings import SCMMO_LIMITS, SHRINKS, Method
 from foveate_core.work import usual_threads
 
-COMMANDS = ("train", "segment")
+COMMANDS = ("train", "segment", "inspect")
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -39,7 +40,11 @@ def _parser() -> argparse.ArgumentParser:
 
     train = commands.add_parser("train", help="create a project, or add a model to one")
     train.add_argument("project", type=Path, help="NAME.foveate")
-    train.add_argument("--images", type=Path, metavar="DIR")
+    source = train.add_mutually_exclusive_group()
+    source.add_argument(
+        "--ilastik", type=Path, metavar="FILE", help="take over a project, NAME.ilp"
+    )
+    source.add_argument("--images", type=Path, metavar="DIR")
     train.add_argument("--labels", type=Path, metavar="DIR", help="named like their images")
     train.add_argument(
         "--classes", type=Path, metavar="FILE", help="one name a line, class 1 first"
@@ -68,6 +73,15 @@ def _parser() -> argparse.ArgumentParser:
         action=argparse.BooleanOptionalAction,
         help="ignore each image's overall brightness",
     )
+    train.add_argument(
+        "--join-channels", action="store_true", help="A01_w1.tif and A01_w2.tif are one image"
+    )
+    train.add_argument(
+        "--channels", nargs="+", metavar="CHANNEL", help="the names or numbers of those to use"
+    )
+    train.add_argument(
+        "--shrink", type=int, choices=SHRINKS, help="work on images reduced this many times"
+    )
     train.add_argument("--seed", type=_whole(0, 2**31 - 1), metavar="N")
 
     segment = commands.add_parser("segment", help="segment images with a project's current model")
@@ -75,6 +89,18 @@ def _parser() -> argparse.ArgumentParser:
     segment.add_argument("inputs", type=Path, nargs="+", metavar="input", help="a file or a folder")
     segment.add_argument("--out", type=Path, required=True, metavar="DIR")
     segment.add_argument("--objects", action="store_true", help="also write a row for each object")
+    segment.add_argument(
+        "--also",
+        nargs="+",
+        default=[],
+        choices=[each.value for each in Output][1:],
+        help="further outputs, each in a folder of its name",
+    )
+
+    inspect = commands.add_parser("inspect", help="say how an image file is understood")
+    inspect.add_argument("file", type=Path)
+    inspect.add_argument("--scene", type=_whole(1, 10**6), default=1, metavar="N")
+    inspect.add_argument("--json", action="store_true")
 
     for command in (train, segment):
         command.add_argument("--threads", type=_whole(1, 256), default=usual_threads(), metavar="N")

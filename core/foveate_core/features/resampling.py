@@ -4,7 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from foveate_core.compiled import kernel
 from foveate_core.project.box import Box, Shape
+
+MOST_READ = 2**21  # pixels at once
 
 
 def resample(read: Callable[[Box], np.ndarray], old: Shape, new: Shape, box: Box) -> np.ndarray:
@@ -14,12 +17,29 @@ def resample(read: Callable[[Box], np.ndarray], old: Shape, new: Shape, box: Box
     """
     if old == new:
         return read(box)
+    source = source_box(old, new, box)
+    if source.area > MOST_READ and box.area > 1:
+        whole = None
+        for part in box.tiles(*(-(-side // 2) for side in box.shape)):
+            values = resample(read, old, new, part)
+            whole = np.empty((len(values), *box.shape), np.float32) if whole is None else whole
+            whole[:, *part.within(box).slices] = values
+        return np.asarray(whole)
     rows, row_weights = _weights(old[0], new[0], box.top, box.bottom)
     columns, column_weights = _weights(old[1], new[1], box.left, box.right)
-    source = Box(int(rows.min()), int(columns.min()), int(rows.max()) + 1, int(columns.max()) + 1)
-    values = read(source)
-    values = _blend(values.swapaxes(1, 2), rows - source.top, row_weights).swapaxes(1, 2)
-    return _blend(values, columns - source.left, column_weights)
+    values = np.ascontiguousarray(read(source), np.float32)
+    blended = np.zeros((len(values), *box.shape), np.float32)
+    _blend(values, rows - source.top, row_weights, columns - source.left, column_weights, blended)
+    return blended
+
+
+def source_box(old: Shape, new: Shape, box: Box) -> Box:
+    """What `resample` reads for `box`."""
+    if old == new:
+        return box
+    rows, _ = _weights(old[0], new[0], box.top, box.bottom)
+    columns, _ = _weights(old[1], new[1], box.left, box.right)
+    return Box(int(rows.min()), int(columns.min()), int(rows.max()) + 1, int(columns.max()) + 1)
 
 
 def _weights(old: int, new: int, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
@@ -31,11 +51,26 @@ def _weights(old: int, new: int, start: int, end: int) -> tuple[np.ndarray, np.n
     return near.clip(0, old - 1).astype(int), (weights / sum(weights)).astype(np.float32)
 
 
-def _blend(values: np.ndarray, near: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    blended = np.zeros((*values.shape[:-1], near.shape[1]), np.float32)
-    for index, weight in zip(near, weights, strict=True):
-        blended += values[..., index] * weight
-    return blended
+@kernel
+def _blend(
+    values: np.ndarray,
+    rows: np.ndarray,
+    row_weights: np.ndarray,
+    columns: np.ndarray,
+    column_weights: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    line = np.empty(values.shape[2], np.float32)
+    for channel in range(len(values)):
+        for y in range(out.shape[1]):
+            line[:] = 0
+            for k in range(len(rows)):
+                source, weight = values[channel, rows[k, y]], row_weights[k, y]
+                for x in range(len(line)):
+                    line[x] += weight * source[x]
+            for k in range(len(columns)):
+                for x in range(out.shape[2]):
+                    out[channel, y, x] += column_weights[k, x] * line[np.uint64(columns[k, x])]
 
 
 def resample_labels(
@@ -53,6 +88,8 @@ def resample_labels(
     rows = nearest(box.top, box.bottom, 0, new, old) - source.top
     columns = nearest(box.left, box.right, 1, new, old) - source.left
     picked = values[np.ix_(rows, columns)]
+    if picked.all():
+        return np.asarray(picked)
     y, x = np.nonzero(values)
     to_y = nearest(source.top, source.bottom, 0, old, new)[y] - box.top
     to_x = nearest(source.left, source.right, 1, old, new)[x] - box.left

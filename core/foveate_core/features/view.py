@@ -16,19 +16,23 @@ from foveate_core.project.settings import ColourSpace, Settings
 SAME_SIZE = 0.02  # pixel sizes this close are not worth the blur of resampling
 
 
-def working_shape(image: Image, pixel_size: PixelSize | None) -> Shape:
-    """The image's shape at a model's pixel size; its own unless both are calibrated."""
-    own = image.metadata.pixel_size
-    if own is None or pixel_size is None:
-        return image.shape
-    down, across = own.y / pixel_size.y, own.x / pixel_size.x
+def working_shape(image: Image, pixel_size: PixelSize | None, shrink: int) -> Shape:
+    """The image's shape at a model's pixel size, if both are calibrated, and then shrunk."""
+    own, down, across = image.metadata.pixel_size, 1.0, 1.0
+    if own and pixel_size:
+        down, across = own.y / pixel_size.y, own.x / pixel_size.x
     if max(abs(down - 1), abs(across - 1)) <= SAME_SIZE:
-        return image.shape
-    return max(1, round(image.shape[0] * down)), max(1, round(image.shape[1] * across))
+        down = across = 1
+    rows, columns = image.shape
+    return max(1, round(rows * down / shrink)), max(1, round(columns * across / shrink))
+
+
+def sees_rgb(settings: Settings, kind: ImageKind) -> bool:
+    return kind.is_rgb and len(settings.used(kind.channels)) == 3
 
 
 def colour_space(settings: Settings, kind: ImageKind) -> ColourSpace:
-    return settings.colour if kind.is_rgb else ColourSpace.RGB
+    return settings.colour if sees_rgb(settings, kind) else ColourSpace.RGB
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Intake:
     """All that happens to pixels before a model taps them."""
 
     pixel_size: PixelSize | None
+    shrink: int
     space: ColourSpace
     scaling: Scaling
     exposure: Exposure | None
@@ -44,7 +49,9 @@ class Intake:
     def from_arrays(cls, settings: Settings, kind: ImageKind, arrays: Arrays) -> "Intake":
         exposure = Exposure(**part("exposure", arrays)) if settings.exposure_varies else None
         scaling = Scaling(**part("scaling", arrays))
-        return cls(kind.pixel_size, colour_space(settings, kind), scaling, exposure)
+        return cls(
+            kind.pixel_size, settings.shrink, colour_space(settings, kind), scaling, exposure
+        )
 
     def to_arrays(self) -> Arrays:
         exposure = self.exposure._asdict() if self.exposure else {}
@@ -55,7 +62,13 @@ class Intake:
         return len(self.scaling.apply(self.scaling.low[:, None], self.space))
 
     def view(self, image: Image, plane: int) -> "View":
-        view = View(image, plane, working_shape(image, self.pixel_size), self.space, self.scaling)
+        view = View(
+            image,
+            plane,
+            working_shape(image, self.pixel_size, self.shrink),
+            self.space,
+            self.scaling,
+        )
         if self.exposure is None:
             return view
         background, span = self.exposure.correction(Levels.of(image, plane))

@@ -47,8 +47,12 @@ def remove_abandoned_drafts(path: Path) -> None:
 def require_writable(folder: Path, may_create: bool = True) -> None:
     """Fail before long work rather than after it. Creates nothing."""
     with explained(folder):
-        existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-        tempfile.TemporaryFile(dir=existing if may_create else folder).close()
+        tempfile.TemporaryFile(dir=nearest_folder(folder) if may_create else folder).close()
+
+
+def nearest_folder(folder: Path) -> Path:
+    """That exists."""
+    return next(each for each in (folder, *folder.absolute().parents) if each.exists())
 
 
 @contextmanager

@@ -1,82 +1,113 @@
-"""Finding image files, and reading one whatever its format."""
+"""Opening an image file, whatever its format."""
 
-import os
-from collections.abc import Iterable
+import weakref
+import zlib
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from PIL import UnidentifiedImageError
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.limits import Unreadable
-from foveate_core.files.pictures import read_picture
-from foveate_core.files.tiff import read_tiff
+from foveate_core.files.channel_sets import channel_mark, joined_name
+from foveate_core.files.names import readable
+from foveate_core.files.readers.limits import MAX_SCENES, Unreadable, check_count
+from foveate_core.files.readers.scene import Index, Scene, blaming
+from foveate_core.project.box import Box
 from foveate_core.project.images import Image
-from foveate_core.project.pixels import ArrayPixels
+from foveate_core.project.pixels import Joined
 
-SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".lsm", ".svs", ".stk")
-# Found in folders too, so that each gets a message and none is passed over in silence.
-UNSUPPORTED = (".czi", ".nd2", ".lif", ".oib", ".oir", ".vsi", ".ims", ".webp", ".heic")
-_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# A reader is imported when a file needs it, since some libraries are slow to load.
+READERS = {
+    "tiff": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "czi": (b"ZISRAWFILE",),
+    "nikon": (b"\xda\xce\xbe\x0a", b"\0\0\0\x0cjP  "),
+    "leica": (b"\x70\0\0\0",),
+    "hdf5": (b"\x89HDF\r\n\x1a\n",),
+    "pictures": (b"",),
+}
+SAMPLED = 2**16  # bytes at each of 16 places in a file make its fingerprint
 
 
-def read_image(path: Path, as_mask: bool = False) -> Image:
+def open_images(paths: Sequence[Path], as_mask: bool = False) -> list[Image]:
+    """The scenes of a file, or of files that hold a channel each. Pixels are read on demand."""
+    files = [_open(path, as_mask) for path in paths]
+    if len(files) == 1:
+        return files[0]
+    for path, scenes in zip(paths, files, strict=True):
+        if [_extent(each) for each in scenes] != [_extent(each) for each in files[0]]:
+            raise FoveateError(
+                f'"{readable(path)}" differs in size or planes from "{readable(paths[0].name)}", '
+                "so they are not channels of one image. Export them again together."
+            )
+    return [_joined(paths, parts) for parts in zip(*files, strict=True)]
+
+
+def open_image(path: Path, as_mask: bool = False) -> Image:
+    return open_images([path], as_mask)[0]
+
+
+def fingerprint(paths: Sequence[Path]) -> int:
+    """Tells a file from another at a glance, wherever it has been copied to."""
+    checksum = 0
+    for path in paths:
+        with blaming(path), path.open("rb") as stream:
+            size = stream.seek(0, 2)
+            checksum = zlib.crc32(size.to_bytes(8), checksum)
+            for place in np.linspace(0, max(size - SAMPLED, 0), 16, dtype=np.int64):
+                stream.seek(place)
+                checksum = zlib.crc32(stream.read(SAMPLED), checksum)
+    return checksum
+
+
+def _open(path: Path, as_mask: bool) -> list[Image]:
     """The contents decide the format, since extensions are often wrong."""
-    try:
+    with blaming(path), ExitStack() as stack:
         with path.open("rb") as stream:
-            start = stream.read(4)
+            start = stream.read(16)
         if not start:
             raise Unreadable("it is empty. Copy or export it again.")
-        values, metadata = (read_tiff if start in _TIFF_STARTS else read_picture)(path, as_mask)
-        if values.dtype.kind not in "buif":
-            raise Unreadable("its pixels are not plain numbers. Save it as an ordinary TIFF.")
-    except Exception as error:  # decoders report damage under many names
-        raise FoveateError(f'Cannot read "{readable(path)}": {_reason(error)}') from error
-    if values.dtype == bool:
-        values = (values.view(np.uint8) > 0) * np.uint8(255)
-    native = values.astype(values.dtype.newbyteorder("="), copy=False)
-    return Image(readable(path.name), ArrayPixels(native), metadata)
+        reader = next(name for name, starts in READERS.items() if start.startswith(starts))
+        module: Any = import_module(f"foveate_core.files.readers.{reader}")
+        scenes: list[Scene] = module.scenes(path, as_mask, stack)
+        if not scenes:
+            raise Unreadable("it holds no image. Choose another file.")
+        check_count(len(scenes), MAX_SCENES, "scenes")
+        opened = _OpenFile()
+        images = [
+            opened.hold(scene).image(path, readable(path.name) + title)
+            for scene, title in zip(scenes, _titles(scenes), strict=True)
+        ]
+        weakref.finalize(opened, stack.pop_all().close)
+        return images
 
 
-def _reason(error: Exception) -> str:
-    if isinstance(error, Unreadable):
-        return str(error)
-    if isinstance(error, UnidentifiedImageError):
-        return "it is not a TIFF, PNG, JPEG, BMP or GIF image. Export it as a TIFF."
-    if isinstance(error, MemoryError):
-        return "it does not fit in this computer's memory. Crop or split it."
-    if isinstance(error, OSError) and error.filename:
-        return f"{str(error.strerror).lower()}. Check its name and place."
-    return "it is damaged or was cut short. Copy or export it again."
+class _OpenFile:
+    """The file is closed when this goes, which is with the last image that reads from it."""
+
+    def hold(self, scene: Scene) -> Scene:
+        def read(index: Index, box: Box, _: _OpenFile = self) -> np.ndarray:
+            return scene.read(index, box)
+
+        return replace(scene, read=read, levels=[self.hold(level) for level in scene.levels])
 
 
-def readable(path: Path | str) -> str:
-    """A path as text that can be shown and stored, even if its bytes are in no known encoding."""
-    return os.fsencode(path).decode(errors="replace")
+def _titles(scenes: Sequence[Scene]) -> list[str]:
+    if len(scenes) == 1:
+        return [""]
+    return [" " + " ".join(f"#{k} {each.name}".split()) for k, each in enumerate(scenes, 1)]
 
 
-def images_in(folder: Path) -> list[Path]:
-    """Through all subfolders, leaving out hidden files and whatever is not an image."""
-
-    def refuse(error: OSError) -> None:
-        cause = str(error.strerror).lower()
-        raise FoveateError(f'Cannot look in "{error.filename}": {cause}. Choose another folder.')
-
-    found = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "$"))]
-        visible = (Path(parent, name) for name in names if not name.startswith("."))
-        found += [path for path in visible if path.suffix.lower() in SUFFIXES + UNSUPPORTED]
-    return sorted(found)
+def _extent(image: Image) -> tuple[int, ...]:
+    return image.metadata.frames, image.slices, *image.shape
 
 
-def expand(inputs: Iterable[Path]) -> dict[Path, Path]:
-    """Each image among files and folders, once, with its path relative to its folder."""
-    found: dict[Path, tuple[Path, Path]] = {}
-    for given in inputs:
-        root, paths = (given, images_in(given)) if given.is_dir() else (given.parent, [given])
-        for path in paths:
-            found.setdefault(
-                Path(os.path.normpath(path.absolute())), (path, path.relative_to(root))
-            )
-    return dict(found.values())
+def _joined(paths: Sequence[Path], parts: Sequence[Image]) -> Image:
+    first, is_plain = parts[0], all(part.channels == 1 for part in parts)
+    names = tuple(channel_mark(path) for path in paths) if is_plain else ()
+    name = readable(joined_name(paths[0]).name) + first.name.removeprefix(readable(paths[0].name))
+    metadata = replace(first.metadata, is_rgb=False, channel_names=names)
+    return Image(name, Joined([part.pixels for part in parts]), metadata)

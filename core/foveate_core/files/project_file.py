@@ -5,7 +5,9 @@ import io
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,11 @@ import numpy as np
 
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.files.atomic import explained, remove_abandoned_drafts, replacing
-from foveate_core.project.classes import Class
-from foveate_core.project.images import Image, ImageSet, LabelledImage, Metadata, Role
-from foveate_core.project.model import Model, ModelCard
-from foveate_core.project.pixels import PackedPixels
+from foveate_core.files.manifest import ImageEntry, Manifest
+from foveate_core.project.model import Arrays
+from foveate_core.project.packed import Chunks, LazyChunks, PackedPixels
 from foveate_core.project.project import Project
-from foveate_core.project.settings import Settings
+from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 SUFFIX = ".foveate"
@@ -28,30 +29,6 @@ FORMAT, VERSION = "foveate project", 1
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 Stamp = tuple[int, int]  # changes whenever a file does
-
-
-@dataclass
-class _ImageEntry:
-    key: str
-    name: str
-    source: str
-    metadata: Metadata
-
-
-@dataclass
-class _SetEntry:
-    key: str
-    name: str
-    role: Role
-    images: list[_ImageEntry]
-
-
-@dataclass
-class _Manifest:
-    classes: tuple[Class, ...]
-    settings: Settings
-    sets: list[_SetEntry]
-    models: list[ModelCard]
 
 
 def stamp(path: Path) -> Stamp | None:
@@ -73,7 +50,7 @@ def save_project(project: Project, path: Path, replaces: Stamp | None, work: Wor
             _ForgivingFile(draft, "x+") as stream,
             h5py.File(stream, "w", libver=("v110", "v110")) as file,
         ):
-            _write(project, file, work)
+            _write(project, path.absolute().parent, file, work)
         if stream.error:
             raise stream.error
         with _opened(draft):
@@ -87,27 +64,41 @@ def save_project(project: Project, path: Path, replaces: Stamp | None, work: Wor
 
 
 def open_project(path: Path, work: Work) -> Project:
-    with _opened(path) as (file, manifest):
-        total, done, sets = sum(len(each.images) for each in manifest.sets), 0, []
-        for each in manifest.sets:
-            images = []
-            for entry in each.images:
-                work.report((done := done + 1) / total)
-                group = file["images"][entry.key]
-                image = Image(entry.name, _read_packed(group["pixels"]), entry.metadata)
-                labels = _read_packed(group["labels"])
-                images.append(LabelledImage(image, labels, entry.source, entry.key))
-            sets.append(ImageSet(each.name, each.role, tuple(images), each.key))
-        models = tuple(_read_model(file, manifest, k) for k in range(len(manifest.models)))
-        return Project(manifest.classes, tuple(sets), manifest.settings, models)
+    project = open_quickly(path, work.part(0, 0.1))
+    fetch_pixels(project, work.part(0.1, 1))
+    return project
 
 
-def open_model(path: Path) -> Model:
-    """The project's current model, without reading its images."""
+def open_quickly(path: Path, work: Work) -> Project:
+    """Each image's pixels are read when they are first needed, or by `fetch_pixels`."""
     with _opened(path) as (file, manifest):
-        if not manifest.models:
-            raise FoveateError(f'"{path}" has no model yet. Train one first.')
-        return _read_model(file, manifest, len(manifest.models) - 1)
+        total, done = sum(len(each.images) for each in manifest.sets), count()
+
+        def chunks(entry: ImageEntry, name: str) -> Chunks:
+            if name != "pixels":
+                return _read_chunks(file, entry, name)
+            work.report(next(done) / total)
+            return LazyChunks(partial(read_pixels, path, entry))
+
+        return manifest.project(path.absolute().parent, chunks, partial(_read_arrays, file))
+
+
+def fetch_pixels(project: Project, work: Work) -> None:
+    """Afterwards the project no longer needs its file."""
+    list(replace(work, threads=1).map(_size_of, list(project.images.values())))
+
+
+def read_pixels(path: Path, entry: ImageEntry) -> Chunks:
+    with _file(path) as file:
+        return _read_chunks(file, entry, "pixels")
+
+
+def open_for_segmenting(path: Path) -> Project:
+    """A project that has a model. Its images' pixels are not read."""
+    project = open_quickly(path, Work())
+    if project.model is None:
+        raise FoveateError(f'"{path}" has no model yet. Train one first.')
+    return project
 
 
 class _ForgivingFile(io.FileIO):
@@ -133,34 +124,22 @@ class _ForgivingFile(io.FileIO):
             return size or 0
 
 
-def _packed(image: LabelledImage) -> dict[str, PackedPixels]:
-    return {"pixels": PackedPixels.pack(image.image.pixels), "labels": image.labels}
+def _size_of(image: LabelledImage) -> int:
+    return sum(len(chunk) for stack in image.stacks.values() for chunk in stack.chunks.values())
 
 
 def _size(project: Project) -> int:
-    stacks = [each for image in project.images.values() for each in _packed(image).values()]
     arrays = [array for model in project.models for array in model.arrays.values()]
-    chunks = sum(len(chunk) for stack in stacks for chunk in stack.chunks.values())
-    return chunks + sum(array.nbytes for array in arrays)
+    return sum(map(_size_of, project.images.values())) + sum(array.nbytes for array in arrays)
 
 
-def _write(project: Project, file: h5py.File, work: Work) -> None:
+def _write(project: Project, folder: Path, file: h5py.File, work: Work) -> None:
     file.attrs["format"], file.attrs["version"] = np.bytes_(FORMAT), VERSION
-    sets = [
-        _SetEntry(
-            each.key,
-            each.name,
-            each.role,
-            [_ImageEntry(i.key, i.image.name, i.source, i.image.metadata) for i in each.images],
-        )
-        for each in project.sets
-    ]
-    cards = [model.card for model in project.models]
-    manifest = msgspec.json.encode(_Manifest(project.classes, project.settings, sets, cards))
+    manifest = msgspec.json.encode(Manifest.of(project, folder))
     file.create_dataset("manifest", data=np.frombuffer(manifest, np.uint8), fletcher32=True)
     for done, image in enumerate(project.images.values()):
         work.report(done / len(project.images))
-        for name, stack in _packed(image).items():
+        for name, stack in image.stacks.items():
             dataset = file.create_dataset(
                 f"images/{image.key}/{name}",
                 stack.shape,
@@ -177,7 +156,13 @@ def _write(project: Project, file: h5py.File, work: Work) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[h5py.File, _Manifest]]:
+def _opened(path: Path) -> Iterator[tuple[h5py.File, Manifest]]:
+    with _file(path) as file:
+        yield file, msgspec.json.decode(file["manifest"][()].tobytes(), type=Manifest)
+
+
+@contextmanager
+def _file(path: Path) -> Iterator[h5py.File]:
     foreign = FoveateError(f'"{path}" is not a Foveate project. Choose a {SUFFIX} file.')
     try:
         with path.open("rb") as stream:
@@ -192,7 +177,7 @@ def _opened(path: Path) -> Iterator[tuple[h5py.File, _Manifest]]:
                 raise foreign
             if file.attrs["version"] > VERSION:
                 raise FoveateError(f'"{path}" was saved by a newer Foveate. Update to open it.')
-            yield file, msgspec.json.decode(file["manifest"][()].tobytes(), type=_Manifest)
+            yield file
     except (FoveateError, Cancelled, MemoryError):
         raise
     except Exception as error:  # HDF5 reports damage under many names
@@ -202,16 +187,16 @@ def _opened(path: Path) -> Iterator[tuple[h5py.File, _Manifest]]:
         ) from error
 
 
-def _read_packed(dataset: h5py.Dataset) -> PackedPixels:
+def _read_chunks(file: h5py.File, entry: ImageEntry, name: str) -> Chunks:
+    dataset = file[f"images/{entry.key}/{name}"]
     places: list[tuple[int, ...]] = []
     dataset.id.chunk_iter(lambda chunk: places.append(chunk.chunk_offset))
     chunks = {(at[0], at[2], at[3]): dataset.id.read_direct_chunk(at)[1] for at in places}
-    stack = PackedPixels(dataset.shape, dataset.dtype, chunks)
-    if stack.checksum != dataset.attrs["crc32"]:
+    if PackedPixels(dataset.shape, dataset.dtype, chunks).checksum != dataset.attrs["crc32"]:
         raise ValueError(f"wrong checksum in {dataset.name}")
-    return stack
+    return chunks
 
 
-def _read_model(file: h5py.File, manifest: _Manifest, index: int) -> Model:
+def _read_arrays(file: h5py.File, index: int) -> Arrays:
     group = file[f"models/{index}"]
-    return Model(manifest.models[index], {name: group[name][()] for name in group})
+    return {name: group[name][()] for name in group}

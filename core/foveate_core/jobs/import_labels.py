@@ -1,17 +1,28 @@
 """Turning label files into a project's labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path, PurePath, PureWindowsPath
 
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.masks import Mask, MaskSet
-from foveate_core.project.images import LabelledImage
-from foveate_core.project.pixels import ArrayPixels, PackedPixels
-from foveate_core.project.project import Project
+from foveate_core.files.labels.figures import UNCLASSIFIED
+from foveate_core.files.labels.masks import Mask, Meaning
+from foveate_core.files.labels.meanings import MaskSet
+from foveate_core.files.labels.pairing import pair_labels
+from foveate_core.files.labels.reading import read_labels
+from foveate_core.files.names import bare, file_safe
+from foveate_core.jobs.load import taken_in
+from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.project import Project, unused_name
+from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
+
+Pairs = Sequence[tuple[LabelledImage, Mapping[str, Path]]]
+Targets = dict[int, Class | None]  # what each value in the files becomes
 
 
 @dataclass(frozen=True)
@@ -20,56 +31,130 @@ class LabelImport:
 
     images: Sequence[LabelledImage]
     masks: MaskSet
+    new_set: str = ""  # for images that come with their labels
+    problems: Sequence[str] = ()  # why files were left out
 
     @classmethod
-    def read(cls, pairs: Sequence[tuple[LabelledImage, Path]], work: Work) -> "LabelImport":
-        masks = list(work.map(lambda pair: _fitting_mask(*pair), pairs))
-        return cls([image for image, _ in pairs], MaskSet(masks))
+    def read(cls, pairs: Pairs, work: Work) -> "LabelImport":
+        """A bad file fails alone, unless all do."""
+
+        def read(index: int) -> Mask | str:
+            try:
+                return read_labels(pairs[index][1], pairs[index][0], work)
+            except FoveateError as error:
+                return str(error)
+
+        results = list(work.map(read, range(len(pairs))))
+        good = {
+            pair[0]: own for pair, own in zip(pairs, results, strict=True) if isinstance(own, Mask)
+        }
+        return cls._of(good, "", [each for each in results if isinstance(each, str)])
+
+    @classmethod
+    def from_ilastik(cls, path: Path, work: Work) -> "LabelImport":
+        from foveate_core.files.labels.ilastik import read_lanes
+
+        good, problems = {}, []
+        for lane in read_lanes(path, work):
+            if isinstance(lane, str):
+                problems.append(lane)
+            else:
+                good[taken_in(lane.image, lane.source, Project(), work)] = lane.mask
+        return cls._of(good, path.stem, problems or [f'"{path}" has no images.'] * (not good))
+
+    @classmethod
+    def _of(cls, good: dict[LabelledImage, Mask], name: str, problems: list[str]) -> "LabelImport":
+        if not good:
+            raise FoveateError("\n".join(problems[:10]))
+        return cls(list(good), MaskSet.of(list(good.values())), name, problems)
+
+    def proposal(self, project: Project, meaning: Meaning, by_value: bool = False) -> Targets:
+        """Named classes go to the project's class of that name, or else to a new one."""
+        masks = self.masks
+        if by_value or not masks.legend or meaning is Meaning.CELL_IDS:
+            values = masks.classes(meaning)
+            project = with_classes(project, list(values.values()))
+            return {number: project.class_of(value) for number, value in values.items()}
+        spelled = {
+            file_safe(each.name): each for each in project.classes
+        }  # as a file's name has it
+        wanted = {n: spelled.get(each.name, each) for n, each in sorted(masks.legend.items())}
+        if len(wanted) > 1:
+            wanted = {n: each for n, each in wanted.items() if each.name != UNCLASSIFIED}
+        if meaning is Meaning.BACKGROUND and NO_CLASS in masks.values:
+            wanted[NO_CLASS] = Class(0, "Background", "")
+        names = {each.name.casefold() for each in wanted.values()}
+        if not project.models and not any(image.has_labels for image in project.images.values()):
+            unused = [c for c in project.classes if c.is_unnamed and c.name.casefold() not in names]
+            project = replace(project, classes=tuple(c for c in project.classes if c not in unused))
+        targets: Targets = dict.fromkeys(masks.values)
+        for number, each in wanted.items():
+            if project.class_named(each.name) is None:
+                is_free = 0 < each.value <= MAX_CLASSES and project.class_of(each.value) is None
+                project = project.with_new_class(
+                    each.name, each.value if is_free else None, each.colour
+                )
+            targets[number] = project.class_named(each.name)
+        return targets
 
     def into(
-        self, project: Project, classes: dict[int, int], replace: bool, work: Work
+        self, project: Project, targets: Targets, replaces: bool, work: Work
     ) -> tuple[Project, int]:
-        """`classes` has a class value for each mask value. Unless `replace`, old labels stay.
-
-        Also returns the number of pixels at which they overruled a mask.
-        """
-        table = {value: classes[solid] for value, solid in self.masks.solid.items()}
-        masks = {i.key: m for i, m in zip(self.images, self.masks.masks, strict=True)}
+        """Unless it `replaces` them, old labels stay. Also returns the number of pixels at which
+        they overruled the files."""
+        if self.new_set:
+            name = unused_name(self.new_set, (each.name for each in project.sets))
+            project = project.with_images(ImageSet(name), self.images)
+        for new in sorted(set(filter(None, targets.values())), key=lambda each: each.value):
+            if (old := project.class_of(new.value)) is None:
+                project = project.with_new_class(new.name, new.value, new.colour)
+            elif old.is_unnamed:
+                project = project.with_class(new)
+        values = {number: each.value if each else NO_CLASS for number, each in targets.items()}
+        table = {number: values[solid] for number, solid in self.masks.solid.items()}
+        masks = {i.key: mask for i, mask in zip(self.images, self.masks.masks, strict=True)}
         images = [image for key, image in project.images.items() if key in masks]
 
         def merge(image: LabelledImage) -> tuple[PackedPixels, int]:
-            labels, conflicts = masks[image.key].labels(table), 0
-            for plane, new in enumerate(labels if image.has_labels and not replace else ()):
-                old = image.labels.read(plane)
-                conflicts += int(np.count_nonzero((old != new) & (old > 0) & (new > 0)))
-                np.copyto(new, old, where=old > 0)
-            return PackedPixels.pack(ArrayPixels(labels)), conflicts
+            new = masks[image.key].labels(table)
+            if new.shape != image.labels.shape:
+                raise FoveateError(f'The axes of "{image.image.name}" have changed. Import again.')
+            return (new, 0) if replaces else (image.labels.over(new), _conflicts(image.labels, new))
 
         merged = list(work.map(merge, images))
         labels = {image.key: each[0] for image, each in zip(images, merged, strict=True)}
-        project = with_classes(project, list(classes.values())).with_labels(labels)
-        return project, sum(conflicts for _, conflicts in merged)
+        return project.with_labels(labels), sum(conflicts for _, conflicts in merged)
+
+
+def pair_with_images(images: Sequence[LabelledImage], files: Sequence[Path]) -> Pairs:
+    """For images that a project holds."""
+
+    def place(image: LabelledImage) -> PurePath:
+        folder = PureWindowsPath(*image.source.paths[:1]).parent  # reads any system's paths
+        return folder / f"{PurePath(bare(image.stored.name)).name}.tif"
+
+    found = pair_labels(_relative([place(each) for each in images]), _relative(files))
+    return [(images[k], {name: files[i] for name, i in own.items()}) for k, own in found.items()]
 
 
 def with_classes(project: Project, values: Sequence[int]) -> Project:
     """Add whichever of these class values the project lacks."""
-    for value in sorted(set(values) - {0}):
+    for value in sorted(set(values) - {NO_CLASS}):
         if project.class_of(value) is None:
             project = project.with_new_class(value=value)
     return project
 
 
-def _fitting_mask(image: LabelledImage, path: Path) -> Mask:
-    mask = Mask.read(path)
-    if mask.indices.shape != image.labels.shape:
-        raise FoveateError(
-            f'The labels "{path}" are {_size(mask.indices.shape)}, but their image '
-            f'"{image.image.name}" is {_size(image.labels.shape)}. '
-            "Export the labels at the size of the image."
-        )
-    return mask
+def _relative(paths: Sequence[PurePath]) -> list[PurePath]:
+    """From the deepest folder that holds them all."""
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, levels)))
+    return [PurePath(*path.parts[shared:]) for path in paths]
 
 
-def _size(shape: tuple[int, ...]) -> str:
-    planes, _, rows, columns = shape
-    return f"{columns} × {rows} pixels" + (f" in {planes} planes" if planes > 1 else "")
+def _conflicts(old: PackedPixels, new: PackedPixels) -> int:
+    pairs = (
+        (old.inflate(old.chunks[k]), new.inflate(new.chunks[k]))
+        for k in old.chunks.keys() & new.chunks.keys()
+    )
+    return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)

@@ -1,15 +1,24 @@
 """Bringing image files into a project."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.images import read_image, readable
-from foveate_core.project.images import LabelledImage
+from foveate_core.files.channel_sets import FileGroup
+from foveate_core.files.images import fingerprint, open_images
+from foveate_core.files.linked import LinkedPixels
+from foveate_core.files.names import readable
+from foveate_core.project.images import Image
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.pixels import byte_size
 from foveate_core.project.project import Project
+from foveate_core.project.sets import LabelledImage, Source
 from foveate_core.work import Work
+
+# A project holds a copy of its images, but links to those that are larger than this many bytes.
+MOST_HELD, MOST_HELD_OF_FILE = 256 * 2**20, 2**30
 
 
 class Loaded(NamedTuple):
@@ -17,28 +26,57 @@ class Loaded(NamedTuple):
     failures: list[str]
 
 
-def load_images(paths: Mapping[Path, Path], project: Project, work: Work) -> Loaded:
-    """`paths` gives each file the name to show, with any subfolder. A bad file fails alone."""
+def open_group(group: FileGroup) -> list[Image]:
+    """Named with any subfolder."""
+    if group.problem:
+        raise FoveateError(group.problem)
+    folder = readable(group.name.parent.as_posix() + "/").removeprefix("./")
+    return [replace(each, name=folder + each.name) for each in open_images(group.paths)]
+
+
+def load_images(groups: Sequence[FileGroup], project: Project, work: Work) -> Loaded:
+    """A bad file fails alone."""
     known: dict[str, list[LabelledImage]] = {}
     for each in project.images.values():
-        known.setdefault(PurePosixPath(each.image.name).name, []).append(each)
+        known.setdefault(PurePosixPath(each.stored.name).name, []).append(each)
 
-    def load(path: Path) -> LabelledImage | str:
+    def own(new: LabelledImage) -> LabelledImage:
+        alike = known.get(PurePosixPath(new.stored.name).name, [])
+        return next((old for old in alike if _contents(old) == _contents(new)), new)
+
+    def load(group: FileGroup) -> Loaded:
         try:
-            image = replace(read_image(path), name=readable(paths[path].as_posix()))
-            new = LabelledImage.of(image, readable(path.absolute()))
+            scenes, images = open_group(group), []
+            paths = tuple(readable(path.absolute()) for path in group.paths)
+            source = Source(paths, 0, fingerprint(group.paths))
+            is_large = sum(byte_size(each.pixels) for each in scenes) > MOST_HELD_OF_FILE
+            for number, scene in enumerate(scenes):
+                at = replace(source, scene=number)
+                images.append(own(taken_in(scene, at, project, work, is_large)))
         except FoveateError as error:
-            return str(error)
-        return next((old for old in known.get(readable(path.name), []) if _same(old, new)), new)
+            return Loaded([], [str(error)])
+        return Loaded(images, [])
 
-    results = list(work.map(load, list(paths)))
-    images = [each for each in results if isinstance(each, LabelledImage)]
-    return Loaded(images, [each for each in results if isinstance(each, str)])
+    results = list(work.map(load, groups))
+    images = {image.key: image for each in results for image in each.images}
+    return Loaded(list(images.values()), [words for each in results for words in each.failures])
 
 
-def _same(one: LabelledImage, other: LabelledImage) -> bool:
-    first, second = one.image.pixels, other.image.pixels
-    return (first.shape, first.dtype) == (second.shape, second.dtype) and all(
-        first.read(plane).tobytes() == second.read(plane).tobytes()
-        for plane in range(first.shape[0])
+def taken_in(
+    image: Image, source: Source, project: Project, work: Work, is_large: bool = False
+) -> LabelledImage:
+    """As a project keeps it: copied or linked, and with any correction for its like."""
+    pixels = image.pixels
+    if source.paths and (is_large or byte_size(pixels) > MOST_HELD):
+        pixels = LinkedPixels(source, pixels.shape, pixels.dtype)
+    else:
+        pixels = PackedPixels.pack(pixels, work.check)
+    return LabelledImage.of(
+        replace(image, pixels=pixels), source, project.reading.correction_for(image)
     )
+
+
+def _contents(image: LabelledImage) -> tuple[object, ...]:
+    pixels = image.stored.pixels
+    own = pixels.chunks if isinstance(pixels, PackedPixels) else image.source.fingerprint
+    return pixels.shape, pixels.dtype, own

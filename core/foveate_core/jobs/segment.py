@@ -1,24 +1,38 @@
 """Applying a model to an image, tile by tile."""
 
+from collections.abc import Callable, Iterator
 from math import ceil, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
 from foveate_core.compiled import kernel
 from foveate_core.features.gaps import find_gaps
-from foveate_core.features.resampling import resample
+from foveate_core.features.resampling import resample, source_box
 from foveate_core.features.view import Intake, View
-from foveate_core.jobs.fit import check_fit
+from foveate_core.jobs.fit import fitted
 from foveate_core.models.ntree import NTreeModel
 from foveate_core.models.scmmo import ScmmoModel
 from foveate_core.project.box import Box
 from foveate_core.project.images import Image
 from foveate_core.project.model import Model
+from foveate_core.project.packed import CHUNK, PackedPixels, Packer
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
-TILE_BYTES = 400 * 2**20  # of working memory for one thread, before the tile's surroundings
+TILE_BYTES = 300 * 2**20  # of working memory for all threads, before the tiles' surroundings
 SMALLEST_TILE, LARGEST_TILE = 192, 2048
+BLOCK = 4 * CHUNK  # the side in which probabilities return to the image's own pixel size
+
+
+class Block(NamedTuple):
+    """What the model makes of a box, in the image's own pixels. All is 0 where those are NaN."""
+
+    plane: int
+    box: Box
+    probabilities: np.ndarray  # (classes, rows, columns)
+    values: np.ndarray  # (1, rows, columns): the likeliest class
+    confidence: np.ndarray  # (1, rows, columns): its probability in whole percent
 
 
 class Segmenter:
@@ -33,74 +47,71 @@ class Segmenter:
         self._values = np.array([each.value for each in model.card.classes], np.uint8)
 
     def view(self, image: Image, plane: int) -> View:
-        check_fit(image, self.card.kind, self.card.settings, "each training image")
-        return self._intake.view(image, plane)
+        own = fitted(image, self.card.kind, self.card.settings, "each training image")
+        return self._intake.view(own, plane)
 
-    def probabilities(self, view: View, box: Box, work: Work) -> np.ndarray:
-        """(classes, rows, columns) for `box`, in the image's own pixels; all 0 where it is NaN.
+    def blocks(self, view: View, tile: Box, work: Work) -> Iterator[Block]:
+        """A pixel gets the same probabilities in any tile that holds it."""
+        shape = view.image.shape
+        working = source_box(view.shape, shape, tile)
+        found = self._predictor.probabilities(view, working, work)
+        for box in [tile] if view.shape == shape else tile.tiles(BLOCK, BLOCK):
+            work.check()
+            own = resample(lambda at: found[:, *at.within(working).slices], view.shape, shape, box)
+            if (gaps := find_gaps(view.image.pixels, view.plane, box)) is not None:
+                own[:, gaps] = 0
+            values, confidence = np.empty((2, 1, *box.shape), np.uint8)
+            _choose(np.ascontiguousarray(own), self._values, values[0], confidence[0])
+            yield Block(view.plane, box, own, values, confidence)
 
-        A pixel gets the same probabilities in any box that holds it.
-        """
-
-        def predict(working: Box) -> np.ndarray:
-            return self._predictor.probabilities(view, working, work)
-
-        probabilities = resample(predict, view.shape, view.image.shape, box)
-        if (gaps := find_gaps(view.image.pixels, view.plane, box)) is not None:
-            probabilities[:, gaps] = 0
-        return probabilities
-
-    def segment_plane(self, image: Image, plane: int, work: Work) -> np.ndarray:
-        """(rows, columns) class values."""
-        view = self.view(image, plane)
-        segmentation = np.empty(image.shape, np.uint8)
-
-        def fill(tile: Box) -> None:
-            probabilities = self.probabilities(view, tile, work)
-            _choose(probabilities, self._values, segmentation, tile.top, tile.left)
-
-        list(work.map(fill, self._tiles(view, work.threads)))
-        return segmentation
-
-    def segment(self, image: Image, work: Work) -> np.ndarray:
-        """(planes, rows, columns) class values."""
-        segmentation = np.empty((image.planes, *image.shape), np.uint8)
+    def segment(
+        self, image: Image, work: Work, on_block: Callable[[Block], object] = lambda _: None
+    ) -> PackedPixels:
+        """Class values. `on_block` is called from any thread, and may change a block's values."""
+        packer = Packer(PackedPixels.blank(image.planes, image.shape))
 
         def fill(plane: int, own: Work) -> None:
-            segmentation[plane] = self.segment_plane(image, plane, own)
+            def fill_tile(tile: Box) -> None:
+                for block in self.blocks(view, tile, own):
+                    on_block(block)
+                    packer.add(plane, block.box, block.values)
+
+            view = self.view(image, plane)
+            list(own.map(fill_tile, self.tiles(view, Box.of(image.shape), own.threads)))
 
         list(work.spread(fill, range(image.planes)))
-        return segmentation
+        return packer.packed
 
-    def _tiles(self, view: View, threads: int) -> list[Box]:
+    def tiles(self, view: View, box: Box, threads: int) -> list[Box]:
         """Equal tiles, as large as memory allows, and enough to keep all threads busy."""
-        rows, columns = view.image.shape
-        zoom = max(view.shape[0] / rows, view.shape[1] / columns, 1)
-        side = sqrt(TILE_BYTES / self._predictor.bytes_per_pixel)
+        rows, columns = box.shape
+        zoom = max(view.shape[0] / view.image.shape[0], view.shape[1] / view.image.shape[1])
+        side = sqrt(TILE_BYTES / min(max(threads, 2), 4) / self._predictor.bytes_per_pixel)
         side = min(max(side, SMALLEST_TILE), LARGEST_TILE) / zoom
         down, across = ceil(rows / side), ceil(columns / side)
         while (
             down * across % threads
-            and rows / (down + 1) >= SMALLEST_TILE
+            and zoom * rows / (down + 1) >= SMALLEST_TILE
             and down * across < 4 * threads
         ):
             down += 1
-        return Box.of(view.image.shape).tiles(ceil(rows / down), ceil(columns / across))
+        return box.tiles(ceil(rows / down), ceil(columns / across))
 
 
 @kernel
 def _choose(
-    probabilities: np.ndarray, values: np.ndarray, out: np.ndarray, top: int, left: int
+    probabilities: np.ndarray, values: np.ndarray, chosen: np.ndarray, confidence: np.ndarray
 ) -> None:
-    """Write the value of the likeliest class, or 0 where none has any probability."""
     classes, rows, columns = probabilities.shape
     best = np.empty(columns, np.float32)
     for y in range(rows):
-        chosen = out[top + y, left : left + columns]
-        best[:], chosen[:] = 0, 0
+        row = chosen[y]
+        best[:], row[:] = 0, 0
         for k in range(classes):
             value = values[k]
             for x in range(columns):
                 probability = probabilities[k, y, x]
-                chosen[x] = value if probability > best[x] else chosen[x]
+                row[x] = value if probability > best[x] else row[x]
                 best[x] = max(best[x], probability)
+        for x in range(columns):
+            confidence[y, x] = np.int32(np.float32(100) * best[x])

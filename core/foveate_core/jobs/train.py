@@ -5,16 +5,17 @@ from datetime import datetime
 
 from foveate_core.compiled import hold_blas_to_one_thread
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.fit import check_fit
+from foveate_core.jobs.fit import fitted, is_grey
 from foveate_core.models.ntree_masks import train_from_masks
 from foveate_core.models.ntree_strokes import train_from_strokes
-from foveate_core.models.patches import find_patches
+from foveate_core.models.patches import Patch, find_patches
 from foveate_core.models.scmmo_training import train_scmmo
 from foveate_core.models.training_set import TrainingSet
-from foveate_core.project.images import LabelledImage
+from foveate_core.project.images import Image
 from foveate_core.project.model import Arrays, ImageKind, Model, ModelCard
 from foveate_core.project.project import Project, unused_name
-from foveate_core.project.settings import Method, Settings
+from foveate_core.project.sets import LabelledImage
+from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
 
@@ -28,8 +29,13 @@ def train(
             "No training image has labels. Paint or import labels of at least two classes "
             "on an image in a training set."
         )
-    kind = _common_kind(images, settings)
-    found = work.part(0, 0.03).map(lambda image: find_patches(image, kind.pixel_size), images)
+    kind = _common_kind([each.image for each in images])
+
+    def patches_of(each: LabelledImage) -> list[Patch]:
+        own = fitted(each.image, kind, settings, f'"{images[0].image.name}"')
+        return find_patches(LabelledImage(own, each.labels), kind.pixel_size, settings.shrink)
+
+    found = work.part(0, 0.03).map(patches_of, images)
     patches = [patch for each in found for patch in each]
     classes = sorted(
         (each for each in project.classes if any(patch.counts[each.value] for patch in patches)),
@@ -63,12 +69,16 @@ def train(
     return model(final.to_arrays())
 
 
-def _common_kind(images: list[LabelledImage], settings: Settings) -> ImageKind:
-    """What all the images share, at the middle one of their pixel sizes."""
-    sizes = sorted(size for each in images if (size := each.image.metadata.pixel_size))
-    first = images[0].image
-    size = sizes[len(sizes) // 2] if sizes else None
-    kind = ImageKind(first.channels, first.depth, first.metadata.is_rgb, size)
-    for each in images:
-        check_fit(each.image, kind, settings, f'"{first.name}"')
-    return kind
+def _common_kind(images: list[Image]) -> ImageKind:
+    """That of the first image, at the middle one of all their pixel sizes."""
+    sizes = sorted(size for each in images if (size := each.metadata.pixel_size))
+    first, size = images[0], sizes[len(sizes) // 2] if sizes else None
+    known = first.metadata
+    return ImageKind(
+        first.channels,
+        first.depth,
+        known.is_rgb,
+        size,
+        known.channel_names,
+        all(map(is_grey, images)),
+    )

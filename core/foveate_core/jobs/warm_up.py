@@ -4,9 +4,11 @@ import numpy as np
 
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, ImageSet, LabelledImage, Metadata
-from foveate_core.project.pixels import ArrayPixels, PackedPixels
+from foveate_core.project.images import Image, Metadata
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
 
 

@@ -10,10 +10,11 @@ from foveate_core.features.resampling import resample_labels, stretched
 from foveate_core.features.view import working_shape
 from foveate_core.project.box import Box, Shape
 from foveate_core.project.classes import MAX_CLASSES
-from foveate_core.project.images import LabelledImage, PixelSize
-from foveate_core.project.pixels import CHUNK
+from foveate_core.project.images import PixelSize
+from foveate_core.project.packed import CHUNK
+from foveate_core.project.sets import LabelledImage
 
-SIDE = 1280  # for up to 4 channels; more channels get smaller patches
+SIDE = 1280  # for up to 4 channels; more channels, or much shrinking, get smaller patches
 DENSE = 0.4  # the share of a patch that a mask labels, and a brush seldom does
 
 
@@ -56,10 +57,10 @@ class Patch:
         return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)
 
 
-def find_patches(source: LabelledImage, pixel_size: PixelSize | None) -> list[Patch]:
+def find_patches(source: LabelledImage, pixel_size: PixelSize | None, shrink: int) -> list[Patch]:
     image = source.image
-    shape = working_shape(image, pixel_size)
-    side = max(CHUNK, int(SIDE * min(1, 2 / np.sqrt(image.channels))))
+    shape = working_shape(image, pixel_size, shrink)
+    side = max(CHUNK, int(SIDE * min(1, 2 / np.sqrt(image.channels), 3 / shrink)))
     rows, columns = (-(-length // -(-length // side)) for length in shape)  # equal parts
     corners: set[tuple[int, int, int]] = set()
     for plane, top, left in source.labels.chunks:

@@ -11,7 +11,7 @@ import numpy as np
 from foveate_core.features.exposure import Exposure, Levels
 from foveate_core.features.resampling import stretched
 from foveate_core.features.scaling import Scaling
-from foveate_core.features.view import Intake, View, colour_space
+from foveate_core.features.view import Intake, View, colour_space, sees_rgb
 from foveate_core.models.patches import Patch
 from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.model import ImageKind
@@ -174,4 +174,5 @@ def _fit_intake(
 
     space = colour_space(settings, kind)
     pixels = np.hstack(list(work.map(sample, range(len(surveyed)))))
-    return Intake(kind.pixel_size, space, Scaling.fit(pixels, kind.is_rgb, space), exposure)
+    scaling = Scaling.fit(pixels, sees_rgb(settings, kind), space)
+    return Intake(kind.pixel_size, settings.shrink, space, scaling, exposure)

@@ -1,6 +1,7 @@
 """Named, coloured class values."""
 
 import colorsys
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,10 @@ class Class:
     name: str
     colour: str  # "#rrggbb"
 
+    @property
+    def is_unnamed(self) -> bool:
+        return self.name == f"Class {self.value}"
+
 
 def usual_colour(value: int) -> str:
     if value <= len(_FIRST_COLOURS):
@@ -27,7 +32,7 @@ def usual_colour(value: int) -> str:
     return "#" + bytes(round(255 * part) for part in rgb).hex()
 
 
-def palette(classes: tuple[Class, ...]) -> np.ndarray:
+def palette(classes: Sequence[Class]) -> np.ndarray:
     """(256, 3) RGB bytes by class value; black for "no class"."""
     colours = np.zeros((256, 3), np.uint8)
     for each in classes:

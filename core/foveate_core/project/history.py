@@ -47,7 +47,7 @@ def _dropped_bytes(old: Project, new: Project) -> int:
     for key, image in old.images.items():
         kept = new.images.get(key)
         if kept is None:
-            size += sum(map(len, getattr(image.image.pixels, "chunks", {}).values()))
+            size += sum(map(len, getattr(image.stored.pixels, "chunks", {}).values()))
         if kept is not image:
             chunks = kept.labels.chunks if kept else {}
             own = image.labels.chunks.items()

@@ -1,13 +1,9 @@
-"""Images, their labels and the sets that they belong to."""
+"""An image: planes of pixels, and what is known about them."""
 
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from uuid import uuid4
-
-import numpy as np
+from dataclasses import dataclass
 
 from foveate_core.project.box import Shape
-from foveate_core.project.pixels import PackedPixels, Pixels
+from foveate_core.project.pixels import Pixels
 
 
 @dataclass(frozen=True, order=True)
@@ -24,6 +20,8 @@ class Metadata:
     is_rgb: bool = False
     pixel_size: PixelSize | None = None
     z_step: float | None = None  # micrometres
+    channel_names: tuple[str, ...] = ()  # one for each channel, or none
+    is_guessed: bool = False  # the file does not say what its axes are
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +43,10 @@ class Image:
         return self.pixels.shape[1]
 
     @property
+    def sizes(self) -> dict[str, int]:
+        return {"T": self.metadata.frames, "Z": self.slices, "C": self.channels}
+
+    @property
     def shape(self) -> Shape:
         return self.pixels.shape[2], self.pixels.shape[3]
 
@@ -53,39 +55,10 @@ class Image:
         dtype = self.pixels.dtype
         return "floating-point" if dtype.kind == "f" else f"{8 * dtype.itemsize}-bit"
 
-
-def new_key() -> str:
-    return uuid4().hex
-
-
-@dataclass(frozen=True, eq=False)
-class LabelledImage:
-    """An image in a project. Its labels have one channel of class values, and may be empty."""
-
-    image: Image
-    labels: PackedPixels
-    source: str = ""  # the file that the pixels were copied from
-    key: str = field(default_factory=new_key)  # stays the same through edits
-
-    @classmethod
-    def of(cls, image: Image, source: str = "") -> "LabelledImage":
-        labels = PackedPixels((image.planes, 1, *image.shape), np.dtype(np.uint8))
-        return cls(replace(image, pixels=PackedPixels.pack(image.pixels)), labels, source)
-
     @property
-    def has_labels(self) -> bool:
-        return bool(self.labels.chunks)
-
-
-class Role(StrEnum):
-    TRAINING = "training"
-    TESTING = "testing"
-    SEGMENTING = "segmenting"
-
-
-@dataclass(frozen=True)
-class ImageSet:
-    name: str
-    role: Role = Role.TRAINING
-    images: tuple[LabelledImage, ...] = ()
-    key: str = field(default_factory=new_key)
+    def channel_titles(self) -> tuple[str, ...]:
+        """What to call each channel, whether or not the file names it."""
+        if self.metadata.is_rgb:
+            return "Red", "Green", "Blue"
+        numbered = (f"Channel {k + 1}" for k in range(self.channels))
+        return self.metadata.channel_names or tuple(numbered)

@@ -21,6 +21,8 @@ class ImageKind:
     depth: str
     is_rgb: bool
     pixel_size: PixelSize | None
+    channel_names: tuple[str, ...] = ()
+    is_grey: bool = False  # even if saved as RGB
 
 
 @dataclass(frozen=True)

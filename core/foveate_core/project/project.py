@@ -10,9 +10,10 @@ import numpy as np
 
 from foveate_core.errors import FoveateError
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
-from foveate_core.project.images import ImageSet, LabelledImage, Role
 from foveate_core.project.model import Model
-from foveate_core.project.pixels import PackedPixels
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.reading import Correction, Likeness, Reading
+from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.project.settings import Settings
 
 
@@ -22,6 +23,7 @@ class Project:
     sets: tuple[ImageSet, ...] = ()
     settings: Settings = field(default_factory=Settings)
     models: tuple[Model, ...] = ()
+    reading: Reading = field(default_factory=Reading)
 
     @property
     def model(self) -> Model | None:
@@ -37,7 +39,9 @@ class Project:
     @cached_property
     def fingerprint(self) -> int:
         """Changes with whatever training depends on."""
-        labels = [(image.key, image.labels.checksum) for image in self.training_images]
+        labels = [
+            (image.key, image.labels.checksum, image.correction) for image in self.training_images
+        ]
         return zlib.crc32(msgspec.json.encode([self.settings, labels]))
 
     @property
@@ -54,6 +58,12 @@ class Project:
     def training_images(self) -> list[LabelledImage]:
         sets = (each for each in self.sets if each.role is Role.TRAINING)
         return [image for each in sets for image in each.images if image.has_labels]
+
+    @property
+    def channel_titles(self) -> tuple[str, ...]:
+        """Of the image that the choice of channels refers to."""
+        first = next(iter([*self.training_images, *self.images.values()]), None)
+        return first.image.channel_titles if first else ()
 
     def with_set(self, new: ImageSet) -> "Project":
         """Add a set, or replace the one with its key."""
@@ -77,9 +87,25 @@ class Project:
 
     def with_labels(self, labels: dict[str, PackedPixels]) -> "Project":
         """Replace the labels of some images, given by their keys."""
-        return self._with_each_image(
-            lambda image: replace(image, labels=labels[image.key]) if image.key in labels else image
-        )
+        return self.with_changed(replace(self.images[k], labels=v) for k, v in labels.items())
+
+    def with_correction(
+        self, image: LabelledImage, correction: Correction | None, is_for_all: bool
+    ) -> "Project":
+        """For one image, or for all that are like it, including those of batches to come."""
+        like = Likeness.of(image.stored)
+
+        def edit(each: LabelledImage) -> LabelledImage:
+            is_meant = Likeness.of(each.stored) == like if is_for_all else each.key == image.key
+            return each.corrected(correction) if is_meant else each
+
+        reading = self.reading.with_correction(image.stored, correction)
+        return replace(self._with_each_image(edit), reading=reading if is_for_all else self.reading)
+
+    def with_changed(self, images: Iterable[LabelledImage]) -> "Project":
+        """Replace images by others with their keys."""
+        new = {image.key: image for image in images}
+        return self._with_each_image(lambda image: new.get(image.key, image))
 
     def _with_each_image(self, edit: Callable[[LabelledImage], LabelledImage | None]) -> "Project":
         sets = (replace(s, images=tuple(filter(None, map(edit, s.images)))) for s in self.sets)
@@ -90,7 +116,12 @@ class Project:
     def class_of(self, value: int) -> Class | None:
         return next((each for each in self.classes if each.value == value), None)
 
-    def with_new_class(self, name: str | None = None, value: int | None = None) -> "Project":
+    def class_named(self, name: str) -> Class | None:
+        return next((c for c in self.classes if c.name.casefold() == name.casefold()), None)
+
+    def with_new_class(
+        self, name: str | None = None, value: int | None = None, colour: str = ""
+    ) -> "Project":
         free = set(range(1, MAX_CLASSES + 1)) - {each.value for each in self.classes}
         if not free:
             raise FoveateError(
@@ -102,7 +133,9 @@ class Project:
         value = value or min(free - predicted or free)
         names = [each.name for each in self.classes]
         name = _checked_name(name or unused_name(f"Class {value}", names), names, "class")
-        return replace(self, classes=(*self.classes, Class(value, name, usual_colour(value))))
+        return replace(
+            self, classes=(*self.classes, Class(value, name, colour or usual_colour(value)))
+        )
 
     def with_class(self, new: Class) -> "Project":
         """Rename or recolour a class, in the models that predict it too."""

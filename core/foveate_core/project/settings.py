@@ -6,6 +6,7 @@ from enum import StrEnum
 from foveate_core.errors import FoveateError
 
 MAX_SPAN = 512  # pixels from the centre to the farthest neighbour of the coarsest level
+SHRINKS = (1, 2, 4, 8, 16)
 NTREE_LIMITS = {"levels": (1, 9), "size": (3, 9), "spacing": (1, 9)}
 SCMMO_LIMITS = {
     "window": (1, 40),
@@ -94,6 +95,14 @@ class Settings:
     scmmo: ScmmoSettings = ScmmoSettings()  # also for its variants, SCM and PCM
     exposure_varies: bool = False
     seed: int = 0
+    left_out: tuple[int, ...] = ()  # channels that the model does not see
+    shrink: int = 1  # the model works on images that are this many times smaller
+
+    def __post_init__(self) -> None:
+        _check_limits(self, {"shrink": (1, SHRINKS[-1])})
+
+    def used(self, channels: int) -> list[int]:
+        return [k for k in range(channels) if k not in self.left_out] or list(range(channels))
 
     @property
     def colour(self) -> ColourSpace:

@@ -98,7 +98,7 @@ def test_bad_files_fail_alone_and_names_never_clash(trained_here, capsys):
     for name in ("a.png", "a.bmp", "sub/a.png", "b.v1.png", "b.v2.png", "é.png"):
         save(folder / name, pixels)
     save(folder / "deep.png", pixels.astype("u2"))
-    save(folder / "rgb.png", np.dstack([pixels[0]] * 3))
+    save(folder / "rgb.png", np.dstack(cells(1, channels=3)[0]))
     (folder / "empty.tif").touch()
     save(trained_here / "other/é.png", pixels)
     for _ in range(2):  # the second run must not take the first one's results as inputs
@@ -178,9 +178,9 @@ BAD = {
     '1_mask.png" are 5 × 4 pixels, but their image "1.png" is 128 × 96': lambda here: save(
         here / "labels/1_mask.png", np.ones((4, 5), "u1")
     ),
-    '2.png": it is not a TIFF': lambda here: (here / "images/2.png").write_text("text"),
+    '2.png": it is not an image': lambda here: (here / "images/2.png").write_text("text"),
     '"2.png" has 3 channels': lambda here: save(
-        here / "images/2.png", np.zeros((96, 128, 3), "u1")
+        here / "images/2.png", np.dstack(cells(1, channels=3)[0])
     ),
     '"2.png" is 16-bit': lambda here: save(here / "images/2.png", np.zeros((96, 128), "u2")),
     "No label file in": lambda here: [path.unlink() for path in (here / "labels").iterdir()],

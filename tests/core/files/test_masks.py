@@ -7,23 +7,27 @@ from PIL import Image
 from scipy import ndimage
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.class_list import read_class_names
-from foveate_core.files.exports import write_segmentation
-from foveate_core.files.images import images_in
-from foveate_core.files.masks import Mask, MaskSet, Meaning
-from foveate_core.files.pairing import pair_by_name
-from scenes import SHARED, agreement, cells, image_of, needs_shared
+from foveate_core.files.exports.tiffs import write_classes
+from foveate_core.files.finding import files_in
+from foveate_core.files.labels.class_list import read_class_names
+from foveate_core.files.labels.masks import Mask, Meaning
+from foveate_core.files.labels.meanings import MaskSet
+from foveate_core.files.labels.pairing import pair_by_name
+from foveate_core.work import Work
+from scenes import SHARED, agreement, cells, image_of, needs_shared, packed
 
 TRUTH = cells(0)[1]
 INSIDE = (TRUTH - 1) * np.uint8(255)
 
 
 def imported(path, meaning=None):
-    masks = MaskSet([Mask.read(path)])
+    masks = MaskSet([Mask.read(path, Work())])
     classes = masks.classes(meaning or masks.evident_meaning())
-    return masks.masks[0].labels({value: classes[solid] for value, solid in masks.solid.items()})[
-        0, 0
-    ]
+    return (
+        masks.masks[0]
+        .labels({value: classes[solid] for value, solid in masks.solid.items()})
+        .read(0)[0]
+    )
 
 
 def paletted(path):
@@ -82,13 +86,13 @@ def test_many_cell_ids_need_no_question_and_cannot_be_classes(tmp_path):
 )
 def test_other_values_are_ambiguous_and_numbered_as_told(tmp_path, values, meaning, expected):
     Image.fromarray(np.array([values], "u1")).save(path := tmp_path / "a.png")
-    assert MaskSet([Mask.read(path)]).evident_meaning() is None
+    assert MaskSet([Mask.read(path, Work())]).evident_meaning() is None
     assert imported(path, meaning).tolist() == [expected]
 
 
 def test_our_own_export_comes_back_unchanged(tmp_path):
     values = (TRUTH[None] - 1) * np.uint8(5)
-    write_segmentation(tmp_path / "a.tif", values, image_of(values), ())
+    write_classes(tmp_path / "a.tif", packed(values), image_of(values), (), Work())
     assert (imported(tmp_path / "a.tif") == values[0]).all()
 
 
@@ -96,7 +100,7 @@ def test_our_own_export_comes_back_unchanged(tmp_path):
 def test_a_probability_map_is_not_a_mask(tmp_path, values):
     tifffile.imwrite(tmp_path / "a.tif", values)
     with pytest.raises(FoveateError, match="negative or fractional"):
-        Mask.read(tmp_path / "a.tif")
+        Mask.read(tmp_path / "a.tif", Work())
 
 
 @needs_shared
@@ -112,7 +116,7 @@ def test_a_probability_map_is_not_a_mask(tmp_path, values):
 )
 def test_real_masks(name, meaning, count):
     masks = MaskSet(
-        [Mask.read(path) for path in images_in(SHARED / "data" / name / "original_labels")]
+        [Mask.read(path, Work()) for path in files_in(SHARED / "data" / name / "original_labels")]
     )
     assert (masks.evident_meaning(), len(masks.values)) == (meaning, count)
 
@@ -140,10 +144,11 @@ def test_masks_pair_by_name():
 
 
 @pytest.mark.parametrize(
-    "text", ["glass\ncéll 1\n", "\ufeffglass\r\ncéll 1", " glass \r\rcéll\u00a01\r\r"]
+    "text", ["glass\ncéll 1\n", "glass\r\ncéll 1", " glass \r\rcéll\u00a01\r\r"]
 )
-def test_class_lists_read_the_same_however_they_were_saved(tmp_path, text):
-    (tmp_path / "classes.txt").write_bytes(text.encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_class_lists_read_the_same_however_they_were_saved(tmp_path, text, encoding):
+    (tmp_path / "classes.txt").write_bytes(text.encode(encoding))
     assert read_class_names(tmp_path / "classes.txt") == ["glass", "céll 1"]
 
 

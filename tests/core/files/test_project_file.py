@@ -9,10 +9,16 @@ import numpy as np
 import pytest
 
 from foveate_core.errors import Cancelled, FoveateError
-from foveate_core.files.project_file import open_model, open_project, save_project, stamp
+from foveate_core.files.project_file import (
+    open_for_segmenting,
+    open_project,
+    save_project,
+    stamp,
+)
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, ImageSet, Metadata, PixelSize, Role
+from foveate_core.project.images import Image, Metadata, PixelSize
 from foveate_core.project.pixels import ArrayPixels
+from foveate_core.project.sets import ImageSet, Role
 from foveate_core.project.settings import Settings
 from foveate_core.work import Work
 from scenes import SCMMO, cells, image_of, labelled, project_of, segmented, strokes
@@ -67,7 +73,9 @@ def test_everything_comes_back(project, saved):
     assert contents(opened) == contents(project)
     assert opened.fingerprint == opened.model.card.lessons
     test = cells(1, channels=3)[0]
-    assert (segmented(open_model(saved), test) == segmented(project.model, test)).all()
+    assert (
+        segmented(open_for_segmenting(saved).model, test) == segmented(project.model, test)
+    ).all()
     assert (segmented(opened.models[0], test) == segmented(project.models[0], test)).all()
 
 

@@ -28,6 +28,7 @@ from scenes import (
     both_models,
     cells,
     image_of,
+    probabilities,
     project_of,
     segmented,
     strokes,
@@ -110,10 +111,10 @@ def test_images_smaller_than_the_reach_get_probabilities_everywhere(float_model,
         Segmenter(float_model),
         image_of(cells(2)[0][:, : shape[0], : shape[1]].astype("f4")),
     )
-    probabilities = segmenter.probabilities(segmenter.view(image, 0), Box.of(shape), Work(1))
-    assert probabilities.shape == (2, *shape)
-    assert probabilities.min() >= 0
-    np.testing.assert_allclose(probabilities.sum(0), 1, atol=1e-5)
+    found = probabilities(segmenter, image)
+    assert found.shape == (2, *shape)
+    assert found.min() >= 0
+    np.testing.assert_allclose(found.sum(0), 1, atol=1e-5)
 
 
 def test_the_border_is_as_right_as_the_middle(float_model):
@@ -130,10 +131,10 @@ def test_tiles_have_no_seams(float_model, step, has_gaps):
     if has_gaps:
         pixels[:, 100:420, 250:300] = pixels[:, 500:, 400:] = np.nan
     segmenter = Segmenter(float_model)
-    view = segmenter.view(image_of(pixels, pixel_size=PixelSize(step, step)), 0)
-    whole = segmenter.probabilities(view, Box.of(pixels.shape), Work(1))
+    image = image_of(pixels, pixel_size=PixelSize(step, step))
+    whole = probabilities(segmenter, image)
     for tile in Box.of(pixels.shape).tiles(301, 277):
-        assert (segmenter.probabilities(view, tile, Work(1)) == whole[:, *tile.slices]).all()
+        assert (probabilities(segmenter, image, tile) == whole[:, *tile.slices]).all()
 
 
 def test_nan_becomes_no_class_and_spoils_nothing(float_model):
@@ -205,7 +206,7 @@ def test_bad_training_sets_are_refused_with_their_cause():
         "No training image has labels": Project(),
         'Only "Class 2" has labels': project_of((pixels, truth * (truth == 2))),
         '"rgb.tif" has 3 channels, but "grey.tif" has 1': project_of(
-            grey, (image_of(pixels.repeat(3, 0), "rgb.tif"), truth)
+            grey, (image_of(cells(0, channels=3)[0], "rgb.tif"), truth)
         ),
         '"deep.tif" is 16-bit, but "grey.tif" is 8-bit': project_of(
             grey, (image_of(pixels.astype("u2"), "deep.tif"), truth)

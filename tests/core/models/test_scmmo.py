@@ -21,5 +21,5 @@ def test_a_pixel_gets_the_mean_vote_of_the_windows_that_cover_it(method, side):
         window = values[:, y + side // 2 - before :, x + side // 2 - before :][:, :side, :side]
         votes[y : y + out, x : x + out] += own.forest.votes(window.reshape(1, -1), out, 2)[0]
     expected = votes[(out - 1) // 2 :, (out - 1) // 2 :][:13, :17] * own.boosts
-    found = np.moveaxis(segmenter.probabilities(view, box, Work(1)), 0, 2)
+    found = np.moveaxis(next(segmenter.blocks(view, box, Work(1))).probabilities, 0, 2)
     np.testing.assert_allclose(found, expected / expected.sum(2, keepdims=True), atol=1e-6)

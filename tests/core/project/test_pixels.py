@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from foveate_core.project.box import Box
-from foveate_core.project.pixels import ArrayPixels, PackedPixels
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.pixels import ArrayPixels
 
 SHAPE = (2, 1, 300, 530)
 

@@ -11,8 +11,8 @@ from foveate_core.jobs.train import train
 from foveate_core.project import history
 from foveate_core.project.brush import sweep
 from foveate_core.project.history import History
-from foveate_core.project.images import ImageSet, Role
 from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet, Role
 from foveate_core.project.settings import NTreeSettings
 from foveate_core.work import Work
 from scenes import SCMMO, cells, project_of, strokes

@@ -37,6 +37,8 @@ class Table:
     def save(self) -> None:
         # Excel needs a byte-order mark to show accents; scripts are better off without one.
         encoding = "utf-8" if self._is_ascii else "utf-8-sig"
+        with explained(self._path.parent):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(self._path) as draft, draft.open("w", encoding=encoding, newline="") as out:
             self._rows.seek(0)
             shutil.copyfileobj(self._rows, out)

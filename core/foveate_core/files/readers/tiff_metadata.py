@@ -1,13 +1,15 @@
-"""A TIFF's pixel size, from whichever metadata can be trusted for it."""
+"""A TIFF's pixel size and channel names, from whichever metadata can be trusted for them."""
 
 import math
 import re
 from contextlib import suppress
+from functools import lru_cache
 from xml.etree import ElementTree
 
 from tifffile import RESUNIT, TiffFile
 
-from foveate_core.project.images import PixelSize
+from foveate_core.files.readers.scene import calibrated
+from foveate_core.project.images import Metadata
 
 FINEST_PRINT = 5.0  # µm; a plain TIFF's coarser resolution is a print setting such as 300 dpi
 USUAL_DPI = (72, 96, 150, 300, 600)  # ImageJ passes these on from pictures as if they were true
@@ -41,12 +43,18 @@ def microns(length: float | str | None, unit: str | None) -> float | None:
     return None
 
 
-def calibration(tiff: TiffFile) -> tuple[PixelSize | None, float | None]:
-    """The pixel size and the z step."""
-    x, y, z = _ome(tiff) if tiff.is_ome else _imagej(tiff)
+def tiff_metadata(tiff: TiffFile, series: int, channels: int) -> Metadata:
+    if tiff.is_ome:
+        described = _ome_images(tiff.ome_metadata or "")
+        (x, y, z), names = described[series] if series < len(described) else ((None,) * 3, ())
+    else:
+        (x, y, z), names = _imagej(tiff), _imagej_names(tiff, channels)
     if not x:
         x, y = (microns(step, "um") for step in _plain(tiff))
-    return (PixelSize(x, y or x) if x else None), z
+    if lsm := tiff.lsm_metadata:
+        z = microns(lsm.get("VoxelSizeZ"), "m")
+        names = tuple((lsm.get("ChannelColors") or {}).get("ColorNames", ()))
+    return Metadata(pixel_size=calibrated(x, y), z_step=z, channel_names=names)
 
 
 def _steps(tiff: TiffFile) -> list[float]:
@@ -79,11 +87,23 @@ def _imagej(tiff: TiffFile) -> Steps:
     return microns(x, unit), microns(y, metadata.get("yunit", unit)), z
 
 
-def _ome(tiff: TiffFile) -> Steps:
-    element = ElementTree.fromstring(tiff.ome_metadata or "").find(".//{*}Pixels")
-    pixels = {} if element is None else element.attrib
-    x, y, z = (
-        microns(pixels.get(f"PhysicalSize{axis}"), pixels.get(f"PhysicalSize{axis}Unit", "um"))
-        for axis in "XYZ"
-    )
-    return x, y, z
+def _imagej_names(tiff: TiffFile, channels: int) -> tuple[str, ...]:
+    """Slice labels name the channels if they repeat with them, and are no numbers or files."""
+    labels = (tiff.imagej_metadata or {}).get("Labels", [])
+    names = [str(label).split("\n")[0] for label in labels] if isinstance(labels, list) else []
+    is_generated = any(re.search(r"\b[czt]:\d+|\.\w{3,4}$|^\d*$", name) for name in names)
+    repeats = names == names[:channels] * (len(names) // channels)
+    return tuple(names[:channels]) if repeats and not is_generated else ()
+
+
+@lru_cache(1)  # a plate's thousands of series share one description
+def _ome_images(description: str) -> list[tuple[Steps, tuple[str, ...]]]:
+    images = []
+    for pixels in ElementTree.fromstring(description).iterfind(".//{*}Pixels"):
+        x, y, z = (
+            microns(pixels.get(f"PhysicalSize{axis}"), pixels.get(f"PhysicalSize{axis}Unit", "um"))
+            for axis in "XYZ"
+        )
+        names = tuple(channel.get("Name", "") for channel in pixels.iterfind("{*}Channel"))
+        images.append(((x, y, z), names))
+    return images

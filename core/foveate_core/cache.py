@@ -1,0 +1,34 @@
+"""Arrays that are slow to make, kept while there is room."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from threading import Lock
+
+import numpy as np
+
+
+class ArrayCache:
+    """For any number of threads. What was used longest ago goes first, and the newest never."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._size = capacity, 0
+        self._arrays: OrderedDict[Hashable, np.ndarray] = OrderedDict()
+        self._lock = Lock()
+
+    def find(self, key: Hashable) -> np.ndarray | None:
+        with self._lock:
+            if key in self._arrays:
+                self._arrays.move_to_end(key)
+            return self._arrays.get(key)
+
+    def get(self, key: Hashable, make: Callable[[], np.ndarray]) -> np.ndarray:
+        if (array := self.find(key)) is not None:
+            return array
+        array = make()
+        with self._lock:
+            if key not in self._arrays:
+                self._arrays[key] = array
+                self._size += array.nbytes
+            while self._size > self._capacity and len(self._arrays) > 1:
+                self._size -= self._arrays.popitem(last=False)[1].nbytes
+        return array

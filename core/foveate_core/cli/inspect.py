@@ -1,0 +1,63 @@
+"""foveate inspect"""
+
+import json
+from argparse import Namespace
+
+import numpy as np
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.images import open_images
+from foveate_core.project.box import Box
+from foveate_core.project.images import Image
+
+
+def run(options: Namespace) -> int:
+    scenes = open_images([options.file])
+    if options.scene > len(scenes):
+        raise FoveateError(
+            f'The scenes of "{options.file}" go from 1 to {len(scenes)}. Choose one.'
+        )
+    image = scenes[options.scene - 1]
+    known, means = image.metadata, _first_plane_means(image)
+    size = known.pixel_size and {"x": known.pixel_size.x, "y": known.pixel_size.y}
+    facts = {
+        **image.sizes,
+        **dict(zip("YX", image.shape, strict=True)),
+        "dtype": image.pixels.dtype.name,
+        "pixel_size_um": size and size | ({"z": known.z_step} if known.z_step else {}),
+        "channel_names": list(known.channel_names) or None,
+        "first_plane_mean": means,
+        "rgb": known.is_rgb,
+        "axes_guessed": known.is_guessed,
+        "scenes": len(scenes),
+    }
+    print(json.dumps(facts) if options.json else _in_words(image, len(scenes), means))
+    return 0
+
+
+def _first_plane_means(image: Image) -> list[float | None]:
+    """Of the pixels that have a value."""
+    sums, counts = np.zeros((2, image.channels))
+    for box in Box.of(image.shape).tiles(256, 2**16 // image.channels):
+        values = image.pixels.read(0, box)
+        known = np.isfinite(values)
+        sums += values.sum((1, 2), np.float64, where=known)
+        counts += known.sum((1, 2))
+    return [float(total / n) if n else None for total, n in zip(sums, counts, strict=True)]
+
+
+def _in_words(image: Image, scenes: int, means: list[float | None]) -> str:
+    known, size = image.metadata, image.metadata.pixel_size
+    guess = " (a guess: the file does not name its axes)" * known.is_guessed
+    lines = {
+        "Image": image.name + (f", one of {scenes} (see --scene)" if scenes > 1 else ""),
+        "Size": f"{image.shape[1]} × {image.shape[0]} pixels, {image.depth}",
+        "Axes": f"time {known.frames}, z {image.slices}, channels {image.channels}{guess}",
+        "Pixel size": f"{size.x:.4g} × {size.y:.4g} µm" if size else "not calibrated",
+    } | ({"z step": f"{known.z_step:.4g} µm"} if known.z_step else {})
+    channels = (
+        f"{title + ':':<11} " + ("no values" if mean is None else f"mean {mean:.6g}")
+        for title, mean in zip(image.channel_titles, means, strict=True)
+    )
+    facts = (f"{title + ':':<11} {words}" for title, words in lines.items())
+    return "\n".join([*facts, "", "In the first plane:", *channels])

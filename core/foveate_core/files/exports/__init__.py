@@ -1,0 +1,1 @@
+"""Results for Fiji, QuPath and spreadsheets."""

@@ -1,0 +1,81 @@
+"""Foveate marks what it writes. Only a marked file is ever replaced, and none is taken as input."""
+
+import json
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import tifffile
+from PIL import Image
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.atomic import explained, replacing
+from foveate_core.project.classes import Class
+
+CLASSES, OTHER = "Foveate segmentation", "Foveate result"  # class values, and anything else
+GEOJSON_START = json.dumps({"type": "FeatureCollection", "creator": OTHER})[:-1]
+LEGEND_TAG = 65100  # in an OME-TIFF, which has no ImageJ Info
+
+
+def is_ours(path: Path) -> bool:
+    return _mark(path)[0] in (CLASSES, OTHER)
+
+
+def legend_text(classes: Sequence[Class]) -> str:
+    return "\n".join(["0 = no class", *(f"{each.value} = {each.name}" for each in classes)])
+
+
+def legend_in(path: Path) -> list[Class] | None:
+    """The classes, if it is a class image of ours."""
+    mark, text, colours = _mark(path)
+    named = re.findall(r"^([1-9]\d?) = (.+)$", text, re.MULTILINE)
+    classes = [Class(int(n), name, colours[int(n)] if colours else "") for n, name in named]
+    return classes if mark == CLASSES else None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """`replacing`, for a result."""
+    with explained(path.parent):
+        if path.exists() and not is_ours(path):
+            raise FoveateError(
+                f'"{path}" exists and is not a Foveate result, so it was left as it is. '
+                "Choose another name or folder."
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        yield draft
+
+
+def _mark(path: Path) -> tuple[str, str, list[str]]:
+    """With any legend, and the colour of each value."""
+    kind = path.suffix.lower()
+    with suppress(Exception):  # whatever cannot be read is not ours
+        if kind == ".tif":
+            with tifffile.TiffFile(path) as tiff:
+                page = tiff.pages.first
+                if page.software not in (CLASSES, OTHER):
+                    return "", "", []
+                text = (tiff.imagej_metadata or {}).get("Info") or page.tags.valueof(
+                    LEGEND_TAG, b""
+                )
+                table = (
+                    b"" if page.colormap is None else (page.colormap.T >> 8).astype("u1").tobytes()
+                )
+                return page.software, text if isinstance(text, str) else text.decode(), _hex(table)
+        if kind == ".png":
+            with Image.open(path, formats=["PNG"]) as picture:
+                table = bytes(picture.palette.palette) if picture.palette else b""
+                return picture.info.get("Software", ""), picture.info.get("Legend", ""), _hex(table)
+        if kind == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                return archive.comment.decode(), "", []
+        with path.open("rb") as stream:
+            return OTHER * (stream.read(len(GEOJSON_START)) == GEOJSON_START.encode()), "", []
+    return "", "", []
+
+
+def _hex(table: bytes) -> list[str]:
+    return [f"#{table[at : at + 3].hex()}" for at in range(0, len(table), 3)]

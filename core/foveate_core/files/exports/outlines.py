@@ -1,0 +1,83 @@
+"""Objects' outlines, as ROIs for Fiji and GeoJSON for QuPath."""
+
+import zipfile
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from foveate_core.files.exports.marks import GEOJSON_START, OTHER, writing
+from foveate_core.files.names import file_safe
+from foveate_core.project.classes import Class
+from foveate_core.project.images import Image
+
+SHORT = 2**15 - 1  # the most that ImageJ's plain polygons can count or reach
+MAX_ANNOTATIONS = 1000  # QuPath is slow with more, and quick with any number of detections
+
+
+class Outline(NamedTuple):
+    plane: int
+    kind: Class
+    number: int  # as in the table of objects
+    polygons: Sequence[Sequence[np.ndarray]]  # each a ring and its holes, of (n, 2) x and y
+
+
+def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
+    from roifile import ROI_TYPE, ImagejRoi  # seldom needed
+
+    with writing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.comment = OTHER.encode()
+        for count, (plane, kind, number, polygons) in enumerate(outlines, 1):
+            rings = [ring for polygon in polygons for ring in polygon]
+            points = np.concatenate(rings)
+            (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
+            roi = ImagejRoi(name=f"{kind.name}-{number}", props=f"class: {kind.name}\n")
+            roi.stroke_color, roi.group = bytes.fromhex(f"ff{kind.colour[1:]}"), kind.value
+            if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:
+                roi.roitype, roi.n_coordinates = ROI_TYPE.TRACED, len(points)
+                roi.integer_coordinates = points - (left, top)
+            else:
+                roi.roitype, roi.multi_coordinates = ROI_TYPE.RECT, _path(rings)
+                roi.shape_roi_size = len(roi.multi_coordinates)
+            roi.left, roi.top, roi.right, roi.bottom = (
+                min(n, SHORT) for n in (left, top, right, bottom)
+            )
+            if sum(length > 1 for length in image.sizes.values()) > 1:  # a hyperstack
+                roi.t_position, roi.z_position = (n + 1 for n in divmod(plane, image.slices))
+            elif image.planes > 1:
+                roi.position = plane + 1
+            archive.writestr(f"{count:06}-{file_safe(roi.name)}.roi", roi.tobytes())
+
+
+def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None:
+    rest = iter(outlines)
+    first = list(islice(rest, MAX_ANNOTATIONS + 1))
+    role = "annotation" if len(first) <= MAX_ANNOTATIONS else "detection"
+    with writing(path) as draft, draft.open("wb") as stream:
+        stream.write(f'{GEOJSON_START}, "features": ['.encode())
+        for index, (plane, kind, number, polygons) in enumerate(chain(first, rest)):
+            closed = [[[*ring.tolist(), ring[0].tolist()] for ring in each] for each in polygons]
+            is_one, (t, z) = len(closed) == 1, divmod(plane, image.slices)
+            geometry = {
+                "type": "Polygon" if is_one else "MultiPolygon",
+                "coordinates": closed[0] if is_one else closed,
+                "plane": {"c": -1, "z": z, "t": t},
+            }
+            colour = list(bytes.fromhex(kind.colour[1:]))
+            properties = {
+                "objectType": role,
+                "classification": {"name": kind.name, "color": colour},
+                "measurements": {"object": number},
+            }
+            feature = {"type": "Feature", "geometry": geometry, "properties": properties}
+            stream.write(b"," * bool(index) + b"\n" + msgspec.json.encode(feature))
+        stream.write(b"\n]}\n")
+
+
+def _path(rings: Sequence[np.ndarray]) -> np.ndarray:
+    """Java's steps: 0 moves, 1 draws and 4 closes."""
+    steps = [np.column_stack([np.arange(len(ring)) > 0, ring]) for ring in rings]
+    return np.concatenate([np.append(each, 4) for each in steps]).astype(np.float32)

@@ -1,0 +1,122 @@
+"""Class images, masks and probabilities as calibrated TIFFs, written piece by piece."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import imagecodecs
+import numpy as np
+import tifffile
+
+from foveate_core.files.exports.marks import CLASSES, LEGEND_TAG, OTHER, legend_text, writing
+from foveate_core.project.box import Box
+from foveate_core.project.classes import Class, palette
+from foveate_core.project.images import Image
+from foveate_core.project.packed import CHUNK
+from foveate_core.project.pixels import Pixels
+from foveate_core.work import Work
+
+# ImageJ opens neither tiles nor BigTIFF, so OME-TIFF is only for what its own form cannot hold.
+IMAGEJ_BYTES, IMAGEJ_PIXELS = 2**32 - 2**26, 2**31 - 1
+STRIP_BYTES = 2**24
+
+Read = Callable[[int, Box], np.ndarray]  # a page's box
+
+
+def write_classes(
+    path: Path, values: Pixels, image: Image, classes: Sequence[Class], work: Work
+) -> None:
+    colours = palette(classes).T.astype(np.uint16) * 257
+    about = {"software": CLASSES, "colormap": colours}
+    _write(
+        path, lambda *at: values.read(*at)[0], image, "u1", (), legend_text(classes), about, work
+    )
+
+
+def write_mask(path: Path, values: Pixels, image: Image, chosen: Class, work: Work) -> None:
+    def read(plane: int, box: Box) -> np.ndarray:
+        return (values.read(plane, box)[0] == chosen.value) * np.uint8(255)
+
+    _write(path, read, image, "u1", (), f"255 = {chosen.name}", {"software": OTHER}, work)
+
+
+def write_probabilities(
+    path: Path, probabilities: Sequence[Pixels], image: Image, classes: Sequence[Class], work: Work
+) -> None:
+    """A channel for each class, from a stack for each."""
+
+    def read(page: int, box: Box) -> np.ndarray:
+        plane, channel = divmod(page, len(classes))
+        return probabilities[channel].read(plane, box)[0]
+
+    names = [each.name for each in classes]
+    _write(path, read, image, "f4", names, "Probability of each class", {"software": OTHER}, work)
+
+
+def _write(
+    path: Path,
+    read: Read,
+    image: Image,
+    dtype: str,
+    channels: Sequence[str],
+    info: str,
+    about: dict[str, Any],
+    work: Work,
+) -> None:
+    shape = image.metadata.frames, image.slices, max(len(channels), 1), *image.shape
+    whole, pages, item = Box.of(shape), image.planes * shape[2], np.dtype(dtype).itemsize
+    if pages * whole.area * item <= IMAGEJ_BYTES and whole.area <= IMAGEJ_PIXELS:
+        rows = CHUNK if CHUNK * shape[4] * item <= STRIP_BYTES else CHUNK // 8
+        boxes = whole.tiles(rows, shape[4])
+        layout = {"imagej": True, "rowsperstrip": rows, "metadata": _imagej(image, channels, info)}
+    else:
+        boxes = whole.tiles(CHUNK, CHUNK)
+        legend = LEGEND_TAG, "B", len(info.encode()), info.encode(), True
+        layout = {"ome": True, "bigtiff": True, "tile": (CHUNK, CHUNK), "extratags": [legend]}
+        layout["metadata"] = _ome(image, channels)
+
+    def pieces() -> Iterator[bytes]:
+        for page in range(pages):
+            for box in boxes:
+                work.check()
+                values = read(page, box)
+                if "tile" in layout:
+                    values = np.pad(values, [(0, CHUNK - side) for side in box.shape])
+                yield bytes(imagecodecs.deflate_encode(values.tobytes(), level=1))
+
+    size = image.metadata.pixel_size
+    with writing(path) as draft:
+        tifffile.imwrite(
+            draft,
+            pieces(),
+            shape=shape,
+            dtype=dtype,
+            resolution=(1 / size.x, 1 / size.y) if size and "imagej" in layout else None,
+            photometric="palette" if "colormap" in about else "minisblack",
+            compression="zlib",
+            maxworkers=1,
+            **about,
+            **layout,  # type: ignore[arg-type]
+        )
+
+
+def _imagej(image: Image, channels: Sequence[str], info: str) -> dict[str, Any]:
+    metadata: dict[str, Any] = {"axes": "TZCYX", "Info": info}
+    if channels:
+        metadata |= {"mode": "composite", "Labels": [*channels] * image.planes, "min": 0, "max": 1}
+    if image.metadata.pixel_size:
+        metadata["unit"] = "um"  # QuPath misreads others
+        if image.metadata.z_step:
+            metadata["spacing"] = image.metadata.z_step
+    return metadata
+
+
+def _ome(image: Image, channels: Sequence[str]) -> dict[str, Any]:
+    size, z = image.metadata.pixel_size, image.metadata.z_step
+    steps = {"X": size and size.x, "Y": size and size.y, "Z": z}
+    names = [name.encode("ascii", "xmlcharrefreplace").decode() for name in channels]
+    return (
+        {"axes": "TZCYX"}
+        | {f"PhysicalSize{axis}": step for axis, step in steps.items() if step}
+        | ({"Channel": {"Name": names}} if names else {})
+    )

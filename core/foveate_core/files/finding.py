@@ -1,0 +1,44 @@
+"""Finding the files that the user means."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.names import natural
+from foveate_core.files.readers.tiff import is_continuation
+
+SUFFIXES = (
+    *(".tif", ".tiff", ".btf", ".tf8", ".lsm", ".svs", ".stk", ".qptiff"),
+    *(".czi", ".nd2", ".lif", ".h5", ".hdf5", ".png", ".jpg", ".jpeg", ".bmp", ".gif"),
+)
+# Found in folders too, so that each gets a message and none is passed over in silence.
+UNSUPPORTED = (".oib", ".oir", ".vsi", ".ims", ".zvi", ".mrxs", ".dv", ".webp", ".heic")
+IMAGES = SUFFIXES + UNSUPPORTED
+
+
+def files_in(folder: Path, suffixes: tuple[str, ...] = IMAGES) -> list[Path]:
+    """Through all subfolders, leaving out hidden files and whatever is of another kind."""
+
+    def refuse(error: OSError) -> None:
+        cause = str(error.strerror).lower()
+        raise FoveateError(f'Cannot look in "{error.filename}": {cause}. Choose another folder.')
+
+    found = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "$"))]
+        visible = (Path(parent, name) for name in names if not name.startswith("."))
+        found += [path for path in visible if path.suffix.lower() in suffixes]
+    own = (path for path in found if ".ome." not in path.name.lower() or not is_continuation(path))
+    return sorted(own, key=lambda path: (natural(path), path))
+
+
+def expand(inputs: Iterable[Path], suffixes: tuple[str, ...] = IMAGES) -> dict[Path, Path]:
+    """Each file among files and folders, once, with its path relative to its folder."""
+    found: dict[Path, tuple[Path, Path]] = {}
+    for given in inputs:
+        root = given if given.is_dir() else given.parent
+        for path in files_in(given, suffixes) if given.is_dir() else [given]:
+            whole = Path(os.path.normpath(path.absolute()))
+            found.setdefault(whole, (path, path.relative_to(root)))
+    return dict(found.values())

@@ -1,0 +1,1 @@
+"""Labels from other tools: masks, outlines and whole projects."""

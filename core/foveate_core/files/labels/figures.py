@@ -1,0 +1,76 @@
+"""Named regions, such as outlines, as a mask."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.files.labels.masks import Mask, Meaning
+from foveate_core.files.readers.limits import Unreadable, check_count
+from foveate_core.project.box import Shape
+from foveate_core.project.classes import MAX_CLASSES, Class
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.runs import Runs, painted
+
+UNCLASSIFIED = "Unclassified"
+
+
+class Extent(NamedTuple):
+    """The image that the regions were drawn on."""
+
+    frames: int
+    slices: int
+    channels: int
+    shape: Shape
+
+    def plane(self, frame: int, z: int) -> int:
+        if not (0 <= frame < self.frames and 0 <= z < self.slices):
+            raise Unreadable(
+                f"it has labels at time {frame + 1} and z {z + 1}, a plane that its image lacks. "
+                "Check that it belongs to this image, and that the image's axes are right."
+            )
+        return frame * self.slices + z
+
+    def check_near(self, points: np.ndarray) -> None:
+        """(n, 2) x and y. An outline may cross the border, but not lie beyond it."""
+        rows, columns = self.shape
+        if not np.isfinite(points).all():
+            raise ValueError("coordinates that are no numbers")
+        if (points.min(0) > (columns, rows)).any() or (points.max(0) < 0).any():
+            x, y = points[0]
+            raise Unreadable(
+                f"it has labels at x {x:,.0f}, y {y:,.0f}, beyond its image of {columns:,} × "
+                f"{rows:,} pixels. Use the full-size image that they were drawn on."
+            )
+
+
+class Figure(NamedTuple):
+    name: str  # of its class
+    colour: str  # or empty
+    plane: int
+    runs: Runs
+
+
+def mask_of(path: Path, figures: Iterable[Figure], extent: Extent, zero: Meaning | None) -> Mask:
+    """Where regions overlap, the smaller wins, and one with a class wins over one without."""
+    numbers: dict[str, int] = {}
+    legend: dict[int, Class] = {}
+    planes: dict[int, list[tuple[int, Runs]]] = {}
+    for figure in figures:
+        name = " ".join(figure.name.split()) or UNCLASSIFIED
+        number = numbers.setdefault(name.casefold(), len(numbers) + 1)
+        check_count(number, MAX_CLASSES, "classes")
+        legend.setdefault(number, Class(number, name, figure.colour))
+        planes.setdefault(figure.plane, []).append((number, figure.runs))
+    stack = PackedPixels.blank(extent.frames * extent.slices, extent.shape)
+    for plane, own in planes.items():
+        own.sort(key=lambda each: (legend[each[0]].name != UNCLASSIFIED, -each[1].lengths.sum()))
+        values = np.repeat([number for number, _ in own], [len(runs.rows) for _, runs in own])
+        stack = painted(stack, plane, Runs.joined([runs for _, runs in own]), values)
+    return replace(Mask.named(path, stack, legend, zero), is_drawn=True)
+
+
+def hex_colour(parts: Iterable[int]) -> str:
+    return "#" + bytes(int(part) & 255 for part in parts)[:3].hex()

@@ -1,0 +1,113 @@
+"""All of a project but its arrays, as the project file and the recovery file record it."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from foveate_core.files.linked import LinkedPixels
+from foveate_core.project.classes import Class
+from foveate_core.project.images import Image, Metadata
+from foveate_core.project.model import Arrays, Model, ModelCard
+from foveate_core.project.packed import Chunks, PackedPixels
+from foveate_core.project.pixels import Pixels
+from foveate_core.project.project import Project
+from foveate_core.project.reading import Correction, Reading
+from foveate_core.project.sets import ImageSet, LabelledImage, Role, Source
+from foveate_core.project.settings import Settings
+
+
+@dataclass
+class ImageEntry:
+    key: str
+    name: str
+    source: Source
+    metadata: Metadata
+    shape: tuple[int, int, int, int]
+    dtype: str
+    correction: Correction | None = None
+    links: tuple[str, ...] = ()  # if the pixels stay in their files: from the project's folder
+
+    @classmethod
+    def of(cls, image: LabelledImage, folder: Path) -> "ImageEntry":
+        stored, paths = image.stored, image.source.paths if image.is_linked else ()
+        planes, channels, rows, columns = stored.pixels.shape
+        return cls(
+            image.key,
+            stored.name,
+            image.source,
+            stored.metadata,
+            (planes, channels, rows, columns),
+            stored.pixels.dtype.name,
+            image.correction,
+            tuple(_relative(path, folder) for path in paths),
+        )
+
+    def image(self, folder: Path, chunks: Callable[["ImageEntry", str], Chunks]) -> LabelledImage:
+        source, dtype = self.source, np.dtype(self.dtype)
+        pixels: Pixels
+        if self.links:
+            moved = tuple(os.path.normpath(folder / link) for link in self.links)
+            source = replace(source, paths=moved) if Path(moved[0]).is_file() else source
+            pixels = LinkedPixels(source, self.shape, dtype)
+        else:
+            pixels = PackedPixels(self.shape, dtype, chunks(self, "pixels"))
+        blank = LabelledImage.of(Image(self.name, pixels, self.metadata), source, self.correction)
+        return replace(
+            blank, key=self.key, labels=replace(blank.labels, chunks=chunks(self, "labels"))
+        )
+
+
+@dataclass
+class SetEntry:
+    key: str
+    name: str
+    role: Role
+    images: list[ImageEntry]
+
+
+@dataclass
+class Manifest:
+    classes: tuple[Class, ...]
+    settings: Settings
+    sets: list[SetEntry]
+    models: list[ModelCard]
+    reading: Reading = field(default_factory=Reading)
+
+    @classmethod
+    def of(cls, project: Project, folder: Path) -> "Manifest":
+        sets = [
+            SetEntry(s.key, s.name, s.role, [ImageEntry.of(each, folder) for each in s.images])
+            for s in project.sets
+        ]
+        cards = [model.card for model in project.models]
+        return cls(
+            **{
+                **{name: getattr(project, name) for name in cls.__annotations__},
+                "sets": sets,
+                "models": cards,
+            }
+        )
+
+    def project(
+        self,
+        folder: Path,
+        chunks: Callable[[ImageEntry, str], Chunks],
+        arrays: Callable[[int], Arrays],
+    ) -> Project:
+        """`chunks` gives an image's stack of some name, and `arrays` those of the nth model."""
+        sets = tuple(
+            ImageSet(s.name, s.role, tuple(each.image(folder, chunks) for each in s.images), s.key)
+            for s in self.sets
+        )
+        models = tuple(Model(card, arrays(k)) for k, card in enumerate(self.models))
+        return Project(**{**vars(self), "sets": sets, "models": models})
+
+
+def _relative(path: str, folder: Path) -> str:
+    with suppress(ValueError):  # on another of Windows's drives
+        path = os.path.relpath(path, folder)
+    return Path(path).as_posix()

@@ -1,0 +1,60 @@
+"""File names as text, and text as file names."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import chain, count
+from pathlib import PurePath
+
+from foveate_core.project.images import Image
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
+
+
+def readable(path: PurePath | str) -> str:
+    """A path as text that can be shown and stored, even if its bytes are in no known encoding."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def folded(name: PurePath | str) -> str:
+    """Equal for names that Windows or macOS takes for the same."""
+    return unicodedata.normalize("NFC", str(name)).casefold()
+
+
+def file_safe(words: str, most_bytes: int = 60) -> str:
+    """A user's words as one part of a file's name, on any system."""
+    safe = (
+        re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", words).encode()[:most_bytes].decode(errors="ignore")
+    )
+    safe = safe.strip(" .") or "_"
+    return f"_{safe}" if _RESERVED.fullmatch(safe) else safe
+
+
+def natural(name: PurePath | str) -> list[tuple[str, int]]:
+    """A key that sorts t2 before t10."""
+    parts = re.findall(r"([^0-9]*)([0-9]{0,18})", folded(name))
+    return [(words, int(digits or -1)) for words, digits in parts]
+
+
+def bare(name: str) -> str:
+    """An image's name without its file's extension, and with its scene's title made safe."""
+    found = re.fullmatch(r"(.*?\.\w+) (#\d+(?: .*)?)", name)
+    file, scene = (found[1], f" {file_safe(found[2])}") if found else (name, "")
+    return file.removesuffix(PurePath(file).suffix) + scene
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """With numbers added to those that would be one file."""
+    taken: dict[str, str] = {}
+    for name in names:
+        options = chain([name], (f"{name} ({number})" for number in count(2)))
+        own = next(option for option in options if folded(option) not in taken)
+        taken[folded(own)] = own
+    return list(taken.values())
+
+
+def plane_ending(image: Image, plane: int) -> str:
+    """For a file that holds one plane of a stack."""
+    frame, z = divmod(plane, image.slices)
+    return f"t{frame + 1:03}_z{z + 1:03}" if image.planes > 1 else ""

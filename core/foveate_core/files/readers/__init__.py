@@ -1,0 +1,1 @@
+"""One reader for each family of image formats. Each reads headers first, and pixels on demand."""

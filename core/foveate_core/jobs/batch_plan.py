@@ -1,0 +1,59 @@
+"""Which files a batch segments, and what their results are called."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.channel_sets import FileGroup, grouped
+from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.finding import expand
+from foveate_core.files.names import bare, folded, readable
+from foveate_core.project.images import Image
+from foveate_core.project.outputs import Output
+from foveate_core.project.reading import Reading
+
+
+@dataclass(frozen=True)
+class Input:
+    files: FileGroup
+    stem: str  # of its results, with any subfolder
+
+    @property
+    def name(self) -> str:
+        return readable(self.files.name.as_posix())
+
+    def place(self, out: Path, image: Image, output: Output, part: str) -> Path:
+        """`part` names a mask's class, or a plane."""
+        stem = self.stem + bare(image.name).removeprefix(bare(self.name))  # adds any scene
+        if output is Output.MASKS:
+            return out / output / part / f"{stem}.tif"
+        return out / output / ("_".join(filter(None, (stem, part))) + output.suffix)
+
+
+def plan_batch(given: Sequence[Path], reading: Reading) -> list[Input]:
+    """Each input gets results of its own. Earlier results are left out."""
+    found = {path: name for path, name in expand(given).items() if not is_ours(path)}
+    if not found:
+        places = ", ".join(f'"{path}"' for path in given)
+        raise FoveateError(f"There are no images to segment in {places}.")
+    folders = {path.absolute().parent for path in found}
+    for path in _clashing(found):  # one name in two of the given folders
+        full = Path(os.path.normpath(path.absolute()))
+        found[path] = full.relative_to(
+            os.path.commonpath([each for each in folders if each.anchor == full.anchor])
+        )
+    groups = {group.paths[0]: group for group in grouped(found, reading.joined)}
+    stems = {path: group.name.with_suffix("") for path, group in groups.items()}
+    while unsettled := [path for path in _clashing(stems) if stems[path] != groups[path].name]:
+        stems |= {path: groups[path].name for path in unsettled}
+    for number, path in enumerate(_clashing(stems), 1):  # names that differ only in case
+        stems[path] = Path(f"{stems[path]} ({number})")
+    return [Input(group, stems[path].as_posix()) for path, group in groups.items()]
+
+
+def _clashing(names: dict[Path, Path]) -> list[Path]:
+    counts = Counter(map(folded, names.values()))
+    return [path for path, name in names.items() if counts[folded(name)] > 1]

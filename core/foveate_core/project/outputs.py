@@ -1,0 +1,20 @@
+"""The forms in which a result can be written."""
+
+from enum import StrEnum
+
+
+class Output(StrEnum):
+    """Each is also the name of its folder in a batch's results."""
+
+    LABELS = "labels"
+    PNG = "png"
+    MASKS = "masks"
+    PROBABILITIES = "probabilities"
+    OVERLAYS = "overlays"
+    ROIS = "rois"
+    GEOJSON = "geojson"
+
+    @property
+    def suffix(self) -> str:
+        others = {"png": ".png", "overlays": ".png", "rois": ".zip", "geojson": ".geojson"}
+        return others.get(self, ".tif")

@@ -1,0 +1,96 @@
+"""What the user has said about how files are to be understood. Batches follow it too."""
+
+from dataclasses import dataclass, replace
+from math import prod
+
+import numpy as np
+
+from foveate_core.errors import FoveateError
+from foveate_core.project.images import Image, PixelSize
+from foveate_core.project.pixels import Rearranged
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What an image really is, whatever its file says."""
+
+    axes: tuple[
+        tuple[str, int], ...
+    ]  # T, Z and C with their lengths, the slowest in the file first
+    pixel_size: PixelSize | None
+    channel_names: tuple[str, ...]
+    is_rgb: bool
+
+    @classmethod
+    def of(cls, image: Image) -> "Correction":
+        """The one that changes nothing."""
+        known = image.metadata
+        return cls(tuple(image.sizes.items()), known.pixel_size, known.channel_names, known.is_rgb)
+
+    def sizes(self, stored: Image) -> dict[str, int]:
+        """The slowest axis takes up the rest, so that time-lapses may differ in length."""
+        sizes, total = dict(self.axes), stored.planes * stored.channels
+        slowest = next((axis for axis, length in self.axes if length > 1), "Z")
+        others = prod(length for axis, length in self.axes if axis != slowest)
+        if total % others:
+            raise FoveateError(
+                f'"{stored.name}" holds {total:,} pictures, which do not divide into groups of '
+                f"{others:,} as the project's corrected axes need. Check that it is complete."
+            )
+        return sizes | {slowest: total // others}
+
+    def layout(self, stored: Image) -> np.ndarray:
+        """(planes, channels): where each lies among the stored channels of the stored planes."""
+        sizes = self.sizes(stored)
+        places = np.arange(prod(sizes.values())).reshape(list(sizes.values()))
+        return places.transpose([list(sizes).index(axis) for axis in "TZC"]).reshape(-1, sizes["C"])
+
+    def applied(self, stored: Image) -> Image:
+        sizes = self.sizes(stored)
+        metadata = replace(
+            stored.metadata,
+            frames=sizes["T"],
+            is_rgb=self.is_rgb and sizes["C"] == 3,
+            pixel_size=self.pixel_size,
+            z_step=stored.metadata.z_step if sizes["Z"] > 1 else None,
+            channel_names=self.channel_names if len(self.channel_names) == sizes["C"] else (),
+            is_guessed=False,
+        )
+        return Image(stored.name, Rearranged(stored.pixels, self.layout(stored)), metadata)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """What files share that were saved in the same way, and so need the same correction."""
+
+    axes: str  # those longer than 1
+    lengths: tuple[int, ...]  # of all these but the slowest
+    pixel_size: str
+    channel_names: tuple[str, ...]
+    is_rgb: bool
+
+    @classmethod
+    def of(cls, stored: Image) -> "Likeness":
+        long = {axis: length for axis, length in stored.sizes.items() if length > 1}
+        known, size = stored.metadata, stored.metadata.pixel_size
+        steps = f"{size.x:.4g} {size.y:.4g}" if size else ""
+        return cls(
+            "".join(long), tuple(long.values())[1:], steps, known.channel_names, known.is_rgb
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    corrections: tuple[tuple[Likeness, Correction], ...] = ()
+    joined: tuple[str, ...] = ()  # the marks in the names of one-file-per-channel sets, such as w1
+
+    def correction_for(self, stored: Image) -> Correction | None:
+        return dict(self.corrections).get(Likeness.of(stored))
+
+    def with_correction(self, stored: Image, correction: Correction | None) -> "Reading":
+        known = {**dict(self.corrections), Likeness.of(stored): correction}
+        return replace(self, corrections=tuple((like, own) for like, own in known.items() if own))
+
+    def corrected(self, stored: Image) -> Image:
+        correction = self.correction_for(stored)
+        return correction.applied(stored) if correction else stored

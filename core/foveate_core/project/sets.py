@@ -1,0 +1,86 @@
+"""The images of a project, their labels, and the sets that they belong to."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from uuid import uuid4
+
+import numpy as np
+
+from foveate_core.project.images import Image
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.reading import Correction
+
+
+def new_key() -> str:
+    return uuid4().hex
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where an image came from."""
+
+    paths: tuple[str, ...] = ()  # several if each channel has a file of its own
+    scene: int = 0
+    fingerprint: int = 0  # of the files' contents
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledImage:
+    """An image in a project. Its labels have one channel of class values, and may be empty."""
+
+    stored: Image  # as its file has it
+    labels: PackedPixels
+    source: Source = Source()
+    key: str = field(default_factory=new_key)  # stays the same through edits
+    correction: Correction | None = None
+
+    @classmethod
+    def of(
+        cls, stored: Image, source: Source, correction: Correction | None = None
+    ) -> "LabelledImage":
+        image = correction.applied(stored) if correction else stored
+        return cls(
+            stored, PackedPixels.blank(image.planes, image.shape), source, correction=correction
+        )
+
+    @cached_property
+    def image(self) -> Image:
+        return self.correction.applied(self.stored) if self.correction else self.stored
+
+    @property
+    def has_labels(self) -> bool:
+        return bool(self.labels.chunks)
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether its pixels stay in their file, being too many for the project to hold."""
+        return not isinstance(self.stored.pixels, PackedPixels)
+
+    @property
+    def stacks(self) -> dict[str, PackedPixels]:
+        """What the project holds of it."""
+        own = {"pixels": self.stored.pixels, "labels": self.labels}
+        return {name: stack for name, stack in own.items() if isinstance(stack, PackedPixels)}
+
+    def corrected(self, correction: Correction | None) -> "LabelledImage":
+        """Labels go to the plane that now holds the pixels that they were painted on."""
+        before = (self.correction or Correction.of(self.stored)).layout(self.stored)
+        after = (correction or Correction.of(self.stored)).layout(self.stored)
+        planes = (np.argsort(after, axis=None) // after.shape[1])[before[:, 0]]
+        labels = self.labels.moved(planes.tolist(), len(after))
+        return replace(self, labels=labels, correction=correction)
+
+
+class Role(StrEnum):
+    TRAINING = "training"
+    TESTING = "testing"
+    SEGMENTING = "segmenting"
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    name: str
+    role: Role = Role.TRAINING
+    images: tuple[LabelledImage, ...] = ()
+    key: str = field(default_factory=new_key)

@@ -1,0 +1,86 @@
+"""Channels as colours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from foveate_core.project.box import Box
+from foveate_core.project.images import Image
+from foveate_core.project.pixels import Pixels
+from foveate_core.work import Work
+
+# Green and magenta come first, since colour-blind people can tell them apart.
+TINTS = ("#00ff00", "#ff00ff", "#0080ff", "#ffcc00", "#00ffff", "#ff3300")
+PRIMARIES = ("#ff0000", "#00ff00", "#0000ff")
+SATURATED = 0.1  # percent of pixels at each end
+SURVEYED, SPOTS = 2048, 6  # a plane with a longer side is judged by 6 × 6 spots
+
+
+@dataclass(frozen=True)
+class Look:
+    channel: int
+    colour: str
+    is_shown: bool = True
+    limits: tuple[float, float] | None = None  # the values shown as black and in full; or automatic
+
+
+def usual_looks(image: Image) -> tuple[Look, ...]:
+    count = image.channels
+    if count == 1:
+        return (Look(0, "#ffffff"),)
+    if image.metadata.is_rgb:  # a photograph is shown as it is
+        limits = (0.0, 255.0) if image.pixels.dtype == np.uint8 else None
+        return tuple(Look(k, colour, True, limits) for k, colour in enumerate(PRIMARIES))
+    if count <= len(TINTS):
+        return tuple(Look(k, TINTS[k]) for k in range(count))
+    bands = dict(
+        zip((count * 3 // 4, count // 2, count // 4), PRIMARIES, strict=True)
+    )  # a spectrum
+    return tuple(Look(k, bands.get(k, TINTS[k % len(TINTS)]), k in bands) for k in range(count))
+
+
+def survey(pixels: Pixels, plane: int, work: Work) -> np.ndarray:
+    """(channels, n): a sample from all over a plane, which costs little however large it is."""
+    pixels = next((each for each in pixels.levels if max(each.shape[2:]) <= SURVEYED), pixels)
+    whole = Box.of(pixels.shape)
+    boxes = whole.tiles(*(-(-side // SPOTS) for side in whole.shape))
+    if max(whole.shape) > SURVEYED:
+        boxes = [Box(0, 0, 256, 256).moved(*box[:2]).clipped(box) for box in boxes]
+    else:
+        boxes = whole.tiles(256, SURVEYED)
+    step = max(1, round((sum(box.area for box in boxes) / 100_000) ** 0.5))
+    parts = work.quiet(1).map(lambda box: pixels.read(plane, box)[:, ::step, ::step], boxes)
+    return np.hstack([part.reshape(len(part), -1) for part in parts])
+
+
+def settled(looks: Sequence[Look], sample: np.ndarray, is_rgb: bool) -> list[Look]:
+    """With limits for those that are shown, from the data where they are automatic."""
+    return [
+        replace(look, limits=_limits(sample if is_rgb else sample[look.channel]))
+        if look.is_shown and look.limits is None
+        else look
+        for look in looks
+    ]
+
+
+def coloured(values: np.ndarray, looks: Sequence[Look]) -> np.ndarray:
+    """From (channels, rows, columns) and a settled look for each, to (rows, columns, 3) bytes."""
+    light = np.zeros((3, *values.shape[1:]), np.float32)
+    for channel, look in zip(values, looks, strict=True):
+        if look.is_shown and look.limits:
+            low, high = look.limits
+            exact = np.subtract(channel, low, dtype=np.result_type(channel.dtype, np.float32))
+            share = np.fmin(np.fmax(exact * (1 / (high - low or 1)), 0), 1)  # NaN is black
+            for primary, strength in zip(light, bytes.fromhex(look.colour[1:]), strict=True):
+                if strength:
+                    primary += share * strength
+    return np.dstack(list(np.minimum(light + 0.5, 255).astype(np.uint8)))
+
+
+def _limits(sample: np.ndarray) -> tuple[float, float]:
+    values = sample[np.isfinite(sample)].astype(np.float64)
+    if not values.size:
+        return 0.0, 1.0
+    low, high = np.percentile(values, [SATURATED, 100 - SATURATED])
+    return float(low), float(high if high > low else low + (np.ptp(values) or 1))

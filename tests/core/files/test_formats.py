@@ -1,0 +1,236 @@
+"""Each format is written here with known pixels, in the ways that its users save it."""
+
+from pathlib import Path
+
+import h5py
+import liffile
+import numpy as np
+import pytest
+import tifffile
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image as Pillow
+from PIL import ImageOps
+from pylibCZIrw import czi
+
+from foveate_core.cache import ArrayCache
+from foveate_core.errors import FoveateError
+from foveate_core.files.channel_sets import common_marks, grouped
+from foveate_core.files.finding import files_in
+from foveate_core.files.images import open_image, open_images
+from foveate_core.files.names import bare
+from foveate_core.files.readers import tiff_pieces
+from foveate_core.project.box import Box
+from foveate_core.viewing.pyramid import Pyramid
+from foveate_core.work import Work
+from scenes import SHARED, needs_shared, unpacked
+
+STACK = np.random.default_rng(0).integers(0, 60000, (2, 3, 2, 70, 90), "u2")  # TZCYX
+PLANES = STACK.reshape(6, 2, 70, 90)
+RGB = (STACK[0, :, 0] >> 8).astype("u1")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"byteorder": ">"},
+        {"tile": (32, 48)},
+        {"tile": (16, 16), "compression": "zstd", "bigtiff": True},
+        {"rowsperstrip": 9, "compression": "lzw", "predictor": True},
+        {"tile": (32, 32), "compression": "jpeg2000", "compressionargs": {"reversible": True}},
+    ],
+)
+@pytest.mark.parametrize("layout", ["pages", "contig", "separate"])
+def test_any_box_of_a_tiff_is_that_part_of_the_whole(tmp_path, monkeypatch, options, layout):
+    monkeypatch.setattr(tiff_pieces, "SMALL_PAGE", 0)
+    if layout == "pages":
+        want = PLANES
+        tifffile.imwrite(tmp_path / "a.tif", STACK, ome=True, metadata={"axes": "TZCYX"}, **options)
+    else:
+        want, stored = RGB[None], np.moveaxis(RGB, 0, 2) if layout == "contig" else RGB
+        tifffile.imwrite(
+            tmp_path / "a.tif", stored, photometric="rgb", planarconfig=layout, **options
+        )
+    pixels = open_image(tmp_path / "a.tif").pixels
+    assert np.array_equal(unpacked(pixels), want)
+
+    @given(st.integers(0, 69), st.integers(0, 89), st.integers(1, 70), st.integers(1, 90))
+    def check(top, left, rows, columns):
+        box = Box(top, left, top + rows, left + columns).clipped(Box.of(want.shape))
+        assert np.array_equal(pixels.read(len(want) - 1, box), want[-1, :, *box.slices])
+
+    check()
+
+
+def test_ome_series_are_scenes_with_their_own_names_and_sizes(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.ome.tif") as file:
+        for name, step in (("A/1", 0.5), ("B2", 0.25), ("label image", 9)):
+            channels = {"Name": ["DAPI", "GFP"]}
+            about = {"axes": "CZYX", "Name": name, "PhysicalSizeX": step, "Channel": channels}
+            file.write(STACK[0].swapaxes(0, 1), photometric="minisblack", metadata=about)
+    scenes = open_images([tmp_path / "a.ome.tif"])
+    assert [bare(each.name) for each in scenes] == ["a.ome #1 A_1", "a.ome #2 B2"]
+    assert [each.metadata.pixel_size.x for each in scenes] == [0.5, 0.25]
+    assert scenes[1].metadata.channel_names == ("DAPI", "GFP")
+    assert np.array_equal(unpacked(scenes[1].pixels), STACK[0])
+
+
+def test_an_ome_image_in_several_files_is_found_once_and_whole(tmp_path):
+    data = "".join(
+        f'<TiffData FirstC="{k}" IFD="0" PlaneCount="1"><UUID FileName="{k}.ome.tif">urn:uuid:{k}'
+        "</UUID></TiffData>"
+        for k in range(2)
+    )
+    for k in range(2):
+        xml = (
+            f'<?xml version="1.0"?><OME UUID="urn:uuid:{k}"><Image ID="Image:0"><Pixels SizeX="90" '
+            'SizeY="70" SizeC="2" SizeZ="1" SizeT="1" Type="uint16" DimensionOrder="XYCZT">'
+            f"{data}</Pixels></Image></OME>"
+        )
+        tifffile.imwrite(tmp_path / f"{k}.ome.tif", PLANES[0, k], description=xml, metadata=None)
+    assert files_in(tmp_path) == [tmp_path / "0.ome.tif"]
+    assert np.array_equal(open_image(tmp_path / "1.ome.tif").pixels.read(0), PLANES[0])
+    (tmp_path / "1.ome.tif").unlink()
+    with pytest.raises(FoveateError, match="planes are missing"):
+        open_image(tmp_path / "0.ome.tif")
+
+
+def test_a_stack_written_page_by_page_is_one_image_with_guessed_axes(tmp_path):
+    for plane in PLANES[:, 0]:
+        tifffile.imwrite(tmp_path / "a.tif", plane, append=True)
+    (image,) = open_images([tmp_path / "a.tif"])
+    assert np.array_equal(unpacked(image.pixels), PLANES[:, :1])
+    assert image.metadata.is_guessed
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [(["DAPI", "GFP"] * 6, ("DAPI", "GFP")), ([f"c:{k % 2}/2 - a" for k in range(12)], ())],
+)
+def test_imagej_slice_labels_name_channels_only_where_they_mean_to(tmp_path, labels, names):
+    about = {"axes": "TZCYX", "Labels": labels}
+    tifffile.imwrite(tmp_path / "a.tif", STACK, imagej=True, truncate=True, metadata=about)
+    image = open_image(tmp_path / "a.tif")
+    assert image.metadata.channel_names == names
+    assert np.array_equal(unpacked(image.pixels), PLANES)
+
+
+def test_a_pyramid_is_viewed_from_its_own_levels_and_other_files_are_averaged(tmp_path):
+    whole = np.kron(RGB[0], np.ones((16, 16), "u1"))
+    with tifffile.TiffWriter(tmp_path / "a.ome.tif") as file:
+        file.write(whole, tile=(256, 256), subifds=1)
+        file.write(255 - whole[::4, ::4], tile=(256, 256), subfiletype=1)
+    tifffile.imwrite(tmp_path / "b.tif", whole, tile=(256, 256))
+    for name, want in (("a.ome.tif", 255 - RGB[0]), ("b.tif", RGB[0])):
+        pyramid = Pyramid(open_image(tmp_path / name).pixels, 0, ArrayCache(2**20))
+        assert np.array_equal(pyramid.whole(4, Work())[0], want)
+
+
+def test_czi_scenes_mosaics_and_colour(tmp_path):
+    with czi.create_czi(str(tmp_path / "é 細胞.czi")) as file:
+        for scene, z, c in np.ndindex(2, 3, 2):
+            for left in (0, 45):
+                part = STACK[scene, z, c, :, left : left + 45, None].copy()
+                file.write(part, (500 * scene + left, -9), {"Z": z, "C": c}, scene=scene)
+        file.write_metadata(channel_names={0: "DAPI", 1: "GFP"}, scale_x=2e-7, scale_y=2e-7)
+    scenes = open_images([tmp_path / "é 細胞.czi"])
+    assert np.array_equal([unpacked(each.pixels) for each in scenes], STACK)
+    assert scenes[0].metadata.channel_names == ("DAPI", "GFP")
+    assert scenes[0].metadata.pixel_size.x == pytest.approx(0.2)
+    large = np.kron(RGB, np.ones((1, 32, 32), "u1"))
+    with czi.create_czi(str(tmp_path / "b.czi")) as file:
+        file.write(np.moveaxis(large[::-1], 0, 2).copy())
+    pixels = open_image(tmp_path / "b.czi").pixels
+    assert np.array_equal(pixels.read(0), large)
+    assert np.array_equal(Pyramid(pixels, 0, ArrayCache(0)).whole(5, Work()), RGB)
+
+
+@pytest.mark.parametrize(
+    ("stored", "labels", "want", "is_guessed"),
+    [
+        (PLANES[0, 0], "", PLANES[:1, :1], False),
+        (PLANES[:, 0], "", PLANES[:, :1], True),
+        (np.moveaxis(STACK, 2, 4), "", PLANES, True),
+        (STACK.transpose(2, 0, 4, 3, 1), "ctxyz", PLANES, False),
+    ],
+)
+def test_hdf5_arrays(tmp_path, stored, labels, want, is_guessed):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["table"], file["words"], file["deep/data"] = np.zeros((50, 2)), "text", stored
+        for axis, label in zip(file["deep/data"].dims, labels, strict=False):
+            axis.label = label
+    (image,) = open_images([tmp_path / "a.h5"])
+    assert np.array_equal(unpacked(image.pixels), want)
+    assert (image.metadata.is_guessed, image.metadata.is_rgb) == (is_guessed, False)
+
+
+@pytest.mark.parametrize("shape", [(600_000, 10), (2_000_000, 10, 10), (9000, 400_000, 400_000)])
+def test_a_header_past_a_limit_is_refused(tmp_path, shape):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("data", shape, "u1", chunks=True)
+    with pytest.raises(FoveateError, match=r"a\.h5.*the limit is"):
+        open_image(tmp_path / "a.h5")
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_exif_orientation(tmp_path, orientation):
+    exif = Pillow.Exif()
+    exif[0x0112] = orientation
+    Pillow.fromarray(RGB[0]).save(tmp_path / "a.jpg", exif=exif)
+    with Pillow.open(tmp_path / "a.jpg") as picture:
+        want = np.asarray(ImageOps.exif_transpose(picture))
+    assert np.array_equal(open_image(tmp_path / "a.jpg").pixels.read(0)[0], want)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".gif", ".bmp", ".tif"])
+def test_a_pictures_palette_is_expanded(tmp_path, suffix):
+    picture = Pillow.fromarray(np.moveaxis(RGB, 0, 2)).quantize(20)
+    picture.save(tmp_path / f"a{suffix}")
+    want = np.moveaxis(np.asarray(picture.convert("RGB")), 2, 0)
+    assert np.array_equal(open_image(tmp_path / f"a{suffix}").pixels.read(0), want)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [
+        ("zeiss_two_scenes.czi", 2),
+        ("leica_tiles_tzc.lif", 4),
+        ("leica_wavelength_sweep.lif", 3),
+        ("nikon_cluster.nd2", 1),
+        ("zeiss_spectral.lsm", 1),
+        ("slide_aperio.svs", 1),
+        ("2d_cells_apoptotic_1channel.h5", 1),
+    ],
+)
+def test_real_scenes_and_the_same_files_cut_short(tmp_path, name, count):
+    scenes = open_images([SHARED / "formats" / name])
+    assert len(scenes) == count
+    if "tiles" in name:
+        tiles = liffile.imread(SHARED / "formats" / name).swapaxes(0, 1).reshape(4, 6, 2, 64, 64)
+        assert np.array_equal([unpacked(each.pixels) for each in scenes], tiles)
+    whole = (SHARED / "formats" / name).read_bytes()
+    for share in (0.0001, 0.3, 0.7):
+        (cut := tmp_path / f"{share}{name}").write_bytes(whole[: int(share * len(whole))])
+        with pytest.raises(FoveateError, match=f'Cannot read ".*{name}"'):
+            [unpacked(each.pixels) for each in open_images([cut])]
+
+
+@pytest.mark.parametrize(
+    ("names", "joined", "marks"),
+    [
+        ("A01_w1.tif A01_w2.tif", "A01.tif", "w1 w2"),
+        ("e_w1DAPI_s2.TIF e_w2GFP_s2.TIF", "e_s2.TIF", "w1 w2"),
+        ("C1-cell.tif C2-cell.tif", "cell.tif", "c1 c2"),
+        ("r01c02f01-ch1sk1.tiff r01c02f01-ch2sk1.tiff", "r01c02f01sk1.tiff", "ch1 ch2"),
+        ("m3_DAPI.png m3_GFP.png", "m3.png", "dapi gfp"),
+        ("plate_C01.tif plate_C02.tif plate_D01.tif plate_D02.tif", "", ""),
+        ("cell1.tif cell2.tif", "", ""),
+    ],
+)
+def test_channel_sets_are_told_by_their_names(names, joined, marks):
+    paths = [Path(name) for name in names.split()]
+    assert common_marks(paths) == tuple(marks.split())
+    groups = grouped({path: path for path in paths}, common_marks(paths))
+    assert [str(each.name) for each in groups] == (joined or names).split()

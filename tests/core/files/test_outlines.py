@@ -1,0 +1,236 @@
+"""Labels that other tools draw."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image as Pillow
+from roifile import ROI_TYPE, ImagejRoi
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.channel_sets import FileGroup
+from foveate_core.files.labels.figures import Extent
+from foveate_core.files.labels.masks import Meaning
+from foveate_core.jobs.import_labels import LabelImport, pair_with_images
+from foveate_core.jobs.load import load_images
+from foveate_core.project.box import Box
+from foveate_core.project.classes import Class
+from foveate_core.project.images import Image, Metadata
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet, LabelledImage, Source
+from foveate_core.work import Work
+from scenes import SHARED, needs_shared, unpacked
+
+FORMATS = SHARED / "formats"
+
+
+def blank(rows, columns, planes=1, frames=1):
+    pixels = PackedPixels.blank(planes, (rows, columns))
+    return LabelledImage.of(Image("a.tif", pixels, Metadata(frames)), Source())
+
+
+def imported(files, image, meaning=Meaning.UNLABELLED):
+    """Each class's pixels, by its name."""
+    found = LabelImport.read([(image, files if isinstance(files, dict) else {"": files})], Work())
+    project = Project().with_new_class().with_images(ImageSet("set"), [image])
+    project, _ = found.into(project, found.proposal(project, meaning), False, Work())
+    labels = unpacked(project.images[image.key].labels)[:, 0]
+    return {c.name: labels == c.value for c in project.classes if (labels == c.value).any()}
+
+
+def areas(*arguments):
+    return {name: int(marks.sum()) for name, marks in imported(*arguments).items()}
+
+
+def square(left, top, side):
+    corners = [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
+    return [[left + side * x, top + side * y] for x, y in corners]
+
+
+def feature(kind, coordinates, classification=None, **more):
+    geometry = {"type": kind, "coordinates": coordinates, **more}
+    return {
+        "type": "Feature",
+        "geometry": geometry,
+        "properties": {"classification": classification},
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_geojson_with_holes_parts_points_and_no_class(tmp_path, encoding):
+    features = [
+        feature("Polygon", [square(4, 4, 2)], {"name": "Nécrose", "colorRGB": -65536}),
+        feature("Polygon", [square(2, 2, 10), square(8, 8, 3)], {"name": "Tumour"}),
+        feature("MultiPolygon", [[square(20, 0, 2)], [square(28, 5, 4)]], {"names": ["A", "B"]}),
+        feature("MultiPoint", [[15.5, 15.5], [16, 18]], "Spot"),
+        feature("LineString", [[0.5, 19.5], [6.5, 19.5]], "Spot"),
+        feature("Polygon", [square(3, 3, 1)]),
+        feature("Polygon", [square(0, 14, 3)]),
+    ]
+    text = json.dumps(
+        {"type": "FeatureCollection", "features": features}, ensure_ascii=False, indent=1
+    )
+    (tmp_path / "a.geojson").write_text(text, encoding, newline="\r\n")
+    want = {"Nécrose": 4, "Tumour": 100 - 9 - 4, "A: B": 4 + 8, "Spot": 2 + 7}
+    assert areas(tmp_path / "a.geojson", blank(20, 30)) == want
+
+
+def test_outlines_of_another_image_are_refused(tmp_path):
+    for geometry, cause in (
+        (feature("Polygon", [square(900, 4, 2)]), "beyond its image of 30 × 20"),
+        (feature("Polygon", [square(1, 4, 2)], plane={"z": 3}), "a plane that its image lacks"),
+        ({"settings": 1}, "not GeoJSON"),
+    ):
+        (tmp_path / "a.geojson").write_text(json.dumps([geometry]))
+        with pytest.raises(FoveateError, match=f"a.geojson.*{cause}"):
+            areas(tmp_path / "a.geojson", blank(20, 30))
+
+
+def test_rois_are_grouped_by_name_and_stay_on_their_plane(tmp_path):
+    def roi(name, kind, left, side, **more):
+        return ImagejRoi(roitype=kind, name=name, left=left, right=left + side, bottom=side, **more)
+
+    rois = [
+        roi("cell 1", ROI_TYPE.RECT, 0, 3, position=2),
+        roi("cell-2", ROI_TYPE.OVAL, 5, 10, z_position=1, t_position=2),
+        roi("0003-0012-0040", ROI_TYPE.RECT, 20, 2, position=3),
+    ]
+    with zipfile.ZipFile(tmp_path / "RoiSet.zip", "w") as archive:
+        for index, each in enumerate(rois):
+            archive.writestr(f"{index}.roi", each.tobytes())
+    found = imported(tmp_path / "RoiSet.zip", blank(20, 30, 4, 2))
+    assert found["cell"].sum((1, 2)).tolist() == [0, 9, 80, 0]  # ImageJ's oval has 80
+    assert found["Outlined"].sum((1, 2)).tolist() == [0, 0, 4, 0]
+    roi("cell", ROI_TYPE.RECT, 0, 3).tofile(tmp_path / "a.roi")
+    assert areas(tmp_path / "a.roi", blank(5, 5), Meaning.BACKGROUND) == {
+        "cell": 9,
+        "Background": 16,
+    }
+    with pytest.raises(FoveateError, match="which plane"):
+        imported(tmp_path / "a.roi", blank(20, 30, 4))
+
+
+def test_labkit_stacks(tmp_path):
+    labels = {"a": [[1, 2, 0], [3, 2, 1]], "b": [[0, 4, 1]], "unused": []}
+    document = {"interval": {"min": [0, 0, 0], "max": [3, 4, 1], "n": 3}, "labels": labels}
+    (tmp_path / "a.labeling").write_text(json.dumps(document), "utf-16")
+    found = imported(tmp_path / "a.labeling", blank(5, 4, 2))
+    assert {name: np.argwhere(marks)[:, ::-1].tolist() for name, marks in found.items()} == {
+        name: own for name, own in labels.items() if own
+    }
+    with pytest.raises(FoveateError, match="4 × 5 × 2 pixels"):
+        imported(tmp_path / "a.labeling", blank(5, 5, 2))
+
+
+@pytest.mark.parametrize(
+    "names", [("a_cell.png", "a_nucleus_mask.png"), ("cell/a.png", "nucleus/A_gt.png")]
+)
+def test_one_file_for_each_class(tmp_path, names):
+    paths = [tmp_path / name for name in names]
+    for path, side in zip(paths, (8, 3), strict=True):
+        path.parent.mkdir(exist_ok=True)
+        Pillow.fromarray(np.pad(np.full((side, side), 255, "u1"), (0, 10 - side))).save(path)
+    ((image, files),) = pair_with_images([blank(10, 10)], paths)
+    assert areas(files, image) == {"cell": 55, "nucleus": 9}
+    assert LabelImport.read([(image, files)], Work()).masks.evident_meaning() is None
+
+
+def test_a_mask_drawn_on_an_unturned_jpeg_is_turned_with_it(tmp_path):
+    stored = np.zeros((16, 32), "u1")
+    stored[:8, :8] = 255
+    exif = Pillow.Exif()
+    for orientation, write, works in (
+        (6, lambda p: Pillow.fromarray(stored).save(p), True),
+        (3, lambda p: tifffile.imwrite(p, stored, imagej=True), True),
+        (3, lambda p: Pillow.fromarray(stored).save(p), False),
+    ):
+        exif[0x0112] = orientation
+        Pillow.fromarray(stored).save(tmp_path / "a.jpg", exif=exif)
+        write(tmp_path / "mask.tif")
+        group = FileGroup((tmp_path / "a.jpg",), Path("a.jpg"))
+        (image,), _ = load_images([group], Project(), Work())
+        if works:
+            assert (
+                imported(tmp_path / "mask.tif", image)["Class 1"]
+                == (image.image.pixels.read(0) > 128)
+            ).all()
+        else:
+            with pytest.raises(FoveateError, match="before or after turning"):
+                imported(tmp_path / "mask.tif", image)
+
+
+def test_an_ilastik_project_with_embedded_linked_and_lost_images(tmp_path):
+    def tags(keys):
+        return json.dumps({"axes": [{"key": key} for key in keys]})
+
+    pixels = np.arange(2 * 6 * 5, dtype="u1").reshape(2, 6, 5)
+    tifffile.imwrite(tmp_path / "moved.tif", pixels[0])
+    with h5py.File(tmp_path / "p.ilp", "w") as file:
+        file["PixelClassification/LabelNames"] = ["céll", "gap"]
+        file["PixelClassification/LabelColors"] = [[255, 0, 0], [0, 0, 255]]
+        file["Input Data/local_data/id"] = pixels
+        lanes = [("ProjectInternal", "id", "txy"), ("FileSystem", "C:\\old\\moved.tif", "yx")]
+        for k, (location, path, keys) in enumerate([*lanes, ("FileSystem", "lost.png", "yx")]):
+            info = file.create_group(f"Input Data/infos/lane{k:04}/Raw Data")
+            info.update(
+                location=location, filePath=path, datasetId="id", nickname="n", axistags=tags(keys)
+            )
+        for name, block, where in (
+            ("labels000", (1, 2, 1, 1), "[1:2,3:5,0:1,0:1]"),
+            ("labels001", (1, 2, 1), "[5:6,1:3,0:1]"),
+        ):
+            file[f"PixelClassification/LabelSets/{name}/block0000"] = np.full(block, 2, "u1")
+            file[f"PixelClassification/LabelSets/{name}/block0000"].attrs["blockSlice"] = where
+    found = LabelImport.from_ilastik(tmp_path / "p.ilp", Work())
+    project, _ = found.into(Project(), found.proposal(Project(), Meaning.UNLABELLED), False, Work())
+    painted = [
+        unpacked(i.image.pixels)[unpacked(i.labels) == 2].tolist() for i in project.images.values()
+    ]
+    assert painted == [pixels[1, 3:5, 0].tolist(), pixels[0, 5, 1:3].tolist()]
+    assert project.classes == (Class(1, "céll", "#ff0000"), Class(2, "gap", "#0000ff"))
+    assert "lost.png" in found.problems[0]
+
+
+@needs_shared
+def test_real_annotations():
+    from shapely import contains_xy, union_all
+    from shapely.geometry import shape
+
+    from foveate_core.files.labels import imagej
+
+    known = {
+        each["file"]: each["expected"]
+        for each in json.loads((FORMATS / "manifest.json").read_text())["files"]
+    }
+    for name in ("roi_freehand.roi", "roi_composite_hole.roi", "RoiSet.zip"):
+        found = [
+            f.runs.lengths.sum()
+            for f in imagej.figures(FORMATS / name, Extent(1, 1, 1, (300, 300)))
+        ]
+        assert found == [roi["pixels_inside_imagej_1_53t"] for roi in known[name]["rois"]]
+    assert (
+        areas(FORMATS / "leaf.tif.labeling", blank(446, 507))
+        == known["leaf.tif.labeling"]["labelled_pixels"]
+    )
+    found = LabelImport.from_ilastik(FORMATS / "pixel_class_2d_cells_apoptotic.ilp", Work())
+    assert found.images[0].image.shape == (1024, 1344)
+    assert {c.name: found.masks.counts[n] for n, c in found.masks.legend.items()} == {
+        "foreground": 209,
+        "background": 217,
+    }
+    for name in ("qupath_annotations.geojson", "qupath_classified.geojson"):
+        image = blank(30_000, 30_000)
+        labels = LabelImport.read([(image, {"": FORMATS / name})], Work()).masks.masks[0].numbers
+        shapes = [
+            shape(each["geometry"]) for each in json.loads((FORMATS / name).read_text())["features"]
+        ]
+        whole = union_all([each for each in shapes if each.area])
+        for left, top, right, bottom in (map(int, each.bounds) for each in whole.geoms):
+            y, x = np.mgrid[top : bottom + 1, left : right + 1]
+            marks = labels.read(0, Box(top, left, bottom + 1, right + 1))[0] > 0
+            assert (marks == contains_xy(whole, x + 0.5 - 1e-8, y + 0.5 - 1e-11)).all()
