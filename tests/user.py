@@ -3,10 +3,12 @@
 import numpy as np
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QMessageBox
+from scipy import ndimage
 
+from foveate_app.window import Window
 from scenes import cells
 
 LEFT = Qt.MouseButton.LeftButton
@@ -14,26 +16,58 @@ PATIENCE = 180_000  # ms; the first training compiles the kernels
 
 
 class User:
-    def __init__(self, window, qtbot, folder):
+    def __init__(self, qtbot, folder):
+        window = Window()
+        window.resize(1300, 720)
+        window.show()
         self.window, self.qtbot, self.folder = window, qtbot, folder
         self.document = window.document
-        self._answers, self._answered = [], None
+        self._answers, self._answered, self._stuck = [], None, 0
         self._timer = QTimer(window, interval=10)
         self._timer.timeout.connect(self._answer)
         self._timer.start()
+        self.return_to_window()
+
+    def leave(self):
+        window = self.window
+        self._timer.stop()
+        window.safety.finish()
+        for each in (*window.findChildren(QDialog), window):
+            each.hide()
+        window.projects.switch_to(None, None, None)
+
+        def is_quiet():
+            window.tasks.cancel_all()
+            self.qtbot.wait(60)
+            return not window.tasks.running
+
+        self.qtbot.waitUntil(is_quiet, timeout=60_000)
+        for timer in window.findChildren(QTimer):
+            timer.stop()
+        window.deleteLater()
 
     def will(self, *answers):
-        """Queue what to do in the next dialogs: type a path, press a button, or call a function."""
+        """Queue what to do in the next dialogs: type a path, press buttons, or call a function."""
         self._answers += answers
         return self
 
     def _answer(self):
         dialog = QApplication.activeModalWidget()
-        if dialog is None or dialog is self._answered or not self._answers:
+        is_stuck = dialog is not None and (dialog is self._answered or not self._answers)
+        self._stuck = self._stuck + 1 if is_stuck else 0
+        if self._stuck > 1000:  # ticks; a test must fail rather than hang
+            dialog.reject()
+            raise AssertionError(
+                f"nobody answers {[w.text() for w in dialog.findChildren(QLabel)]}"
+            )
+        if dialog is None or is_stuck:
             return
         self._answered, answer = dialog, self._answers.pop(0)
         if isinstance(answer, str):
             self.click(answer, dialog)
+        elif isinstance(answer, list):
+            for name in answer:
+                self.click(name, dialog)
         elif callable(answer):
             answer(dialog)
         else:
@@ -48,6 +82,7 @@ class User:
         for _ in range(2):
             self.qtbot.waitUntil(is_idle, timeout=PATIENCE)
             self.qtbot.wait(20)
+        self.qtbot.waitUntil(is_idle, timeout=PATIENCE)
         if self.window.isVisible() and not QApplication.activeModalWidget():
             self.return_to_window()
 
@@ -105,6 +140,33 @@ class User:
 
     def labels(self):
         return self.document.image.labels.read(self.document.plane)[0]
+
+    def result(self):
+        self.wait()
+        values = self.window.canvas.layers.result.values
+        return values and values.read(self.document.plane)[0]
+
+    def colour_at(self, row, column):
+        self.wait()
+        return QColor(self.window.canvas.grab().toImage().pixel(self.on_screen(row, column)))
+
+    def teach(self, truth, keys="12"):
+        """Dab each class well inside its true pixels."""
+        for value, key in enumerate(keys, 1):
+            self.press(key)
+            inner = np.argwhere(ndimage.distance_transform_edt(truth == value) > 5)
+            for row, column in inner[:: len(inner) // 12]:
+                self.drag((row, column), (row, min(column + 2, truth.shape[1] - 1)))
+        self.wait()
+
+    def with_model(self, count=2):
+        self.add_cells(count)
+        self.teach(truth := cells(0, size=9)[1])
+        return truth
+
+    def add_file(self, path):
+        self.will(path).click("add_images")
+        self.wait()
 
     def add_cells(self, count=2):
         """Write images/N.png and masks/N.png, and add the images."""

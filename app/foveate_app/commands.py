@@ -1,7 +1,8 @@
 """Every command of the window, with its key and its place in the menus."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QKeySequence
 
@@ -12,75 +13,128 @@ if TYPE_CHECKING:
     from foveate_app.window import Window
 
 Standard = QKeySequence.StandardKey
+Commands = dict[str, Command]
 
 # Groups of commands, which a line divides.
 MENUS = {
-    "&File": ("new open recent", "save save_as", "export batch", "quit"),
-    "&Edit": ("undo redo", "brush eraser move", "larger smaller"),
+    "&File": ("new open recent import_ilastik", "save save_as", "quit"),
+    "&Edit": ("undo redo", "brush eraser lasso fill accept exclude move", "larger smaller"),
     "&Images": (
         "add_images add_folder",
         "import_labels import_label_folder",
+        "correct find_moved",
         "new_set edit_set remove_images",
-        "previous next",
+        "previous next earlier later",
     ),
-    "&Classes": ("add_class rename_class recolour_class delete_class",),
-    "&Model": ("train stop_training", "advanced"),
-    "&View": ("zoom_in zoom_out fit", "show_labels show_result"),
+    "&Classes": (
+        "add_class rename_class recolour_class hide_class",
+        "raise_class lower_class",
+        "merge_class delete_class",
+    ),
+    "&Model": ("live train stop_training where_to_paint", "settings models stop_comparing"),
+    "&Results": ("cleanup measuring accuracy", "export batch review"),
+    "&View": (
+        "zoom_in zoom_out fit",
+        "show_labels show_result show_doubt",
+        "outline_labels outline_result contrast",
+        "theme_system theme_light theme_dark",
+    ),
+    "&Help": ("manual keys", "about"),
 }
 
 
-def commands(window: "Window") -> dict[str, Command]:
+def commands(window: "Window") -> Commands:
     """The window's panels are looked up when a command runs, since they are built from these."""
-    document, tools, canvas = window.document, window.tools, window.canvas
-    projects, imports, training = window.projects, window.imports, window.training
+    needs = _Needs(window)
+    parts = _files, _tools, _images, _classes, _models, _view
+    return {name: command for part in parts for name, command in part(window, needs).items()}
 
-    def no_image() -> str:
-        return "" if document.image else "Add an image first"
 
-    def no_set() -> str:
-        return "" if document.project.sets else "Add an image first"
+class _Needs:
+    """What a command lacks, in words for its tooltip."""
 
-    def no_class() -> str:
-        return "" if document.class_value else "Add a class first"
+    def __init__(self, window: "Window") -> None:
+        self._document = window.document
 
-    def no_model() -> str:
-        return "" if document.project.model else "Train a model first"
+    def image(self) -> str:
+        return "" if self._document.image else "Add an image first"
 
-    def no_fit() -> str:
-        return "The model cannot segment this image" if canvas.layers.notice else ""
+    def a_set(self) -> str:
+        return "" if self._document.project.sets else "Add an image first"
 
-    def tool(title: str, chosen: Tool, key: str, icon: str) -> Command:
-        return Command(
-            title, lambda: tools.set(tool=chosen), [key], icon, is_on=lambda: tools.tool is chosen
-        )
+    def a_class(self) -> str:
+        return self.a_set() or ("" if self._document.class_value else "Add a class first")
 
-    def layer(title: str, name: str, key: str) -> Command:
-        is_on = partial(getattr, tools, name)
-        return Command(title, lambda: tools.set(**{name: not is_on()}), [key], is_on=is_on)
+    def model(self) -> str:
+        return "" if self._document.shown_model else "Paint two classes, so that there is a model"
 
-    def pick(row: int) -> Command:
-        return Command(
-            f"Class {row + 1}", lambda: window.classes.choose(row), [str((row + 1) % 10)]
-        )
+    def result(self) -> str:
+        return self.image() or self.model()
 
-    def step(direction: int) -> None:
-        keys = list(document.project.images)
-        document.show(keys[(keys.index(document.image_key) + direction) % len(keys)])
+    def labels(self) -> str:
+        images = self._document.project.images.values()
+        return "" if any(each.has_labels for each in images) else "Paint or import labels first"
 
+
+def _switch(window: "Window", title: str, name: str, key: str, **more: Any) -> Command:
+    is_on = partial(getattr, window.tools, name)
+    return Command(
+        title, lambda: window.tools.set(**{name: not is_on()}), [key], is_on=is_on, **more
+    )
+
+
+def _files(window: "Window", needs: _Needs) -> Commands:
+    projects = window.projects
     return {
         "new": Command("&New project", projects.new, [Standard.New]),
         "open": Command("&Open…", projects.open, [Standard.Open]),
+        "import_ilastik": Command("&Import an ilastik project…", window.imports.add_ilastik),
         "save": Command("&Save", projects.save, [Standard.Save]),
         "save_as": Command("Save &as…", projects.save_as, ["Ctrl+Shift+S"]),
+        "quit": Command("&Quit", window.close, ["Ctrl+Q"]),
         "export": Command(
-            "&Export this segmentation…",
-            training.export,
+            "&Export…",
+            window.exports.export_images,
             ["Ctrl+E"],
             "export",
-            lambda: no_model() or no_image() or no_fit(),
+            lambda: needs.image() or (needs.model() and needs.labels()),
+            tip="Export the segmentation or your labels",
         ),
-        "batch": Command("Segment a &folder…", window.show_batch, ["Ctrl+B"], "folder", no_model),
-        "quit": Command("&Quit", window.close, ["Ctrl+Q"]),
+        "batch": Command(
+            "Segment a &folder…", window.dialogs.batch, ["Ctrl+B"], "folder", needs.model
+        ),
+        "review": Command(
+            "&Review the last batch…",
+            window.dialogs.review,
+            ["Ctrl+R"],
+            lacks=lambda: "" if window.dialogs.last_batch else "Segment a folder first",
+        ),
+        "manual": Command("&Manual", window.dialogs.manual, [Standard.HelpContents]),
+        "keys": Command("&Keys", lambda: window.dialogs.manual("keys.md")),
+        "about": Command("&About Foveate", lambda: window.dialogs.manual("about.md")),
+    }
+
+
+def _tools(window: "Window", needs: _Needs) -> Commands:
+    document, tools = window.document, window.tools
+
+    def tool(title: str, chosen: Tool, key: str, lacks: Callable[[], str] = lambda: "") -> Command:
+        def take() -> None:
+            tools.set(tool=chosen)
+            tools.changed.emit()  # pressing the tool in hand must not untick it
+            document.said.emit(chosen.value)
+
+        return Command(
+            title,
+            take,
+            [key],
+            chosen.name.lower(),
+            lacks,
+            lambda: tools.tool is chosen,
+            chosen.value,
+        )
+
+    return {
         "undo": Command(
             "&Undo",
             document.undo,
@@ -95,68 +149,227 @@ def commands(window: "Window") -> dict[str, Command]:
             "redo",
             lambda: "" if document.history.future else "Nothing to redo",
         ),
-        "brush": tool("&Brush", Tool.BRUSH, "B", "brush"),
-        "eraser": tool("&Eraser", Tool.ERASER, "E", "eraser"),
-        "move": tool("&Move", Tool.MOVE, "M", "move"),
-        "larger": Command("&Larger brush", lambda: tools.resize(1), ["]"]),
+        "brush": tool("&Brush", Tool.BRUSH, "B"),
+        "eraser": tool("&Eraser", Tool.ERASER, "E"),
+        "lasso": tool("&Lasso", Tool.LASSO, "P"),
+        "fill": tool("&Fill", Tool.FILL, "G"),
+        "accept": tool("&Accept", Tool.ACCEPT, "K", needs.result),
+        "exclude": tool("Leave &out", Tool.EXCLUDE, "X"),
+        "move": tool("&Move", Tool.MOVE, "M"),
+        "larger": Command("Lar&ger brush", lambda: tools.resize(1), ["]"]),
         "smaller": Command("&Smaller brush", lambda: tools.resize(-1), ["["]),
+    }
+
+
+def _images(window: "Window", needs: _Needs) -> Commands:
+    document, imports = window.document, window.imports
+
+    def step(direction: int) -> None:
+        keys = list(document.project.images)
+        document.show(keys[(keys.index(document.image_key) + direction) % len(keys)])
+
+    def no_link() -> str:
+        return "" if document.image and document.image.is_linked else "The project holds this image"
+
+    return {
         "add_images": Command("Add &images…", imports.choose_images, ["Ctrl+I"], "add"),
         "add_folder": Command(
             "Add a &folder…", imports.choose_image_folder, ["Ctrl+Shift+I"], "add"
         ),
         "import_labels": Command(
-            "Import &label images…", imports.choose_labels, ["Ctrl+L"], "import", no_image
+            "Import &labels…",
+            imports.choose_labels,
+            ["Ctrl+L"],
+            "import",
+            needs.image,
+            tip="Import masks, or outlines from Fiji, QuPath or Labkit",
         ),
         "import_label_folder": Command(
             "Import a folder of la&bels…",
             imports.choose_label_folder,
             ["Ctrl+Shift+L"],
-            lacks=no_image,
+            lacks=needs.image,
         ),
-        "new_set": Command("New &set…", lambda: window.images.new_set()),
-        "edit_set": Command("&Edit set…", lambda: window.images.edit_set(), lacks=no_set),
+        "correct": Command("&Axes and pixel size…", imports.correct, ["Ctrl+P"], lacks=needs.image),
+        "find_moved": Command("Find &moved file…", imports.find_moved_file, lacks=no_link),
+        "new_set": Command(
+            "New &set…",
+            lambda: window.images.new_set(),
+            tip="A new set of images, such as for testing",
+        ),
+        "edit_set": Command("&Edit set…", lambda: window.images.edit_set(), lacks=needs.a_set),
         "remove_images": Command(
-            "&Remove from project", lambda: window.images.remove(), (), "remove", no_set
+            "&Remove from project", lambda: window.images.remove(), (), "remove", needs.a_set
         ),
-        "previous": Command("&Previous image", lambda: step(-1), ["PgUp"], lacks=no_image),
-        "next": Command("&Next image", lambda: step(1), ["PgDown"], lacks=no_image),
-        "add_class": Command("&Add class", lambda: window.classes.add(), (), "add", no_set),
+        "previous": Command("&Previous image", lambda: step(-1), ["PgUp"], lacks=needs.image),
+        "next": Command("&Next image", lambda: step(1), ["PgDown"], lacks=needs.image),
+        "earlier": Command(
+            "Pre&vious plane", lambda: window.viewer.step(-1), [","], lacks=needs.image
+        ),
+        "later": Command("Ne&xt plane", lambda: window.viewer.step(1), ["."], lacks=needs.image),
+    }
+
+
+def _classes(window: "Window", needs: _Needs) -> Commands:
+    def no_other() -> str:
+        return needs.a_class() or (
+            "" if window.document.project.classes[1:] else "It is the only class"
+        )
+
+    def pick(index: int) -> Command:
+        return Command(
+            f"Class {index + 1}", lambda: window.classes.choose(index), [str((index + 1) % 10)]
+        )
+
+    return {
+        "add_class": Command(
+            "&Add class", lambda: window.classes.add(), ["Ctrl+Shift+A"], "add", needs.a_set
+        ),
         "rename_class": Command(
-            "&Rename class",
-            lambda: window.classes.rename(),
-            ["F2"],
-            lacks=lambda: no_set() or no_class(),
+            "&Rename class", lambda: window.classes.rename(), ["F2"], lacks=needs.a_class
         ),
         "recolour_class": Command(
-            "Change &colour…",
-            lambda: window.classes.recolour(),
-            (),
-            "colour",
-            lambda: no_set() or no_class(),
+            "Change &colour…", lambda: window.classes.recolour(), (), "colour", needs.a_class
+        ),
+        "hide_class": Command(
+            "&Hide or show in the result",
+            lambda: window.classes.toggle(),
+            ["H"],
+            lacks=needs.a_class,
+        ),
+        "raise_class": Command(
+            "Move &up", lambda: window.classes.move_by(-1), ["Ctrl+Up"], lacks=no_other
+        ),
+        "lower_class": Command(
+            "Move do&wn", lambda: window.classes.move_by(1), ["Ctrl+Down"], lacks=no_other
+        ),
+        "merge_class": Command(
+            "&Merge into another class…", lambda: window.classes.merge(), (), "merge", no_other
         ),
         "delete_class": Command(
             "&Delete class and its labels",
             lambda: window.classes.delete(),
             (),
             "remove",
-            lambda: no_set() or no_class(),
+            needs.a_class,
+        ),
+    } | {f"class_{index + 1}": pick(index) for index in range(10)}
+
+
+def _models(window: "Window", needs: _Needs) -> Commands:
+    document, training, dialogs = window.document, window.training, window.dialogs
+    return {
+        "live": _switch(
+            window, "&Live training", "is_live", "L", tip="Train again after each stroke"
         ),
         "train": Command("&Train", training.start, ["Ctrl+T"], lacks=training.lacks),
         "stop_training": Command(
             "&Cancel training",
             training.stop,
-            (),
-            "cancel",
-            lambda: "" if training.is_running else "Not training",
+            lacks=lambda: "" if training.is_running else "Not training",
         ),
-        "advanced": Command("&Advanced…", lambda: window.model.advanced()),
+        "where_to_paint": Command(
+            "Show me &where to paint",
+            lambda: training.when_ready(training.show_where_to_paint),
+            ["W"],
+            "target",
+            needs.result,
+            tip="Go to where the model is least sure",
+        ),
+        "settings": Command(
+            "&Settings…",
+            dialogs.settings,
+            (),
+            "settings",
+            tip="Channels, working size and the kind of model",
+        ),
+        "models": Command(
+            "&Models…",
+            dialogs.models,
+            (),
+            "models",
+            needs.model,
+            tip="Keep, compare, go back to or export a model",
+        ),
+        "stop_comparing": Command(
+            "Stop com&paring",
+            lambda: document.compare_with(""),
+            lacks=lambda: "" if document.compared_model else "Not comparing",
+        ),
+        "cleanup": Command(
+            "&Clean up…",
+            window.show_cleanup,
+            ["Ctrl+U"],
+            "cleanup",
+            needs.result,
+            tip="Drop specks, fill holes and split touching objects",
+        ),
+        "measuring": Command("&Measurements…", dialogs.measuring, lacks=needs.a_class),
+        "accuracy": Command(
+            "Check &accuracy…",
+            dialogs.accuracy,
+            ["Ctrl+K"],
+            "accuracy",
+            lambda: needs.model() or needs.labels(),
+        ),
+    }
+
+
+def _view(window: "Window", needs: _Needs) -> Commands:
+    canvas = window.canvas
+
+    def look(name: str, title: str) -> Command:
+        return Command(title, lambda: window.set_theme(name), is_on=lambda: window.theme == name)
+
+    return {
         "zoom_in": Command(
-            "Zoom &in", lambda: canvas.zoom_by(1.5), ["+", "=", Standard.ZoomIn], lacks=no_image
+            "Zoom &in", lambda: canvas.zoom_by(1.5), ["+", "=", Standard.ZoomIn], lacks=needs.image
         ),
         "zoom_out": Command(
-            "Zoom &out", lambda: canvas.zoom_by(1 / 1.5), ["-", Standard.ZoomOut], lacks=no_image
+            "Zoom &out", lambda: canvas.zoom_by(1 / 1.5), ["-", Standard.ZoomOut], lacks=needs.image
         ),
-        "fit": Command("&Fit in window", canvas.fit, ["F", "Ctrl+0"], "fit", no_image),
-        "show_labels": layer("Show &labels", "shows_labels", "A"),
-        "show_result": layer("Show &result", "shows_result", "S"),
-    } | {f"class_{row + 1}": pick(row) for row in range(10)}
+        "fit": Command(
+            "&Fit",
+            canvas.fit,
+            ["F", "Ctrl+0"],
+            "fit",
+            needs.image,
+            tip="Fit the image in the window",
+        ),
+        "show_labels": _switch(
+            window, "Show &labels", "shows_labels", "A", tip="Show what you painted or imported"
+        ),
+        "show_result": _switch(
+            window,
+            "Show &result",
+            "shows_result",
+            "S",
+            lacks=needs.model,
+            tip="Show the model's segmentation",
+        ),
+        "show_doubt": _switch(
+            window,
+            "Show &doubt",
+            "shows_doubt",
+            "D",
+            lacks=needs.model,
+            tip="Tint the places where the model is unsure",
+        ),
+        "outline_labels": _switch(
+            window, "Labels as outli&nes", "outlines_labels", "Shift+O", tip="Draw only the edges"
+        ),
+        "outline_result": _switch(
+            window,
+            "Result as ou&tlines",
+            "outlines_result",
+            "O",
+            tip="Draw only the edges",
+            lacks=needs.model,
+        ),
+        "contrast": Command(
+            "&Contrast and channels…", window.dialogs.contrast, ["C"], "contrast", needs.image
+        ),
+        "theme_system": look("system", "The &system’s theme"),
+        "theme_light": look("light", "Li&ght theme"),
+        "theme_dark": look("dark", "Dar&k theme"),
+    }

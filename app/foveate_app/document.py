@@ -14,32 +14,47 @@ from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 
 class Document(QObject):
     """Every part of the window redraws itself from here on `changed`."""
 
     changed = Signal()
+    replaced = Signal()  # by another project; `changed` follows
     said = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
-        self._tasks = tasks
+        self.tasks = tasks
         self._own_tasks: list[Task] = []
         self.reset()
 
     def reset(
-        self, project: Project | None = None, path: Path | None = None, stamp: Stamp | None = None
+        self,
+        project: Project | None = None,
+        path: Path | None = None,
+        stamp: Stamp | None = None,
+        title: str = "Untitled",
+        is_saved: bool = True,
     ) -> None:
+        """`title` is its name until it has a path."""
         for task in self._own_tasks:
-            self._tasks.cancel(task)
-        self.history = History(project or Project().with_new_class().with_new_class())
+            self.tasks.cancel(task)
+        self.history, self._title = (
+            History(project or Project().with_new_class().with_new_class()),
+            title,
+        )
         self.image_key, self.plane, self.class_value = "", 0, 0
-        self.mark_saved(self.project, path, stamp)
+        self.draft: Model | None = None  # shown until the training that made it has finished
+        self.compared = ""  # the key of a model to show beside the current one
+        self.stroke: LabelledImage | None = None  # an image while the brush is down on it
+        self.saved, self.path, self.stamp = self.project if is_saved else Project(), path, stamp
+        self.replaced.emit()
+        self._announce()
 
     def mark_saved(self, project: Project, path: Path | None, stamp: Stamp | None) -> None:
-        self._saved, self.path, self.stamp = project, path, stamp
+        self.saved, self.path, self.stamp = project, path, stamp
         self._announce()
 
     @property
@@ -48,15 +63,29 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self.project is not self._saved
+        """An example that has only been looked at is not worth a question."""
+        is_kept = any(each.card.is_kept for each in self.project.models)
+        is_own = (
+            self.path or self.history.edits or is_kept or self.project.sets is not self.saved.sets
+        )
+        return self.project is not self.saved and bool(is_own)
 
     @property
     def name(self) -> str:
-        return self.path.stem if self.path else "Untitled"
+        return self.path.stem if self.path else self._title
 
     @property
     def image(self) -> LabelledImage | None:
         return self.project.images.get(self.image_key)
+
+    @property
+    def shown_model(self) -> Model | None:
+        return self.draft or self.project.model
+
+    @property
+    def compared_model(self) -> Model | None:
+        others = (each for each in self.project.models if each is not self.project.model)
+        return next((each for each in others if each.card.key == self.compared), None)
 
     def show(self, image_key: str, plane: int = 0) -> None:
         self.image_key, self.plane = image_key, plane
@@ -66,12 +95,21 @@ class Document(QObject):
         self.class_value = value
         self._announce()
 
+    def show_draft(self, draft: Model | None) -> None:
+        self.draft = draft
+        self._announce()
+
+    def compare_with(self, key: str) -> None:
+        self.compared = key
+        self._announce()
+
     def edit(self, title: str, project: Project) -> None:
         self.history.record(title, project)
         self._announce()
 
-    def add_model(self, model: Model) -> None:
-        self.history.project = self.project.with_model(model)
+    def set_models(self, project: Project) -> None:
+        """What happens to models is no edit, so undo passes over it."""
+        self.history.project = project
         self._announce()
 
     def undo(self) -> None:
@@ -85,33 +123,39 @@ class Document(QObject):
     def run(
         self,
         title: str,
-        job: Callable[[Work], Result],
-        done: Callable[[Result], object],
+        job: Callable[[Work], Outcome],
+        done: Callable[[Outcome], object],
+        failed: Callable[[Exception], object] | None = None,
     ) -> Task:
         """A task whose result belongs to this project, and is dropped if another is opened."""
-        task = self._tasks.run(title, job, done)
+        task = self.tasks.run(title, job, done, failed)
         self._own_tasks = [*(each for each in self._own_tasks if each.is_running), task]
         return task
 
     def edit_slowly(
-        self, title: str, change: Callable[[Project, Work], Project], remark: str
+        self,
+        title: str,
+        change: Callable[[Project, Work], Project],
+        then: Callable[[], object] = lambda: None,
     ) -> None:
         """An edit made in a thread. If the user edits meanwhile, it is made again on top."""
-        before = self.project
+        before, edits = self.project, self.history.edits
 
         def done(after: Project) -> None:
-            if self.project is before:
-                self.edit(title, after)
-                self.said.emit(remark)
-            else:
-                self.edit_slowly(title, change, remark)
+            if self.history.edits != edits:
+                self.edit_slowly(title, change, then)
+            elif after is not before:
+                self.edit(title, after.with_models_of(self.project))
+                then()
 
-        self.run(title, lambda work: change(before, work), done)
+        self.run(title, lambda work: change(before, work), done).is_precious = True
 
     def _announce(self) -> None:
         project = self.project
         if self.image is None:
             self.image_key, self.plane = next(iter(project.images), ""), 0
+        elif self.plane >= self.image.image.planes:  # its axes have changed
+            self.plane = 0
         if project.class_of(self.class_value) is None:
             self.class_value = project.classes[0].value if project.classes else 0
         self.changed.emit()

@@ -1,27 +1,57 @@
 """Opening the window."""
 
+import gc
 import sys
 from pathlib import Path
 
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_error
 from foveate_app.window import Window
+from foveate_core.files.finding import IMAGES
 from foveate_core.jobs.warm_up import warm_up
 
+SWITCH = 0.0005  # seconds; each call into Qt may wait this long for a worker to hand back the GIL
 
-def start(project: Path | None) -> int:
-    application = QApplication(sys.argv[:1])
-    application.setOrganizationName("Foveate")
-    application.setApplicationName("Foveate")
-    theme.apply(application)
+
+class _Application(QApplication):
+    window: Window | None = None
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and self.window:  # how macOS passes a double-click
+            self.window.tasks.post(self.window.take, [Path(event.file())])
+        return super().event(event)
+
+
+def open_window() -> Window:
+    sys.setswitchinterval(SWITCH)
+    QApplication.setOrganizationName("Foveate")
+    QApplication.setApplicationName("Foveate")
+    QApplication.setDesktopFileName("foveate")
+    theme.apply()
     window = Window()
-    sys.excepthook = lambda kind, error, trace: show_error(window, error)
+    QApplication.styleHints().colorSchemeChanged.connect(lambda: window.set_theme())
     window.show()
-    if project:
-        window.projects.open(project)
-    window.tasks.run("", warm_up)
+    gc.freeze()  # or a collection would pause the window to walk all that has been imported
+    window.tasks.run("", warm_up, lambda _: gc.freeze())
+    return window
+
+
+def start(path: Path | None) -> int:
+    application = _Application(sys.argv[:1])
+    application.window = window = open_window()
+    sys.excepthook = lambda kind, error, trace: show_error(window, error)
+    is_image = path is not None and (path.is_dir() or path.suffix.lower() in (*IMAGES, ".ilp"))
+
+    def open_given() -> None:
+        if path:
+            window.take([path]) if is_image else window.projects.open(path)
+
+    QTimer.singleShot(0, lambda: window.safety.offer(open_given))
     status = application.exec()
+    window.tasks.cancel_all()
     window.tasks.wait()
     return status

@@ -1,49 +1,83 @@
-"""Colours, icons and the few kinds of text that the window uses."""
+"""The light and dark themes, icons, and the few kinds of text that the window uses."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from functools import cache
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSettings, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLabel
 
 from foveate_resources import icon_svg
 
 ACCENT = "#0b6aa8"
-CANVAS = "#26282b"
+CANVAS = "#1b1c1e"
+THEMES = ("system", "light", "dark")
 
-_STYLE = f"""
-QPushButton {{ padding: 5px 12px; }}
-QPushButton[primary="true"] {{
-    background: {ACCENT}; color: white; border: 1px solid {ACCENT}; border-radius: 4px;
-    font-weight: 600; padding: 6px 16px;
-}}
-QPushButton[primary="true"]:hover, QPushButton[primary="true"]:focus {{ background: #1580c6; }}
-QPushButton[primary="true"]:disabled {{
+# Light, and dark.
+_COLOURS = {
+    "Window": ("#f3f4f5", "#2b2d31"),
+    "Base ToolTipBase": ("#ffffff", "#212326"),
+    "AlternateBase": ("#f6f7f8", "#282a2e"),
+    "Button": ("#f8f9fa", "#3a3d42"),
+    "WindowText Text ButtonText ToolTipText": ("#1d2125", "#e6e8eb"),
+    "PlaceholderText": ("#5f646b", "#a8acb2"),
+    "Mid": ("#c4c8cd", "#55595f"),
+    "Highlight Accent": (ACCENT, "#1f78b8"),
+    "HighlightedText": ("#ffffff", "#ffffff"),
+    "Link": (ACCENT, "#6cb8f0"),
+}
+_STYLE = """
+QPushButton { padding: 5px 10px; }
+QPushButton[primary="true"] {
+    background: palette(highlight); color: white; border: 1px solid palette(highlight);
+    border-radius: 4px; font-weight: 600; padding: 5px 16px;
+}
+QPushButton[primary="true"]:hover { background: #1580c6; }
+QPushButton[primary="true"]:focus { border-color: palette(text); }
+QPushButton[primary="true"]:disabled {
     background: rgba(128, 128, 128, 50); border-color: transparent; color: #8a8a8a;
-}}
-QLabel[kind="heading"] {{ font-weight: 600; }}
-QLabel[kind="title"] {{ font-size: 22pt; font-weight: 600; }}
-QLabel[kind="hint"] {{ color: palette(placeholder-text); }}
-QLabel[kind="notice"] {{ background: #fff3cd; color: #4d3c00; padding: 6px 10px; }}
-QListView::item, QTreeView::item {{ padding: 3px 2px; }}
-QToolBar {{ border: none; spacing: 3px; padding: 4px; }}
-QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-QStatusBar::item {{ border: none; }}
-#recent {{ color: palette(link); border: none; }}
-#recent:hover, #recent:focus {{ text-decoration: underline; }}
-#drop {{ border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }}
+}
+QLabel[kind="heading"] { font-weight: 600; }
+QLabel[kind="title"] { font-size: 22pt; font-weight: 600; }
+QLabel[kind="hint"], QLabel[kind="aside"] { color: palette(placeholder-text); }
+QLabel[kind="notice"], #notice { background: rgba(255, 193, 7, 55); }
+QLabel[kind="notice"] { padding: 6px 10px; }
+QListView::item, QTreeView::item { padding: 3px 2px; }
+QToolBar { border: none; spacing: 2px; padding: 3px; }
+QToolButton:checked {
+    background: rgba(31, 120, 184, 60); border: 1px solid palette(highlight); border-radius: 4px;
+}
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+QStatusBar::item { border: none; }
+#recent { color: palette(link); border: none; text-align: left; padding: 3px 0; }
+#recent:hover, #recent:focus { text-decoration: underline; }
+#drop { border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }
+#picture { background: #1b1c1e; color: #a8acb2; }
 """
 
 
-def apply(application: QApplication) -> None:
+def chosen() -> str:
+    return str(QSettings().value("theme", THEMES[0]))
+
+
+def apply(name: str | None = None) -> None:
+    """With a name, it becomes the user's choice."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if name:
+        QSettings().setValue("theme", name)
+    system = application.styleHints().colorScheme()
+    is_dark = chosen() == "dark" or (chosen() == "system" and system == Qt.ColorScheme.Dark)
+    palette = QPalette(QColor(_COLOURS["Button"][is_dark]), QColor(_COLOURS["Window"][is_dark]))
+    for roles, colours in _COLOURS.items():
+        for role in roles.split():
+            palette.setColor(QPalette.ColorRole[role], QColor(colours[is_dark]))
+    for role in ("WindowText", "Text", "ButtonText"):
+        palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor("#8a8d92"))
+    application.setStyleSheet("")  # or widgets would keep the colours that it took from the palette
     application.setStyle("Fusion")
-    palette = application.palette()
-    is_dark = palette.window().color().lightness() < 128
-    palette.setColor(
-        QPalette.ColorRole.PlaceholderText, QColor("#a8acb2" if is_dark else "#5f646b")
-    )
-    palette.setColor(QPalette.ColorRole.Highlight, QColor(ACCENT))
-    palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))
-    palette.setColor(QPalette.ColorRole.Link, QColor("#6cb8f0" if is_dark else ACCENT))
     application.setPalette(palette)
     application.setStyleSheet(_STYLE)
     application.setWindowIcon(icon("foveate"))
@@ -51,11 +85,16 @@ def apply(application: QApplication) -> None:
 
 def icon(name: str) -> QIcon:
     """Drawn in the colour of text."""
-    made, ink = QIcon(), QApplication.palette().windowText().color().name()
-    looks = {QIcon.Mode.Normal: ink, QIcon.Mode.Disabled: "#9a9a9a", QIcon.Mode.Selected: "white"}
+    return _icon(name, QApplication.palette().windowText().color().name())
+
+
+@cache
+def _icon(name: str, ink: str) -> QIcon:
+    made = QIcon()
+    looks = {QIcon.Mode.Normal: ink, QIcon.Mode.Disabled: "#8a8d92", QIcon.Mode.Selected: "white"}
     for mode, colour in looks.items():
         renderer = QSvgRenderer(icon_svg(name).replace("currentColor", colour).encode())
-        for side in (16, 20, 32, 40, 128):
+        for side in (16, 20, 32, 40, 60, 128):  # for screens of up to three times the density
             pixmap = _blank(side)
             with QPainter(pixmap) as painter:
                 renderer.render(painter)
@@ -63,6 +102,7 @@ def icon(name: str) -> QIcon:
     return made
 
 
+@cache
 def swatch(colour: str) -> QIcon:
     pixmap = _blank(40)
     with QPainter(pixmap) as painter:
@@ -75,6 +115,14 @@ def swatch(colour: str) -> QIcon:
     return made
 
 
+def as_image(colours: np.ndarray) -> QImage:
+    """From (rows, columns, 3) bytes, in any thread."""
+    rows, columns, _ = colours.shape
+    packed = np.ascontiguousarray(colours)
+    image = QImage(packed.data, columns, rows, 3 * columns, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
 def text(words: str = "", kind: str = "") -> QLabel:
     """A label that never takes a user's words for markup."""
     label = QLabel(words)
@@ -82,6 +130,16 @@ def text(words: str = "", kind: str = "") -> QLabel:
     label.setProperty("kind", kind)
     label.setWordWrap(kind in ("hint", "notice", "paragraph"))
     return label
+
+
+def tip(words: str) -> str:
+    """A user's words as a tooltip, which would otherwise take them for markup."""
+    return f"<p>{escape(words)}</p>" if words else ""
+
+
+def caption(words: str) -> str:
+    """A user's words on a button or in a menu, where & would mark a key."""
+    return words.replace("&", "&&")
 
 
 def counted(count: int, noun: str) -> str:

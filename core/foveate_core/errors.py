@@ -1,4 +1,4 @@
-"""The two ways in which a job ends early without being a bug."""
+"""The ways in which a job ends early without being a bug."""
 
 
 class FoveateError(Exception):
@@ -7,3 +7,7 @@ class FoveateError(Exception):
 
 class Cancelled(Exception):
     """The user stopped the job."""
+
+
+class DiskFull(FoveateError):
+    """It ends a whole batch, where other problems fail one file."""

@@ -1,7 +1,10 @@
 """Files that ship with Foveate."""
 
-from importlib.resources import files
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+EXAMPLES, MANUAL = FOLDER / "examples", FOLDER / "manual"
 
 
 def icon_svg(name: str) -> str:
-    return (files(__name__) / "icons" / f"{name}.svg").read_text(encoding="utf-8")
+    return (FOLDER / "icons" / f"{name}.svg").read_text(encoding="utf-8")

@@ -1,18 +1,19 @@
-from dataclasses import replace
-
 import numpy as np
+import pytest
+import tifffile
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QSpinBox
+from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit, QSpinBox
 
 from foveate_app import system_check
 from foveate_core.files.project_file import open_project
+from foveate_core.project.images import PixelSize
 from foveate_core.project.sets import Role
-from foveate_core.project.settings import PUBLISHED_NTREE, Method
+from foveate_core.project.settings import PUBLISHED_NTREE, Method, Settings
 from foveate_core.work import Work
-from scenes import cells
+from scenes import SHARED, cells, needs_shared
 from user import LEFT
 
 
@@ -35,7 +36,7 @@ def test_classes_are_renamed_recoloured_and_deleted(user):
     assert not user.labels().any()
     user.press("Ctrl+Z")
     assert user.labels()[10, 10] == 1
-    assert user.window.classes.list.item(0).text() == "<b>glass & co"
+    assert user.window.classes.list.topLevelItem(0).text(0) == "<b>glass & co"
 
 
 def test_sets_are_named_marked_filled_and_removed(user):
@@ -97,13 +98,11 @@ def test_a_mask_of_another_size_changes_nothing(user):
 
 def test_training_says_what_it_lacks_and_can_be_cancelled(user):
     user.add_cells()
-    assert not user.window.commands["train"].isEnabled()
     user.drag((10, 10))
-    user.click("train")
-    assert 'Only "Class 1" has labels' in user.message()
+    assert not user.window.commands["train"].isEnabled()
+    assert "“Class 2”" in user.window.model.state.text()
     user.press("2")
     user.drag((50, 50))
-    user.click("train")
     user.click("stop_training")
     user.wait()
     assert user.document.project.model is None
@@ -113,21 +112,97 @@ def test_training_says_what_it_lacks_and_can_be_cancelled(user):
 def test_the_model_is_chosen_and_advanced_settings_are_checked(user):
     user.add_cells()
 
-    def choose(dialog):
+    def advanced(dialog):
         dialog.findChild(QSpinBox, "spacing").setValue(9)
         user.click("OK", dialog)
         assert "limit" in dialog.problem.text()
         user.click("Use the published settings", dialog)
         user.click("OK", dialog)
 
-    user.will(choose).click("advanced")
+    def choose(dialog):
+        QTimer.singleShot(0, lambda: (user.click("Advanced…", dialog), finish(dialog)))
+
+    def finish(dialog):
+        for name in ("method", "shrink"):
+            QTest.keyClick(dialog.findChild(QComboBox, name), Qt.Key.Key_Down)
+        user.click("Exposure varies between my images", dialog)
+        user.click("OK", dialog)
+
+    user.will(choose, advanced).click("settings")
     user.wait()
-    QTest.keyClick(user.window.model.method, Qt.Key.Key_Down)
-    user.click("Exposure varies between my images")
-    settings = user.document.project.settings
-    assert settings == replace(
-        settings, ntree=PUBLISHED_NTREE, method=Method.SCMMO, exposure_varies=True
+    assert user.document.project.settings == Settings(
+        Method.SCMMO, PUBLISHED_NTREE, exposure_varies=True, shrink=2
     )
+
+
+def test_classes_are_merged_reordered_and_counted(user):
+    user.add_cells()
+    user.press("L")
+    user.drag((10, 10))
+    user.press("2")
+    user.drag((50, 50), (50, 51))
+    user.press("Ctrl+Up")
+    user.wait()
+    rows, counts = user.window.classes.list, np.bincount(user.labels().ravel())
+    assert [rows.topLevelItem(k).text(1) for k in (0, 1)] == [f"{counts[2]} px", f"{counts[1]} px"]
+    user.will("Merge").click("merge_class")
+    user.wait()
+    assert np.bincount(user.labels().ravel()).tolist() == [counts[0], counts[1] + counts[2]]
+    user.press("Ctrl+Z")
+    assert [each.value for each in user.document.project.classes] == [2, 1]
+
+
+def test_guessed_axes_are_shown_and_corrected(user):
+    tifffile.imwrite(user.folder / "a.tif", np.zeros((6, 20, 30), "u1"), photometric="minisblack")
+    user.add_file(user.folder / "a.tif")
+    assert "6 z slices" in user.window.viewer.notice.words.text()
+
+    def correct(dialog):
+        dialog.findChild(QSpinBox, "C").setValue(2)
+        dialog.findChild(QSpinBox, "T").setValue(3)
+        user.type("0.25", dialog.findChild(QDoubleSpinBox, "x"))
+
+    user.will(correct).click("Axes and pixel size…")
+    user.wait()
+    image = user.document.image.image
+    assert (image.sizes, image.metadata.pixel_size) == (
+        {"T": 3, "Z": 1, "C": 2},
+        PixelSize(0.25, 0.25),
+    )
+    assert user.document.project.reading.corrections and not user.window.viewer.notice.isVisible()
+    user.press(".")
+    user.press(".")
+    assert user.document.plane == 2
+
+
+def test_channel_files_are_joined_on_request(user):
+    (user.folder / "plate").mkdir()
+    for name in ("A01_w1", "A01_w2", "A02_w1", "A02_w2"):
+        tifffile.imwrite(user.folder / f"plate/{name}.tif", cells(len(name))[0][0])
+    user.will(user.folder / "plate", "Join the channels").click("add_folder")
+    user.wait()
+    found = [
+        (each.image.name, each.image.channel_titles)
+        for each in user.document.project.images.values()
+    ]
+    assert found == [("A01.tif", ("w1", "w2")), ("A02.tif", ("w1", "w2"))]
+
+
+@needs_shared
+def test_switching_from_ilastik(user):
+    user.will(SHARED / "formats/pixel_class_2d_cells_apoptotic.ilp", "Import").click(
+        "import_ilastik"
+    )
+    assert user.result().all()
+    assert [each.name for each in user.document.project.classes] == ["foreground", "background"]
+    assert np.bincount(user.labels().ravel())[1:].tolist() == [209, 217]
+
+
+@pytest.mark.parametrize("example", ["Stained colon section", "Retina"])
+def test_an_example_gives_a_result_in_one_click(user, example):
+    user.click(example)
+    assert np.unique(user.result()).tolist() == [1, 2, 3]
+    assert not user.window.isWindowModified()
 
 
 def test_closing_asks_about_unsaved_work_and_a_failed_save_keeps_it(user):
@@ -143,14 +218,17 @@ def test_closing_asks_about_unsaved_work_and_a_failed_save_keeps_it(user):
     gone.rmdir()
     user.drag((20, 20))
     user.will("Save").window.close()
-    assert "Cannot write" in user.message()
+    user.wait()
+    box = QApplication.activeModalWidget()
+    assert "Cannot write" in box.text()
     assert user.window.isVisible() and user.window.isWindowModified()
-    gone.mkdir()
-    user.will("Save").window.close()
+    user.click("Save as…", box)
+    user.will(user.folder / "p")
     user.wait()
     assert not user.window.isVisible()
     assert (
-        open_project(gone / "p.foveate", Work()).training_images[0].labels.read(0)[0, 20, 20] == 1
+        open_project(user.folder / "p.foveate", Work()).training_images[0].labels.read(0)[0, 20, 20]
+        == 1
     )
 
 

@@ -2,10 +2,33 @@ import csv
 
 import numpy as np
 import tifffile
-from PySide6.QtGui import QColor
-from scipy import ndimage
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QListWidget
 
+from foveate_app.dialogs.review import ReviewDialog
+from foveate_core.jobs.evaluate import evaluate
+from foveate_core.work import Work
 from scenes import agreement, cells
+from user import LEFT
+
+
+def export_to(user, folder, *ticks):
+    def choose(dialog):
+        for name in ticks:
+            user.click(name, dialog)
+        user.type(str(folder), dialog.findChild(QLineEdit))
+
+    user.will(choose).click("export")
+    user.wait()
+
+
+def run_batch(user, folder):
+    user.click("batch")
+    dialog = user.window.dialogs.batch_dialog
+    user.type(str(folder), dialog.source.field)
+    user.wait()
+    return dialog
 
 
 def test_from_an_empty_window_to_exported_files(user):
@@ -14,39 +37,44 @@ def test_from_an_empty_window_to_exported_files(user):
     user.click("add_class")
     user.type("nucleus")
     user.return_to_window()
-    for key, value in (("1", 1), ("3", 2)):
-        user.press(key)
-        inner = np.argwhere(ndimage.distance_transform_edt(truth == value) > 5)
-        for row, column in inner[:: len(inner) // 12]:
-            user.drag((row, column), (row, min(column + 2, 127)))
-    user.click("train")
+    user.teach(truth, "13")
+    assert agreement(user.result(), np.where(truth == 2, 3, 1)) > 0.95
+
+    user.click("cleanup")
+    user.type("60", window.cleanup.confidence)
+    user.type("40", window.cleanup.smallest)
+    for name in ("Fill holes", "Split touching objects", "Done"):
+        user.click(name)
+    shown = user.result()
+    assert 0 < (shown == 0).mean() < 0.1
+    export_to(user, user.folder / "out", "Outlines for Fiji")
+    assert (tifffile.imread(user.folder / "out/0_segmentation.tif") == shown).all()
+    export_to(user, user.folder / "out", "My labels")
+    assert (tifffile.imread(user.folder / "out/0_labels.tif") == user.labels()).all()
+    assert (
+        user.folder / "out/0_segmentation.zip"
+    ).exists() and user.document.project.model.card.is_kept
+
+    def measure(dialog):
+        dialog.findChild(QListWidget).item(0).setCheckState(Qt.CheckState.Unchecked)
+        user.type("Animal", dialog.findChild(QLineEdit))
+
+    user.will(measure).window.commands["measuring"].trigger()
     user.wait()
-    expected = np.where(truth == 2, 3, 1)
-    shown = window.canvas.layers.segmentation
-    assert agreement(shown, expected) > 0.95
-
-    spot = user.on_screen(*np.argwhere((shown == 3) & (user.labels() == 0))[5])
-    tinted = QColor(window.canvas.grab().toImage().pixel(spot))
-    user.press("S")
-    plain = QColor(window.canvas.grab().toImage().pixel(spot))
-    assert plain.red() == plain.green() and tinted.green() > tinted.red() + 40
-
-    user.will(user.folder / "one").click("export")
-    user.wait()
-    assert (tifffile.imread(user.folder / "one.tif") == shown).all()
-
     (user.folder / "images/broken.png").write_text("oops")
-    user.click("batch")
-    user.type(str(user.folder / "images"), window.batch.source)
-    user.wait()
-    results = user.folder / "images results"
+    batch, results = run_batch(user, user.folder / "images"), user.folder / "images results"
     assert (tifffile.imread(results / "labels/0.tif") == shown).all()
     with (results / "summary.csv").open() as stream:
-        rows = list(csv.DictReader(stream))
-    assert (rows[1]["class"], int(rows[1]["pixels"])) == ("nucleus", (shown == 3).sum())
-    assert window.batch.state.text() == "Done: 3 images segmented. 1 failed:"
-    assert "broken.png" in window.batch.failures.item(0).text()
-    user.click("Close", window.batch)
+        row = list(csv.DictReader(stream))[1]
+    assert [row[k] for k in ("class", "pixels", "percent", "Animal")] == [
+        "nucleus",
+        str((shown == 3).sum()),
+        "100",
+        "0",
+    ]
+    assert batch.state.text() == "Done: 3 files segmented, 1 failed."
+    assert "broken.png" in batch.files.model().index(3, 2).data()
+    user.click("Close", batch)
 
     user.return_to_window()
     painted = user.labels()
@@ -56,7 +84,44 @@ def test_from_an_empty_window_to_exported_files(user):
     assert window.start_page.isVisible()
     user.qtbot.wait(20)
     user.click(f"work  ·  {user.folder.name}")
-    user.wait()
-    assert (user.labels() == painted).all()
-    assert (window.canvas.layers.segmentation == shown).all()
+    assert (user.result() == shown).all() and (user.labels() == painted).all()
     assert not window.isWindowModified()
+
+
+def test_a_spike_in_the_plot_opens_its_frame_for_painting(user):
+    user.with_model()
+    movie = np.stack([cells(7, size=9)[0][0]] * 5)
+    movie[3, :, :90] = 130
+    (user.folder / "movies").mkdir()
+    tifffile.imwrite(user.folder / "movies/m.tif", movie, imagej=True, metadata={"axes": "TYX"})
+    user.click("Review the results", run_batch(user, user.folder / "movies"))
+    user.wait()
+    review = user.window.findChild(ReviewDialog)
+    review.kind.setCurrentIndex(1)
+    points = review.plot.points()
+    QTest.mouseClick(review.plot, LEFT, pos=QPointF(*points[points[:, 1].argmin()]).toPoint())
+    user.wait()
+    assert review.title.text() == "m.tif, time 4" and review.picture.image.size().toTuple() == (
+        128,
+        96,
+    )
+    user.click("Add to the project and paint", review)
+    user.wait()
+    assert (user.document.image.image.name, user.document.plane) == ("m.tif", 3)
+
+
+def test_accuracy_of_both_models_is_kept_with_the_one_in_use(user):
+    user.add_cells()
+    user.will(user.folder / "masks", "Import").press("Ctrl+Shift+L")
+    user.wait()
+    user.click("accuracy")
+    user.wait()
+    dialog = user.window.dialogs.accuracy_dialog
+    score = evaluate(user.document.project, Work()).score
+    assert user.document.project.model.card.score == score
+    assert dialog.classes.item(1, 4).text() == f"{score.classes[1].f1:.1f}"
+    assert dialog.objects.outcomes.rowCount() == 2 and dialog.objects.picture.image
+    user.click("Compare N-tree and SCMMO", dialog)
+    user.wait()
+    assert list(dialog.found) == ["N-tree", "SCMMO"] and dialog.classes.columnCount() == 10
+    assert user.document.project.model.card.score == score

@@ -1,8 +1,6 @@
-"""The widget that shows a plane, and turns the pointer into zooming, panning and strokes."""
+"""The widget that shows a plane, and turns the pointer into zooming, panning and painting."""
 
-from dataclasses import dataclass
-
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QEnterEvent,
@@ -11,35 +9,31 @@ from PySide6.QtGui import (
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
+    QPainterPath,
     QPaintEvent,
-    QPen,
+    QPolygonF,
     QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from foveate_app import theme
-from foveate_app.canvas.drawing import draw_classes, draw_picture
 from foveate_app.canvas.layers import Layers
+from foveate_app.canvas.marks import draw_comparison, draw_line, draw_ring, draw_scale_bar
+from foveate_app.canvas.painting import Painting
 from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
-from foveate_core.project.brush import Point, brush_centre, sweep
-from foveate_core.project.classes import NO_CLASS
-from foveate_core.project.packed import PackedPixels
+from foveate_core.project.box import Box
+from foveate_core.project.brush import Point, brush_centre
 
-LABEL_OPACITY = 0.9
-
-
-@dataclass
-class _Stroke:
-    """A drag in progress. It reaches the project as one edit when the button is let go."""
-
-    image_key: str
-    plane: int
-    value: int
-    points: list[Point]
-    labels: PackedPixels
+NEAR = 6  # screen pixels within which a drag is a click, and a corner closes an outline
+ARROWS = {
+    Qt.Key.Key_Left: (1, 0),
+    Qt.Key.Key_Right: (-1, 0),
+    Qt.Key.Key_Up: (0, 1),
+    Qt.Key.Key_Down: (0, -1),
+}
 
 
 class Canvas(QWidget):
@@ -48,34 +42,53 @@ class Canvas(QWidget):
     def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__()
         self._document, self._tools = document, tools
-        self.layers, self.viewport = Layers(document), Viewport()
+        self.layers, self.viewport = Layers(document, tools), Viewport()
+        self._painting = Painting(document, tools, self.layers.result)
         self._pointer: QPointF | None = None
-        self._stroke: _Stroke | None = None
+        self._pressed = QPointF()
+        self._outline: list[Point] = []
+        self._has_corners = False  # the outline is being clicked, not dragged
         self._is_panning = self._holds_space = False
+        self._place: object = None
+        self._spot: Box | None = None  # that is pointed out, and its image and plane
+        self._spot_place = ("", 0)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(300, 200)
         self.setAccessibleName("Image")
         self.layers.changed.connect(self._refresh)
-        tools.changed.connect(self._refresh)
-        document.changed.connect(self._keep_stroke)
 
     def fit(self) -> None:
         self.viewport.fit()
-        self.update()
+        self._refresh()
 
     def zoom_by(self, factor: float, point: QPointF | None = None) -> None:
         self.viewport.zoom_at(point or QPointF(self.rect().center()), factor)
-        self.update()
+        self._refresh()
+
+    def point_out(self, spot: Box) -> None:
+        self.viewport.centre_on(spot, 9 * max(spot.shape))
+        self._spot, self._spot_place = spot, (self._document.image_key, self._document.plane)
+        self._refresh()
 
     @property
     def _moves(self) -> bool:
         return self._holds_space or self._is_panning or self._tools.tool is Tool.MOVE
 
+    @property
+    def _has_brush(self) -> bool:
+        return self._tools.tool in (Tool.BRUSH, Tool.ERASER)
+
     def _refresh(self) -> None:
-        if self.layers.labels.size and self.layers.labels.shape != self.viewport.shape:
-            self.viewport.shape = self.layers.labels.shape
+        document = self._document
+        if document.image and document.image.image.shape != self.viewport.shape:
+            self.viewport.shape = document.image.image.shape
             self.viewport.fit()
+        if (place := (document.image_key, document.plane, self._tools.tool)) != self._place:
+            self._place, self._outline = place, []
+        for preview in (self.layers.result, self.layers.other):
+            preview.look_at(self.viewport.visible())
         hand = (
             Qt.CursorShape.ClosedHandCursor if self._is_panning else Qt.CursorShape.OpenHandCursor
         )
@@ -85,111 +98,119 @@ class Canvas(QWidget):
     # Drawing
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        layers, tools, project = self.layers, self._tools, self._document.project
+        document, viewport = self._document, self.viewport
+        viewport.density = self.devicePixelRatioF()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.CANVAS))
-            if layers.picture is None:
+            if document.image is None:
+                painter.setPen(QColor("#a8acb2"))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drop images here")
                 return
-            draw_picture(painter, self.viewport, layers.picture)
-            if tools.shows_result and layers.segmentation is not None and project.model:
-                classes = project.model.card.classes
-                draw_classes(
-                    painter, self.viewport, layers.segmentation, classes, tools.opacity / 100
+            if not self.layers.draw(painter, viewport):
+                QTimer.singleShot(0, self, self.update)
+            if document.shown_model and (other := document.compared_model):
+                draw_comparison(
+                    painter, viewport, [document.shown_model.card.name, other.card.name]
                 )
-            if tools.shows_labels:
-                draw_classes(painter, self.viewport, layers.labels, project.classes, LABEL_OPACITY)
-            if self._pointer is not None and not self._moves:
-                self._draw_brush(painter, self._pointer)
+            draw_scale_bar(painter, viewport, document.image.image.metadata.pixel_size)
+            if self._spot and self._spot_place == (document.image_key, document.plane):
+                area = viewport.to_screen(self._spot)
+                draw_ring(
+                    painter, area.center(), max(area.width(), area.height()) * 0.8, "white", 2.5
+                )
+            self._draw_tool(painter)
 
-    def _draw_brush(self, painter: QPainter, pointer: QPointF) -> None:
-        y, x = brush_centre(self._point(pointer), self._tools.size)
-        centre = self.viewport.corner + QPointF(x, y) * self.viewport.zoom
-        radius = self._tools.size * self.viewport.zoom / 2
-        chosen = self._document.project.class_of(self._value)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for colour, width in (("#a0000000", 3.5), (chosen.colour if chosen else "white", 1.5)):
-            painter.setPen(QPen(QColor(colour), width))
-            painter.drawEllipse(centre, radius, radius)
+    def _draw_tool(self, painter: QPainter) -> None:
+        chosen = self._document.project.class_of(self._painting.value)
+        is_painting = chosen and self._tools.tool not in (Tool.ACCEPT, Tool.EXCLUDE)
+        colour = chosen.colour if chosen and is_painting else "white"
+        if self._outline:
+            corners = [self.viewport.on_screen(point) for point in self._outline]
+            path = QPainterPath()
+            path.addPolygon(QPolygonF([*corners, self._pointer or corners[-1]]))
+            path.closeSubpath()
+            draw_line(painter, path, colour)
+        elif self._pointer is not None and self._has_brush and not self._moves:
+            centre = brush_centre(self.viewport.point(self._pointer), self._tools.size)
+            radius = self._tools.size * self.viewport.zoom / 2
+            draw_ring(painter, self.viewport.on_screen(centre), radius, colour)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.viewport.size = self.size()
         if self.viewport.is_fitted:
             self.viewport.fit()
-
-    # Strokes
-
-    @property
-    def _value(self) -> int:
-        return NO_CLASS if self._tools.tool is Tool.ERASER else self._document.class_value
-
-    def _point(self, position: QPointF) -> Point:
-        point = self.viewport.to_image(position)
-        return point.y(), point.x()
-
-    def _extend(self, stroke: _Stroke, point: Point) -> None:
-        last = stroke.points[-1] if stroke.points else point
-        box, covered = sweep(last, point, self._tools.size, self.viewport.shape)
-        stroke.points.append(point)
-        if covered.any():
-            stroke.labels = stroke.labels.written(stroke.plane, box, stroke.value, covered)
-            self.layers.show_labels(stroke.labels)
-
-    def _keep_stroke(self) -> None:
-        """The project changed under a drag: lay the drag over it again, or end it if it left."""
-        stroke, document = self._stroke, self._document
-        if stroke is None:
-            return
-        image = document.project.images.get(stroke.image_key)
-        if image is None or (stroke.value and not document.project.class_of(stroke.value)):
-            self._stroke = None
-        elif (stroke.image_key, stroke.plane) != (document.image_key, document.plane):
-            self._finish_stroke()
-        else:
-            points, stroke.points, stroke.labels = stroke.points, [], image.labels
-            for point in points:
-                self._extend(stroke, point)
-
-    def _finish_stroke(self) -> None:
-        stroke, self._stroke, project = self._stroke, None, self._document.project
-        if stroke and stroke.labels.chunks != project.images[stroke.image_key].labels.chunks:
-            title = "Paint" if stroke.value else "Erase"
-            self._document.edit(title, project.with_labels({stroke.image_key: stroke.labels}))
+        self._refresh()
 
     # Pointer and keys
 
+    def _pixel(self, position: QPointF) -> tuple[int, int] | None:
+        (y, x), (rows, columns) = self.viewport.point(position), self.viewport.shape
+        return (int(y), int(x)) if 0 <= y < rows and 0 <= x < columns else None
+
+    def _close_outline(self) -> None:
+        points, self._outline = self._outline, []
+        if len(points) > 2:
+            self._painting.surround(points)
+        self.update()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        document, is_left = self._document, event.button() == Qt.MouseButton.LeftButton
-        self._pointer = event.position()
-        if event.button() == Qt.MouseButton.MiddleButton or (is_left and self._moves):
-            self._is_panning = True
-        elif (
-            is_left
-            and document.image
-            and self.layers.picture
-            and (self._value or self._tools.tool is Tool.ERASER)
-        ):
-            self._stroke = _Stroke(
-                document.image_key, document.plane, self._value, [], document.image.labels
-            )
+        is_left, tool = event.button() == Qt.MouseButton.LeftButton, self._tools.tool
+        self._pointer = self._pressed = event.position()
+        point = self.viewport.point(event.position())
+        is_ready = self._document.class_value or tool in (Tool.ERASER, Tool.EXCLUDE)
+        if not is_left or self._moves:
+            self._is_panning = self._document.stroke is None
+        elif is_ready and self.layers.picture.is_shown:
+            self._spot = None
             self._tools.set(shows_labels=True)
-            self._extend(self._stroke, self._point(event.position()))
+            if self._has_brush:
+                self._painting.begin_stroke(point)
+            elif self._outline[2:] and _is_near(self.viewport.on_screen(self._outline[0]), event):
+                self._close_outline()
+            else:
+                self._has_corners = bool(self._outline)
+                self._outline.append(point)
         self._refresh()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, is_down = (
+            self.viewport.point(event.position()),
+            event.buttons() & Qt.MouseButton.LeftButton,
+        )
         if self._is_panning and self._pointer is not None:
             self.viewport.pan(event.position() - self._pointer)
-        elif self._stroke:
-            self._extend(self._stroke, self._point(event.position()))
+            self._refresh()
+        elif self._outline and is_down and self._tools.tool is not Tool.FILL:
+            if not _is_near(self._pressed, event):
+                self._outline.append(point)
+        else:
+            self._painting.extend_stroke(point)
         self._pointer = event.position()
-        (y, x), (rows, columns) = self._point(event.position()), self.layers.labels.shape
-        self.pointed.emit((int(y), int(x)) if 0 <= y < rows and 0 <= x < columns else None)
+        self.pointed.emit(self._pixel(event.position()))
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and not self._is_panning:
+            self._painting.finish_stroke()
+            if self._outline[1:] and not self._has_corners:
+                self._close_outline()
+            elif len(self._outline) == 1:
+                pixel, is_insistent = (
+                    self._pixel(self._pressed),
+                    event.modifiers() & Qt.KeyboardModifier.ShiftModifier,
+                )
+                if (
+                    pixel and self._painting.click(pixel, bool(is_insistent))
+                ) or self._tools.tool is Tool.FILL:
+                    self._outline = []
         self._is_panning = False
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._finish_stroke()
         self._refresh()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._outline[2:]:
+            self._close_outline()
+        else:
+            self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
@@ -214,19 +235,29 @@ class Canvas(QWidget):
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self._note_space(event, True)
+        key = Qt.Key(event.key())
+        if key == Qt.Key.Key_Space:
+            self._holds_space = True
+        elif key in ARROWS:
+            self.viewport.pan(QPointF(*ARROWS[key]) * 80)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._close_outline()
+        elif key == Qt.Key.Key_Escape:
+            self._outline, self._spot = [], None
+        else:
+            event.ignore()
+        self._refresh()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        self._note_space(event, False)
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._holds_space = False
+            self._refresh()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._holds_space = self._is_panning = False  # their releases will go elsewhere
-        self._finish_stroke()
+        self._painting.finish_stroke()
         self._refresh()
 
-    def _note_space(self, event: QKeyEvent, is_down: bool) -> None:
-        if event.key() != Qt.Key.Key_Space:
-            event.ignore()
-        elif not event.isAutoRepeat():
-            self._holds_space = is_down
-            self._refresh()
+
+def _is_near(point: QPointF, event: QMouseEvent) -> bool:
+    return (point - event.position()).manhattanLength() <= NEAR

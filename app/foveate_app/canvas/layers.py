@@ -1,101 +1,104 @@
-"""The picture, labels and segmentation of the plane on show, kept in step with the document."""
+"""All that is drawn of the plane on show, from its pixels up to its labels."""
 
-import numpy as np
-from PySide6.QtCore import QObject, Signal
+from collections import defaultdict
+from functools import lru_cache
 
+from PySide6.QtCore import QObject, QRect, Signal
+from PySide6.QtGui import QColor, QPainter, qRgba
+
+from foveate_app.canvas.class_layer import ClassLayer
 from foveate_app.canvas.picture import Picture
+from foveate_app.canvas.preview import Preview
+from foveate_app.canvas.tools import Tools
+from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
-from foveate_app.tasks import Task
-from foveate_core.errors import FoveateError
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.project.box import Box
-from foveate_core.project.model import Arrays, Model
-from foveate_core.project.packed import CHUNK, PackedPixels
-from foveate_core.project.sets import LabelledImage
-from foveate_core.work import Work
+from foveate_core.project.classes import Class
+from foveate_core.project.packed import PackedPixels
+
+# By percent of confidence: from clear at 85 to a strong magenta at 50. 0 is NaN.
+DOUBT = (0, *(qRgba(255, 0, 160, min(max(85 - percent, 0) * 6, 210)) for percent in range(1, 256)))
+LEFT_OUT = (0, qRgba(110, 110, 110, 190))
 
 
 class Layers(QObject):
-    """The slow layers are made in threads, and the newest request wins."""
-
     changed = Signal()
-    notice_changed = Signal()
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, tools: Tools) -> None:
         super().__init__(document)
-        self._document = document
-        self.picture: Picture | None = None
-        self.labels = np.zeros((0, 0), np.uint8)
-        self.segmentation: np.ndarray | None = None
-        self.notice = ""  # why there is no segmentation, though there is a model
-        self._place = ("", 0)
-        self._packed: PackedPixels | None = None
-        self._model: Arrays | None = None
-        self._drawing: Task | None = None
-        self._segmenting: Task | None = None
-        document.changed.connect(self._follow)
+        self._document, self._tools = document, tools
+        self.picture = Picture(document.tasks, self)
+        self.result = Preview(document, lambda: document.shown_model)
+        self.other = Preview(document, lambda: document.compared_model)
+        self._layers: defaultdict[str, ClassLayer] = defaultdict(ClassLayer)
+        for source in (self.picture, self.result, self.other):
+            source.changed.connect(self.changed)
+        for model in (document, tools):
+            model.changed.connect(self._follow)
 
-    def show_labels(self, packed: PackedPixels) -> None:
-        """Unpack only the chunks that differ from those on show."""
-        plane, old = self._place[1], self._packed.chunks if self._packed else {}
-        for key in () if packed is self._packed else old.keys() | packed.chunks.keys():
-            if key[0] == plane and old.get(key) is not packed.chunks.get(key):
-                box = Box(0, 0, CHUNK, CHUNK).moved(*key[1:]).clipped(Box.of(packed.shape))
-                self.labels[box.slices] = packed.read(plane, box)[0]
-        self._packed = packed
-        self.changed.emit()
+    def draw(self, painter: QPainter, viewport: Viewport) -> bool:
+        """Returns whether all is drawn; if not, the next frame draws more."""
+        document, tools, finished = self._document, self._tools, [True]
+        if (image := document.stroke or document.image) is None:
+            return True
+        place = image.key, document.plane
+
+        def draw(
+            name: str,
+            stack: PackedPixels | None,
+            colours: tuple[int, ...],
+            is_outline: bool = False,
+        ) -> None:
+            if stack and stack.shape[2:] == viewport.shape:
+                finished.append(
+                    self._layers[name].draw(painter, viewport, stack, place, colours, is_outline)
+                )
+
+        self.picture.draw(painter, viewport)
+        whole = QRect(0, 0, viewport.size.width(), viewport.size.height())
+        half = whole.width() // 2 if document.compared_model else 0
+        sides = (
+            ("result", self.result, document.shown_model, whole.adjusted(0, 0, -half, 0)),
+            (
+                "other",
+                self.other,
+                document.compared_model,
+                whole.adjusted(whole.width() - half, 0, 0, 0),
+            ),
+        )
+        for name, preview, model, side in sides:
+            if model and self.picture.is_shown:
+                painter.setClipRect(side)
+                if tools.shows_result:
+                    classes = (*document.project.classes, *model.card.classes)
+                    strength = min(tools.result_opacity * (3 if tools.outlines_result else 1), 100)
+                    draw(
+                        name,
+                        preview.values,
+                        _colours(classes, strength, tools.hidden),
+                        tools.outlines_result,
+                    )
+                if tools.shows_doubt:
+                    draw(f"{name} doubt", preview.confidence, DOUBT)
+        painter.setClipping(False)
+        draw("left out", image.left_out, LEFT_OUT)
+        if tools.shows_labels:
+            colours = _colours(document.project.classes, tools.labels_opacity, frozenset())
+            draw("labels", image.labels, colours, tools.outlines_labels)
+        return all(finished)
 
     def _follow(self) -> None:
-        document = self._document
-        image, model = document.image, document.project.model
-        place, arrays = (document.image_key, document.plane), model.arrays if model else None
-        moved = place != self._place
-        if moved:
-            if place[0] != self._place[0]:
-                self.picture = None  # between planes the old one stays, so nothing flickers
-            self._place, self._packed = place, None
-            self.labels = np.zeros(image.image.shape if image else (0, 0), np.uint8)
-            self._draw(image, document.plane)
-        if moved or arrays is not self._model:
-            self._model, self.segmentation = arrays, None
-            self._set_notice("")
-            self._segment(image, document.plane, model)
-        if image:
-            self.show_labels(image.labels)
-        else:
-            self.changed.emit()
+        image = self._document.image
+        self.picture.show(
+            image, self._document.plane, self._tools.looks(image.image) if image else ()
+        )
+        self.changed.emit()
 
-    def _set_notice(self, notice: str) -> None:
-        self.notice = notice
-        self.notice_changed.emit()
 
-    def _draw(self, image: LabelledImage | None, plane: int) -> None:
-        def done(picture: Picture) -> None:
-            self.picture = picture
-            self.changed.emit()
-
-        if self._drawing:
-            self._drawing.cancel()
-        if image:
-            self._drawing = self._document.run(
-                "", lambda w: Picture.of(image.image, plane, w), done
-            )
-
-    def _segment(self, image: LabelledImage | None, plane: int, model: Model | None) -> None:
-        if self._segmenting:
-            self._segmenting.cancel()
-        if image is None or model is None:
-            return
-
-        def job(work: Work) -> tuple[np.ndarray | None, str]:
-            try:
-                return Segmenter(model).segment(image.image, work).read(plane)[0], ""
-            except FoveateError as error:
-                return None, str(error)
-
-        def done(outcome: tuple[np.ndarray | None, str]) -> None:
-            self.segmentation = outcome[0]
-            self._set_notice(outcome[1])
-            self.changed.emit()
-
-        self._segmenting = self._document.run("Segmenting", job, done)
+@lru_cache(8)
+def _colours(classes: tuple[Class, ...], opacity: int, hidden: frozenset[int]) -> tuple[int, ...]:
+    colours = [0] * 256
+    for each in reversed(classes):
+        colour = QColor(each.colour)
+        colour.setAlphaF(0 if each.value in hidden else opacity / 100)
+        colours[each.value] = colour.rgba()
+    return tuple(colours)

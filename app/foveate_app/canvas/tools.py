@@ -4,13 +4,22 @@ from enum import Enum
 
 from PySide6.QtCore import QObject, Signal
 
+from foveate_core.project.images import Image
+from foveate_core.viewing.looks import Look, usual_looks
+
 MAX_BRUSH = 200
 
 
 class Tool(Enum):
-    BRUSH = "Paint"
-    ERASER = "Erase"
-    MOVE = "Move"
+    """With what the status bar says when it is taken up."""
+
+    BRUSH = "Drag to paint. [ and ] change the size."
+    ERASER = "Drag to erase labels."
+    LASSO = "Drag around a region to label it, or click its corners and press Enter."
+    FILL = "Click inside a closed stroke to fill it, or on a label to change its class."
+    ACCEPT = "Click an object, or drag around a region, to keep the result there as labels."
+    EXCLUDE = "Drag around what is not to be measured, such as a fold. Click a region to undo that."
+    MOVE = "Drag to move the image."
 
 
 class Tools(QObject):
@@ -18,14 +27,35 @@ class Tools(QObject):
 
     tool = Tool.BRUSH
     size = 5  # image pixels
-    shows_labels = True
-    shows_result = True
-    opacity = 40  # of the result, in percent
+    is_live = True
+    shows_labels = shows_result = True
+    shows_doubt = outlines_labels = outlines_result = False
+    labels_opacity, result_opacity = 90, 35  # percent
+    hidden: frozenset[int] = frozenset()  # classes that the result is shown without
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._looks: dict[object, tuple[Look, ...]] = {}
 
     def set(self, **values: object) -> None:
-        for name, value in values.items():
-            setattr(self, name, value)
-        self.changed.emit()
+        if any(getattr(self, name) != value for name, value in values.items()):
+            for name, value in values.items():
+                setattr(self, name, value)
+            self.changed.emit()
 
     def resize(self, direction: int) -> None:
         self.set(size=min(max(self.size + direction * max(1, self.size // 5), 1), MAX_BRUSH))
+
+    def looks(self, image: Image) -> tuple[Look, ...]:
+        """Images of one kind share theirs, so that they can be compared by eye."""
+        return self._looks.get(_kind(image)) or usual_looks(image)
+
+    def set_looks(self, image: Image, looks: tuple[Look, ...]) -> None:
+        self.set(_looks=self._looks | {_kind(image): looks})
+
+    def forget_project(self) -> None:
+        self.set(_looks={}, hidden=frozenset(), is_live=True)
+
+
+def _kind(image: Image) -> object:
+    return image.channel_titles, image.pixels.dtype

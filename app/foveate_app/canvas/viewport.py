@@ -1,11 +1,13 @@
 """Where the image lies on the screen."""
 
 from dataclasses import dataclass, field
-from math import ceil, floor
+from math import ceil, floor, log2
 
 from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QImage, QPainter
 
 from foveate_core.project.box import Box, Shape
+from foveate_core.project.brush import Point
 
 MAX_ZOOM = 64
 BORDER = 12  # screen pixels around a fitted image
@@ -19,9 +21,35 @@ class Viewport:
     zoom: float = 1.0
     corner: QPointF = field(default_factory=QPointF)  # of the image, on the screen
     is_fitted: bool = True
+    density: float = 1.0  # the screen's true pixels for each of Qt's
+
+    @property
+    def level(self) -> int:
+        """The coarsest of the pyramid that still has a pixel for each on the screen, or nearly."""
+        return max(0, int(0.3 - log2(self.zoom * self.density)))
 
     def to_image(self, point: QPointF) -> QPointF:
         return (point - self.corner) / self.zoom
+
+    def point(self, position: QPointF) -> Point:
+        point = self.to_image(position)
+        return point.y(), point.x()
+
+    def on_screen(self, point: Point) -> QPointF:
+        return self.corner + QPointF(point[1], point[0]) * self.zoom
+
+    def draw(self, painter: QPainter, image: QImage, level: int, box: Box) -> None:
+        """A picture of a level's box. Its edges fall on whole pixels, so tiles show no seams."""
+        whole = Box(*(each << level for each in box)).clipped(Box.of(self.shape))
+        area, source = (
+            self.to_screen(whole),
+            QRectF(0, 0, *(n / 2**level for n in whole.shape[::-1])),
+        )
+        corners = (
+            QPointF((each * self.density).toPoint())
+            for each in (area.topLeft(), area.bottomRight())
+        )
+        painter.drawImage(QRectF(*(each / self.density for each in corners)), image, source)
 
     def to_screen(self, box: Box) -> QRectF:
         corners = QPointF(box.left, box.top), QPointF(box.right, box.bottom)
@@ -42,6 +70,14 @@ class Viewport:
         anchor = self.to_image(point)
         self.zoom = min(max(self.zoom * factor, min(self._fitting_zoom() / 2, 1)), MAX_ZOOM)
         self.pan(point - anchor * self.zoom - self.corner)
+
+    def centre_on(self, box: Box, span: int) -> None:
+        """Zoomed so that about `span` pixels of the image fit."""
+        self.zoom = min(
+            max(min(self.size.width(), self.size.height()) / span, self._fitting_zoom()), MAX_ZOOM
+        )
+        middle = QPointF(self.size.width(), self.size.height()) / 2
+        self.pan(middle - self.to_screen(box).center())
 
     def pan(self, shift: QPointF) -> None:
         corner, (rows, columns) = self.corner + shift, self.shape

@@ -30,13 +30,13 @@ from foveate_core.project.settings import (
 TITLES = {
     "method": "Variant",
     "levels": "Levels",
-    "size": "Neighbourhood size (l, odd)",
+    "size": "Neighbourhood size (odd)",
     "spacing": "Spacing grows at each level by",
-    "function": "Function between levels (f)",
+    "function": "Function between levels",
     "window": "Window size",
     "trees": "Trees",
-    "candidates": "Tests tried at each split (K)",
-    "min_samples": "Fewest windows to split (n_min)",
+    "candidates": "Tests tried at each split",
+    "min_samples": "Fewest windows to split",
     "windows": "Number of windows",
     "colour": "Colour space of RGB images",
     "refined": "Refinements",
@@ -57,7 +57,7 @@ SUFFIXES = {"window": " px", "spacing": " ×"}
 Field = QSpinBox | QComboBox | QCheckBox
 
 
-def ask_settings(parent: QWidget, settings: Settings) -> Settings | None:
+def ask_advanced(parent: QWidget, settings: Settings) -> Settings | None:
     """Edits the part of the settings that belongs to the chosen model."""
     is_ntree = settings.method is Method.NTREE
     part, published = ("ntree", PUBLISHED_NTREE) if is_ntree else ("scmmo", PUBLISHED_SCMMO)
@@ -82,9 +82,7 @@ def ask_settings(parent: QWidget, settings: Settings) -> Settings | None:
         button = QPushButton(title, autoDefault=False)
         button.clicked.connect(lambda _=False, chosen=preset: show(asdict(chosen)))
         presets.addWidget(button)
-    form.body.addWidget(
-        theme.text("The defaults suit most images. Changes apply when you next train.", "hint")
-    )
+    form.body.addWidget(theme.text("The defaults suit most images.", "hint"))
     form.body.addLayout(rows)
     form.body.addLayout(presets)
     show(values)

@@ -1,184 +1,291 @@
-"""Segmenting a folder. The window stays usable meanwhile."""
+"""Segmenting files and folders. The window stays usable meanwhile."""
 
+import time
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QGridLayout,
-    QHBoxLayout,
-    QLineEdit,
-    QListWidget,
-    QProgressBar,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QProgressBar, QWidget
 
 from foveate_app import theme
-from foveate_app.dialogs.choosers import choose_folder
+from foveate_app.dialogs.batch_files import FileStates
+from foveate_app.dialogs.choosers import IMAGES, choose_files, reveal
+from foveate_app.dialogs.measuring import ask_measuring
 from foveate_app.dialogs.messages import show_error
+from foveate_app.dialogs.outputs import FolderField, OutputTicks
 from foveate_app.document import Document
-from foveate_app.tasks import Task, Tasks
+from foveate_app.flows.training import Training
+from foveate_app.tasks import Latest
+from foveate_app.widgets import button, column, holder, row, tick
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.batch import Outcome, run_batch
-from foveate_core.jobs.batch_plan import plan_batch
+from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.overview import Overview
+from foveate_core.jobs.batch.plan import Input, plan_batch
+from foveate_core.jobs.batch.run import run_batch
+from foveate_core.project.outputs import Output
 from foveate_core.work import Work
 
-PURPOSE = (
-    "Each image gets a segmentation that opens in Fiji, and a row for each class in summary.csv."
-)
-
-BEHIND = "Labels or settings have changed since the model was trained. Train again to use them."
+PURPOSE = "You get a segmentation of each image, an Excel workbook, CSV tables and a report."
+BEHIND = "Your labels or settings are newer than this model. Train again to use them."
 
 
 class BatchDialog(QDialog):
-    def __init__(self, parent: QWidget, document: Document, tasks: Tasks) -> None:
+    reviewed = Signal(object)  # the overview that the user wants to look through
+
+    def __init__(self, parent: QWidget, document: Document, training: Training) -> None:
         super().__init__(parent)
         self.setWindowTitle("Segment a folder")
-        self._document, self._tasks = document, tasks
-        self._task: Task | None = None
-        self._done = self._total = 0
-        self._suggestion = ""
-        self.source = QLineEdit(placeholderText="Subfolders are included")
-        self.target = QLineEdit()
-        self.objects = QCheckBox("Also list every object with its area, in objects.csv")
-        self.state, self.bar = (
-            theme.text(PURPOSE, "paragraph"),
-            QProgressBar(maximum=1000, textVisible=False),
+        self._document, self._training = document, training
+        self._running, self._finding = Latest(document.tasks), Latest(document.tasks)
+        self._picked: tuple[str, list[Path]] = (
+            "",
+            [],
+        )  # what the field says of files chosen one by one
+        self._suggestion, self._pace = "", (0.0, 0.0)
+        self._is_waiting = False
+        self.overview: Overview | None = None
+        self.source = FolderField("Images in", "A folder, with its subfolders")
+        self.source.parts.addWidget(button("Files…", self._pick_files))
+        self.target, self.model, self.outputs = (
+            FolderField("Save results in"),
+            QComboBox(),
+            OutputTicks(3),
         )
-        self.failures = QListWidget()
-        self.failures.setWordWrap(True)
-        self.failures.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.behind = theme.text(BEHIND, "notice")
-        self.start = QPushButton("Start", default=True)
-        self.start.setProperty("primary", True)
-        self.stop, self.reveal = (
-            QPushButton(autoDefault=False),
-            QPushButton("Open the results"),
+        self.outputs.ticks[Output.LABELS].setEnabled(False)
+        self.objects = tick(
+            "A row for each object", "Its size, shape, place and brightness, in objects.csv"
         )
-        self._inputs = QWidget()
-        self._lay_out()
-        self.source.textChanged.connect(self._suggest_target)
-        self.target.textChanged.connect(self._refresh)
-        self.start.clicked.connect(self._start)
-        self.stop.clicked.connect(
-            lambda: tasks.cancel(self._task) if self._is_running else self.hide()
+        self.outputs.grid.addWidget(self.objects, 2, 1)
+        self._whole = theme.text(kind="hint")
+        self.state, self.behind = theme.text(PURPOSE, "paragraph"), theme.text(BEHIND, "notice")
+        self.bar, self.files = QProgressBar(maximum=1000, textVisible=False), FileStates()
+        self.bar.setFixedHeight(10)
+        self.start, self.stop = (
+            button("Start", self._start, primary=True),
+            button("Close", self._stop),
         )
-        self.reveal.clicked.connect(
-            lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._out)))
+        self._review = button("Review the results", lambda: self.reviewed.emit(self.overview))
+        self._reveal = button(
+            "Open the folder", lambda: reveal(self.overview.batch.out) if self.overview else None
         )
-        self._timer = QTimer(self, interval=100)
-        self._timer.timeout.connect(self._refresh)
-        tasks.changed.connect(self._refresh)
-        document.changed.connect(self._refresh)
-        self._refresh()
-
-    def _lay_out(self) -> None:
-        grid, row, column = QGridLayout(self._inputs), QHBoxLayout(), QVBoxLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        for index, (title, field) in enumerate(
-            (("Images in", self.source), ("Save results in", self.target))
+        rows = QFormLayout()
+        rows.addRow("Images in", self.source)
+        rows.addRow("Save results in", self.target)
+        rows.addRow("Model", self.model)
+        rows.addRow("Write", self.outputs)
+        rows.addRow(
+            "Tables",
+            row(self._whole, button("Measurements…", self.ask_measuring), stretch=self._whole),
+        )
+        self._inputs = holder(rows)
+        buttons = row(self._review, self._reveal, None, self.stop, self.start)
+        self.setLayout(
+            layout := column(
+                self.behind,
+                self._inputs,
+                self.files,
+                self.state,
+                self.bar,
+                buttons,
+                stretch=self.files,
+            )
+        )
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.start.setDefault(True)
+        self.resize(760, 560)
+        self._pause = QTimer(self, interval=300, singleShot=True)
+        self._pause.timeout.connect(self._list_files)
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._show_progress)
+        self.source.field.textChanged.connect(self._source_changed)
+        for signal in (
+            self.target.field.textChanged,
+            self.model.activated,
+            document.changed,
+            document.tasks.changed,
         ):
-            browse = QPushButton("Choose…", autoDefault=False)
-            browse.clicked.connect(lambda _=False, f=field, t=title: self._browse(f, t))
-            field.setAccessibleName(title)
-            for place, widget in enumerate((theme.text(title), field, browse)):
-                grid.addWidget(widget, index, place)
-        grid.addWidget(self.objects, 2, 1, 1, 2)
-        row.addWidget(self.reveal)
-        row.addStretch()
-        row.addWidget(self.stop)
-        row.addWidget(self.start)
-        column.setContentsMargins(16, 16, 16, 16)
-        column.setSpacing(12)
-        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
-        for widget in (self.behind, self._inputs, self.state, self.bar, self.failures):
-            column.addWidget(widget)
-        column.addLayout(row)
-        self._inputs.setMinimumWidth(620)
-        self.bar.setFixedHeight(12)
-        self.failures.hide()
-        self.reveal.hide()
-
-    @property
-    def _is_running(self) -> bool:
-        return self._task is not None and self._task.is_active
-
-    @property
-    def _out(self) -> Path:
-        """A bare name is taken to lie beside the images."""
-        return Path(self.source.text()).expanduser().parent / Path(self.target.text()).expanduser()
-
-    def _browse(self, field: QLineEdit, title: str) -> None:
-        if folder := choose_folder(self, title):
-            field.setText(str(folder))
-
-    def _suggest_target(self, source: str) -> None:
-        if self.target.text() == self._suggestion:
-            self._suggestion = f"{Path(source)} results" if source else ""
-            self.target.setText(self._suggestion)
+            signal.connect(self._refresh)
         self._refresh()
+
+    def ask_measuring(self) -> None:
+        document = self._document
+        names = [each.name for each in self.files.inputs[:1]] or [
+            i.image.name for i in document.project.images.values()
+        ]
+        parent = self if self.isVisible() else self.parentWidget() or self
+        if measuring := ask_measuring(
+            parent, document.project, names[0] if names else "A01_field2.tif"
+        ):
+            document.edit("Change measurements", replace(document.project, measuring=measuring))
+
+    @property
+    def _sources(self) -> list[Path]:
+        words, picked = self._picked
+        return picked if words == self.source.field.text() else [self.source.path]
+
+    def _pick_files(self) -> None:
+        if paths := choose_files(self, "Images to segment", IMAGES):
+            self._picked = f"{theme.counted(len(paths), 'file')} in {paths[0].parent}", paths
+            self.source.field.setText(self._picked[0])
+
+    def _source_changed(self, words: str) -> None:
+        if self.target.field.text() == self._suggestion:
+            folder = (
+                self._sources[0].parent if words and words == self._picked[0] else self.source.path
+            )
+            self._suggestion = f"{folder} results" if words else ""
+            self.target.field.setText(self._suggestion)
+        self.files.show_inputs([])
+        self._pause.start()
+        self._refresh()
+
+    def _plan(self) -> Callable[[Work], list[Input]]:
+        sources, reading = self._sources, self._document.project.reading
+
+        def job(work: Work) -> list[Input]:
+            if not (sources[0].is_absolute() and sources[0].exists()):
+                raise FoveateError(
+                    f'There is no folder "{sources[0]}". Choose the folder of images.'
+                )
+            return plan_batch(sources, reading, work)
+
+        return job
+
+    def _list_files(self) -> None:
+        if not self._running.is_active:
+            self._finding.run("", self._plan(), self.files.show_inputs, lambda _: None)
 
     def _start(self) -> None:
-        project, with_objects = self._document.project, self.objects.isChecked()
-        source, out = Path(self.source.text()).expanduser(), self._out
+        self._is_waiting = True
+        self._refresh()
+        self._training.when_ready(self._run)
 
-        def job(work: Work) -> None:
-            if not source.exists():
-                raise FoveateError(f'"{source}" does not exist. Choose the folder of images.')
-            inputs = plan_batch([source], project.reading)
-            self._total = len(inputs)
-            run_batch(
-                project,
-                inputs,
-                out,
-                with_objects,
-                [],
-                lambda o: self._tasks.post(self._note, o),
-                work,
+    def _run(self) -> None:
+        document, plan = self._document, self._plan()
+        models = {each.card.key: each for each in document.project.models}
+        model = models.get(self.model.currentData(), document.project.model)
+        was_waiting, self._is_waiting = self._is_waiting, False
+        if model is None or not was_waiting:
+            return
+        document.set_models(document.project.keeping(model))
+        out = self._sources[0].parent / self.target.path  # a bare name lies beside the images
+        batch = Batch(
+            replace(document.project, chosen=model.card.key),
+            out,
+            self.outputs.chosen,
+            self.objects.isChecked(),
+        )
+
+        def job(work: Work) -> Overview:
+            self._running.post(work, self.files.show_inputs, inputs := plan(work))
+            return run_batch(
+                batch, inputs, True, lambda *end: self._running.post(work, self._note, *end), work
             )
 
-        self._done = self._total = 0
-        self.failures.clear()
-        self.failures.hide()
-        self.reveal.hide()
-        self._task = self._tasks.run("Segmenting a folder", job, self._finish, self._fail)
+        self._finding.drop()
+        self.overview, self._pace = None, (time.monotonic(), 0.0)
+        self._running.run("Segmenting a folder", job, self._finish, self._fail, self._stopped)
+        if self._running.task:
+            self._running.task.is_precious = True
         self._timer.start()
         self._refresh()
 
-    def _note(self, outcome: Outcome) -> None:
-        self._done += 1
-        if outcome.failure:
-            self.failures.addItem(outcome.failure)
-            self.failures.show()
+    def _note(self, index: int, end: Finished) -> None:
+        self.files.note(index, end)
+        if end.is_reused and self._running.task:  # these say nothing of the pace
+            self._pace = time.monotonic(), self._running.task.progress
 
-    def _finish(self, _: None) -> None:
-        failed = self.failures.count()
-        words = f"Done: {theme.counted(self._done - failed, 'image')} segmented."
-        self.state.setText(words + (f" {failed:,} failed:" if failed else ""))
-        self.reveal.show()
-        self.reveal.setFocus()
+    def _show_progress(self) -> None:
+        if not (task := self._running.task) or not task.is_active:
+            self._timer.stop()
+            return
+        self.bar.setValue(round(1000 * task.progress))
+        words = f"{len(self.files.ends):,} of {theme.counted(len(self.files.inputs), 'file')} done."
+        seconds, share = time.monotonic() - self._pace[0], task.progress - self._pace[1]
+        if seconds > 2 and share > 0:
+            words += f" About {_duration(seconds / share * (1 - task.progress))} left."
+        self.state.setText(f"{words} You can go on painting.")
+
+    def _finish(self, overview: Overview) -> None:
+        self.overview, ends = overview, overview.finished
+        counts = {
+            "up to date already": sum(end.is_reused for end in ends),
+            "to check": sum(end.state is State.CHECK for end in ends),
+            "failed": len(overview.failures),
+        }
+        done = theme.counted(len(ends) - counts["failed"], "file")
+        self.state.setText(
+            ", ".join([f"Done: {done} segmented", *(f"{n:,} {w}" for w, n in counts.items() if n)])
+            + "."
+        )
+        self._refresh()
+        self._review.setFocus()
         self.show()
 
     def _fail(self, error: Exception) -> None:
         self.state.setText(PURPOSE)
         show_error(self if self.isVisible() else self.parentWidget() or self, error)
 
+    def _stop(self) -> None:
+        if self._running.is_active or self._is_waiting:
+            self._is_waiting = False
+            self._document.tasks.cancel(self._running.task)
+            self._refresh()
+        else:
+            self.hide()
+
+    def _stopped(self) -> None:
+        self.state.setText(
+            "Cancelled, so the tables were not written. Start again to go on from here."
+        )
+
     def _refresh(self) -> None:
-        task, is_running = self._task, self._is_running
-        is_ready = self.source.text() and self.target.text() and self._document.project.model
-        self.behind.setVisible(self._document.project.is_model_behind and not is_running)
-        self._inputs.setEnabled(not is_running)
-        self.start.setEnabled(bool(is_ready) and not (task and task.is_running))
-        self.stop.setText("Cancel" if is_running else "Close")
-        self.bar.setVisible(is_running)
-        if task and is_running:
-            self.bar.setValue(round(1000 * task.progress))
-            self.state.setText(f"{self._done:,} of {theme.counted(self._total, 'image')} done.")
-            return
-        self._timer.stop()
-        if task and task.is_cancelled:
-            self.state.setText("Cancelled. Finished segmentations are kept; no table was written.")
+        project, is_busy = self._document.project, self._running.is_active or self._is_waiting
+        others = [each for each in project.models[::-1] if each is not project.model]
+        entries = [(f"{m.card.name} (in use)", "") for m in filter(None, [project.model])]
+        entries += [(each.card.name, each.card.key) for each in others]
+        if entries != [
+            (self.model.itemText(k), self.model.itemData(k)) for k in range(self.model.count())
+        ]:
+            old = self.model.currentData()
+            self.model.clear()
+            for entry in entries:
+                self.model.addItem(*entry)
+            self.model.setCurrentIndex(max(self.model.findData(old), 0))
+        inside = [c.name for c in project.classes if c.value not in project.measuring.outside]
+        columns = ", ".join(title for title, _ in project.measuring.columns)
+        whole = " + ".join(inside)[:80] if project.measuring.outside else "the whole image"
+        self._whole.setText(
+            f"Percentages of {whole}" + (f"; columns for {columns}" if columns else "")
+        )
+        is_behind = (
+            project.is_model_behind and project.training_images and not self._training.is_running
+        )
+        self.behind.setVisible(bool(is_behind) and not is_busy and not self.model.currentIndex())
+        self._inputs.setEnabled(not is_busy)
+        is_ending = self._running.task is not None and self._running.task.is_running
+        is_ready = (
+            self.source.field.text().strip()
+            and self.target.field.text().strip()
+            and self._document.shown_model
+        )
+        self.start.setEnabled(bool(is_ready) and not is_busy and not is_ending)
+        self.start.setToolTip("" if is_ready else "Choose the images and a folder for the results")
+        self.stop.setText("Cancel" if is_busy else "Close")
+        self.bar.setVisible(self._running.is_active)
+        for each in (self._review, self._reveal):
+            each.setVisible(
+                self.overview is not None
+                and len(self.overview.failures) < len(self.overview.inputs)
+            )
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 60:
+        return theme.counted(5 * int(seconds // 5 + 1), "second")
+    return (
+        theme.counted(round(seconds / 60), "minute")
+        if seconds < 7200
+        else f"{seconds / 3600:.0f} hours"
+    )

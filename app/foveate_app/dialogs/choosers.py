@@ -2,37 +2,46 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from foveate_app.dialogs.messages import ask
 from foveate_core.files.finding import SUFFIXES
+from foveate_core.files.labels.reading import OUTLINES
 from foveate_core.files.project_file import SUFFIX
 
 IMAGES = f"Images ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 PROJECTS = f"Foveate projects (*{SUFFIX})"
-TIFFS = "TIFF for Fiji and QuPath (*.tif)"
+LABELS = (
+    f"Masks and outlines ({' '.join(f'*{each}' for each in (*SUFFIXES, *OUTLINES))});;All files (*)"
+)
+ILASTIK = "ilastik projects (*.ilp)"
 _SHORT_FILTERS = QFileDialog.Option.HideNameFilterDetails
 
 
 def choose_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(parent, title, _place(), kinds, options=_SHORT_FILTERS)
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, title, last_folder(), kinds, options=_SHORT_FILTERS
+    )
     return [_remembered(name) for name in names]
 
 
 def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, _place(), kinds, options=_SHORT_FILTERS)
+    name, _ = QFileDialog.getOpenFileName(
+        parent, title, last_folder(), kinds, options=_SHORT_FILTERS
+    )
     return _remembered(name) if name else None
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, _place())
+    name = QFileDialog.getExistingDirectory(parent, title, last_folder())
     return _remembered(name) if name else None
 
 
 def choose_new_file(parent: QWidget, title: str, kinds: str, suggestion: Path) -> Path | None:
     """The file gets the suggestion's extension, whatever is typed."""
-    start = str(Path(_place(), suggestion))
+    start = str(Path(last_folder(), suggestion))
     name, _ = QFileDialog.getSaveFileName(parent, title, start, kinds, options=_SHORT_FILTERS)
     if not name:
         return None
@@ -43,8 +52,13 @@ def choose_new_file(parent: QWidget, title: str, kinds: str, suggestion: Path) -
     return path if is_wanted else None
 
 
-def _place() -> str:
+def last_folder() -> str:
     return str(QSettings().value("folder", str(Path.home())))
+
+
+def reveal(path: Path) -> None:
+    """In whichever program the system opens it with."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
 def _remembered(name: str) -> Path:

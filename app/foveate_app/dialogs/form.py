@@ -1,9 +1,9 @@
 """The frame that dialogs with OK and Cancel share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from foveate_app import theme
 from foveate_core.errors import FoveateError
@@ -19,7 +19,6 @@ class Form(QDialog):
         self.problem.hide()
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.ok = self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.ok.setDefault(True)
         self.ok.setProperty("primary", True)
         self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.buttons.rejected.connect(self.reject)
@@ -29,6 +28,7 @@ class Form(QDialog):
         column.addLayout(self.body, 1)
         column.addWidget(self.problem)
         column.addWidget(self.buttons)
+        self.ok.setDefault(True)  # only now that it is in the dialog, or the dialog forgets
 
     def complain(self, words: str) -> None:
         self.problem.setText(words)
@@ -50,3 +50,11 @@ class Form(QDialog):
         self.exec()
         self.deleteLater()
         return answers[0] if answers else None
+
+
+def ask_choice(parent: QWidget, title: str, question: str, choices: Sequence[str]) -> int | None:
+    form, box = Form(parent, title, title), QComboBox()
+    box.addItems(list(choices))
+    form.body.addWidget(theme.text(question))
+    form.body.addWidget(box)
+    return form.answer(box.currentIndex)

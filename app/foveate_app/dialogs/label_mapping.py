@@ -1,5 +1,6 @@
 """Showing what the values in label files will become, before anything is imported."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtWidgets import (
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from foveate_app import theme
 from foveate_app.dialogs.form import Form
+from foveate_app.widgets import table
 from foveate_core.errors import FoveateError
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.jobs.import_labels import LabelImport, Targets
@@ -27,6 +29,12 @@ MEANINGS = {
 }
 
 
+NAMED_MEANINGS = {
+    Meaning.UNLABELLED: "It was left unlabelled",
+    Meaning.BACKGROUND: "It is the background",
+}
+
+
 class Mapping(NamedTuple):
     targets: Targets
     replaces: bool
@@ -34,17 +42,17 @@ class Mapping(NamedTuple):
 
 class LabelMappingDialog(Form):
     def __init__(
-        self, parent: QWidget, found: LabelImport, unpaired: list[str], project: Project
+        self, parent: QWidget, found: LabelImport, unpaired: Sequence[str], project: Project
     ) -> None:
         super().__init__(parent, "Import labels", "Import")
         self._found, self._masks, self._project = found, found.masks, project
         self._rows: list[tuple[list[int], QComboBox]] = []
-        self.choices = {meaning: QRadioButton(words) for meaning, words in MEANINGS.items()}
-        self.table = QTableWidget(0, 3)
+        meanings = NAMED_MEANINGS if found.masks.legend else MEANINGS
+        self.choices = {meaning: QRadioButton(words) for meaning, words in meanings.items()}
+        self.table = table()
+        self.table.setColumnCount(3)
         self.table.setHorizontalHeaderLabels(["In the files", "Share of pixels", "Becomes"])
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.verticalHeader().hide()
-        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
         labelled = sum(image.has_labels for image in found.images)
         self.replaces = QCheckBox(
@@ -54,13 +62,23 @@ class LabelMappingDialog(Form):
 
         count, first = len(found.images), found.images[0].image.name
         summary = f"These labels will go on {f'{count:,} images' if count > 1 else first}."
+        if found.new_set:
+            summary = f"This adds {theme.counted(count, 'image')} with these classes and strokes."
         if unpaired:
             names = ", ".join(unpaired[:3]) + (
                 f" and {len(unpaired) - 3} more" if unpaired[3:] else ""
             )
             summary += f" No image is named like {names}."
         self.body.addWidget(theme.text(summary, "paragraph"))
-        self.body.addWidget(theme.text("What do the values in these files mean?", "heading"))
+        if found.problems:
+            left = f"Left out: {theme.counted(len(found.problems), 'image')}."
+            self.body.addWidget(theme.text(" ".join([left, *found.problems[:2]]), "notice"))
+        question = (
+            "What about the rest of each image?"
+            if found.masks.legend
+            else "What do the values in these files mean?"
+        )
+        self.body.addWidget(theme.text(question, "heading"))
         for meaning, choice in self.choices.items():
             self.body.addWidget(choice)
             choice.clicked.connect(lambda _=False, chosen=meaning: self._propose(chosen))

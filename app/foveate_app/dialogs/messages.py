@@ -1,14 +1,77 @@
 """Message boxes. Their text is always plain, since it holds the user's names."""
 
+import platform
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from importlib.metadata import version
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
+from foveate_app.places import data_folder
 from foveate_core.errors import FoveateError
 
 LISTED = 4  # problems shown at once; the rest are under "Show Details"
+Role = QMessageBox.ButtonRole
+
+
+def show_error(parent: QWidget, error: BaseException) -> None:
+    if isinstance(error, FoveateError):
+        _show(_box(parent, QMessageBox.Icon.Warning, str(error)))
+        return
+    system = f"Foveate {version('foveate')}, {platform.platform()}, {datetime.now():%Y-%m-%d %H:%M}"
+    log = "".join([f"{system}\n", *traceback.format_exception(error)])
+    with suppress(OSError):
+        (path := data_folder("last error.txt")).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(log, "utf-8", "backslashreplace")
+    if parent.window().findChild(QMessageBox, "unexpected"):
+        return  # a fault that repeats must not bury the window in boxes
+    cause = (
+        "The computer ran out of memory"
+        if isinstance(error, MemoryError)
+        else "Something unexpected went wrong"
+    )
+    words = f"{cause}. Your work is still here, and it is best to save it now."
+    box = _box(parent, QMessageBox.Icon.Critical, words)
+    box.setObjectName("unexpected")
+    box.setDetailedText(log)
+    box.addButton("Copy the log", Role.ActionRole).clicked.connect(
+        lambda: QApplication.clipboard().setText(log)
+    )
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Ok))
+    _show(box)
+
+
+def show_problems(parent: QWidget, headline: str, problems: Sequence[str]) -> None:
+    box = _box(parent, QMessageBox.Icon.Warning, "\n\n".join([headline, *problems[:LISTED]]))
+    if len(problems) > LISTED:
+        box.setDetailedText("\n".join(problems))
+    _show(box)
+
+
+def offer(parent: QWidget, problem: str, remedy: str, run: Callable[[], object]) -> None:
+    box = _box(parent, QMessageBox.Icon.Warning, problem)
+    box.setDefaultButton(button := box.addButton(remedy, Role.AcceptRole))
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    button.clicked.connect(lambda: QTimer.singleShot(0, parent, run))  # once the box has gone
+    _show(box)
+
+
+def ask(
+    parent: QWidget, question: str, accept: str, other: str = "", cancel: str = "Cancel"
+) -> str | None:
+    """The title of the button that was pressed, or None for `cancel`."""
+    box = _box(parent, QMessageBox.Icon.Question, question)
+    buttons = {box.addButton(accept, Role.AcceptRole): accept}
+    box.setDefaultButton(next(iter(buttons)))
+    if other:
+        buttons[box.addButton(other, Role.DestructiveRole)] = other
+    box.setEscapeButton(box.addButton(cancel, Role.RejectRole))
+    box.exec()
+    box.deleteLater()
+    return next((title for button, title in buttons.items() if button is box.clickedButton()), None)
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, words: str) -> QMessageBox:
@@ -21,41 +84,3 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, words: str) -> QMessageBox:
 def _show(box: QMessageBox) -> None:
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
-
-
-def show_error(parent: QWidget, error: BaseException) -> None:
-    if isinstance(error, FoveateError):
-        _show(_box(parent, QMessageBox.Icon.Warning, str(error)))
-        return
-    cause = (
-        "The computer ran out of memory"
-        if isinstance(error, MemoryError)
-        else "Something unexpected went wrong"
-    )
-    box = _box(
-        parent,
-        QMessageBox.Icon.Critical,
-        f"{cause}. Your project is still open: save it before you go on.",
-    )
-    box.setDetailedText("".join(traceback.format_exception(error)))
-    _show(box)
-
-
-def show_problems(parent: QWidget, headline: str, problems: Sequence[str]) -> None:
-    box = _box(parent, QMessageBox.Icon.Warning, "\n\n".join([headline, *problems[:LISTED]]))
-    if len(problems) > LISTED:
-        box.setDetailedText("\n".join(problems))
-    _show(box)
-
-
-def ask(parent: QWidget, question: str, accept: str, discard: str = "") -> str | None:
-    """The title of the button that was pressed, or None for Cancel."""
-    box = _box(parent, QMessageBox.Icon.Question, question)
-    buttons = {box.addButton(accept, QMessageBox.ButtonRole.AcceptRole): accept}
-    box.setDefaultButton(next(iter(buttons)))
-    if discard:
-        buttons[box.addButton(discard, QMessageBox.ButtonRole.DestructiveRole)] = discard
-    box.addButton(QMessageBox.StandardButton.Cancel)
-    box.exec()
-    box.deleteLater()
-    return next((title for button, title in buttons.items() if button is box.clickedButton()), None)

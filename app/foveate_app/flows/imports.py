@@ -1,38 +1,49 @@
 """Adding images and label files to the project."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from foveate_app.dialogs.choosers import IMAGES, choose_files, choose_folder
+from foveate_app.dialogs import choosers
+from foveate_app.dialogs.choosers import choose_file, choose_files, choose_folder
+from foveate_app.dialogs.image_properties import ask_correction
 from foveate_app.dialogs.label_mapping import LabelMappingDialog
-from foveate_app.dialogs.messages import show_problems
+from foveate_app.dialogs.messages import ask, show_problems
 from foveate_app.document import Document
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
-from foveate_core.files import finding
-from foveate_core.files.channel_sets import grouped
-from foveate_core.files.finding import expand
-from foveate_core.files.labels.reading import LABEL_FILES
+from foveate_core.files.channel_sets import FileGroup, common_marks, grouped
+from foveate_core.files.finding import IMAGES, expand
+from foveate_core.files.labels.reading import LABEL_FILES, OUTLINES
+from foveate_core.files.linked import relinked
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import Loaded, load_images
 from foveate_core.project.project import Project, unused_name
-from foveate_core.project.sets import ImageSet
+from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.work import Work
 
 
 class Imports:
     def __init__(
-        self,
-        window: QWidget,
-        document: Document,
-        chosen_set: Callable[[], ImageSet | None],
+        self, window: QWidget, document: Document, chosen_set: Callable[[], ImageSet | None]
     ) -> None:
         self._window, self._document, self._chosen_set = window, document, chosen_set
 
+    def take(self, paths: Sequence[Path]) -> None:
+        """Whatever was dropped on the window."""
+        if paths[0].suffix.lower() == ".ilp":
+            self.add_ilastik(paths[0])
+        elif self._document.image and all(path.suffix.lower() in OUTLINES for path in paths):
+            self.add_labels(paths)
+        else:
+            self.add_images(paths)
+
+    # Images
+
     def choose_images(self) -> None:
-        self.add_images(choose_files(self._window, "Add images", IMAGES))
+        self.add_images(choose_files(self._window, "Add images", choosers.IMAGES))
 
     def choose_image_folder(self) -> None:
         if folder := choose_folder(self._window, "Add a folder of images"):
@@ -40,49 +51,113 @@ class Imports:
 
     def add_images(self, given: Sequence[Path]) -> None:
         """Into the chosen set, or into a first one."""
-        document, project, chosen = self._document, self._document.project, self._chosen_set()
+        chosen = self._chosen_set()
 
-        def job(work: Work) -> Loaded:
-            return load_images(grouped(_found_in(given), project.reading.joined), project, work)
+        def found(files: dict[Path, Path]) -> None:
+            marks = self._document.project.reading.joined
+            if not marks and (marks := common_marks(files)):
+                question = (
+                    f"These files are named like the channels {', '.join(marks)} of "
+                    f"{counted(len(grouped(files, marks)), 'image')}. Join them? Batches will then "
+                    "do the same."
+                )
+                if not (
+                    answer := ask(self._window, question, "Join the channels", "Keep them apart")
+                ):
+                    return
+                marks = marks if answer == "Join the channels" else ()
+            self._load(grouped(files, marks), marks, chosen)
+
+        if given:
+            self._document.run("Finding images", lambda work: _found_in(given, IMAGES, work), found)
+
+    def add_for_painting(self, files: FileGroup, scene: int, plane: int) -> None:
+        """An image from a batch, into a set that is trained on."""
+        project = self._document.project
+        training = next((each for each in project.sets if each.role is Role.TRAINING), None)
+        fresh = ImageSet(unused_name("My images", (each.name for each in project.sets)))
+        self._load([files], project.reading.joined, training or fresh, scene, plane)
+
+    def _load(
+        self,
+        groups: Sequence[FileGroup],
+        marks: tuple[str, ...],
+        chosen: ImageSet | None,
+        scene: int | None = None,
+        plane: int = 0,
+    ) -> None:
+        document, project = self._document, self._document.project
 
         def done(loaded: Loaded) -> None:
             now = document.project
             new = [each for each in loaded.images if each.key not in project.images]
-            kept = [each for each in now.sets if chosen is None or each.key == chosen.key]
-            target = (
-                kept[0] if kept else ImageSet(unused_name("My images", (s.name for s in now.sets)))
-            )
+            fresh = ImageSet(unused_name("My images", (each.name for each in now.sets)))
+            kept = (each for each in now.sets if chosen is None or each.key == chosen.key)
             words = f"Added {counted(len(new), 'image')}."
             if known := len(loaded.images) - len(new):
                 words += f" The project already had {known:,}."
             if new:
-                document.edit("Add images", now.with_images(target, new))
-                document.show(new[0].key)
+                joining = replace(now, reading=replace(now.reading, joined=marks))
+                document.edit("Add images", joining.with_images(next(kept, fresh), new))
+            if loaded.images:
+                document.show((new or loaded.images)[0].key, plane)
             document.said.emit(words)
             if loaded.failures:
                 headline = f"{words} {counted(len(loaded.failures), 'file')} could not be read."
                 show_problems(self._window, headline, loaded.failures)
 
-        if given:
-            document.run("Loading images", job, done)
+        task = document.run(
+            "Loading images", lambda w: load_images(groups, project, w, scene), done
+        )
+        task.is_precious = True
+
+    def correct(self) -> None:
+        image, project = self._document.image, self._document.project
+        if image and (answer := ask_correction(self._window, image, project)):
+            self._document.edit_slowly(
+                "Correct image", lambda now, _: now.with_correction(image, *answer)
+            )
+
+    def find_moved_file(self) -> None:
+        def change(project: Project, work: Work) -> Project:
+            assert path
+            if not (found := relinked(project.images.values(), path)):
+                raise FoveateError(
+                    f'"{path}" is not one of the files that this project links to. '
+                    "Choose the very file that was added."
+                )
+            return project.with_changed(found)
+
+        if path := choose_file(self._window, "Find the moved image", choosers.IMAGES):
+            self._document.edit_slowly("Find moved file", change)
+
+    # Labels
 
     def choose_labels(self) -> None:
-        self.add_labels(choose_files(self._window, "Import label images", IMAGES))
+        self.add_labels(choose_files(self._window, "Import labels", choosers.LABELS))
 
     def choose_label_folder(self) -> None:
-        if folder := choose_folder(self._window, "Import a folder of label images"):
+        if folder := choose_folder(self._window, "Import a folder of labels"):
             self.add_labels([folder])
+
+    def add_ilastik(self, path: Path | None = None) -> None:
+        if path := path or choose_file(self._window, "Import an ilastik project", choosers.ILASTIK):
+            self._document.run(
+                "Reading the project", lambda w: LabelImport.from_ilastik(path, w), self._confirm
+            )
 
     def add_labels(self, given: Sequence[Path]) -> None:
         """Files go to the images of their name; a lone file of another name, to that on show."""
         project, shown, chosen = self._document.project, self._document.image, self._chosen_set()
 
         def job(work: Work) -> tuple[LabelImport, list[str]]:
-            paths = list(_found_in(given, LABEL_FILES))
-            images = list(project.images.values())
+            images: list[LabelledImage] = list(project.images.values())
+            own = {Path(path) for each in images for path in each.source.paths}
+            found = list(_found_in(given, LABEL_FILES, work))
+            paths = [path for path in found if path.absolute() not in own] or found
             if chosen:  # sets often number their images alike, and then the chosen one is meant
-                own, names = set(chosen.images), {each.image.name for each in chosen.images}
-                images = [i for i in images if i in own or i.image.name not in names]
+                keys, names = {i.key for i in chosen.images}, {i.image.name for i in chosen.images}
+                images = [i for i in images if i.key in keys or i.image.name not in names]
             pairs = pair_with_images(images, paths)
             if not pairs and shown and len(paths) == 1:
                 pairs = [(shown, {"": paths[0]})]
@@ -91,29 +166,32 @@ class Imports:
                     f'No image in the project is named like "{paths[0].name}" or the other files. '
                     "Give each label file the name of its image, such as cell1.png for cell1.tif."
                 )
-            paired = {path for _, own in pairs for path in own.values()}
-            found = LabelImport.read(pairs, work)
-            return found, [path.name for path in paths if path not in paired]
+            paired = {path for _, files in pairs for path in files.values()}
+            return LabelImport.read(pairs, work), [p.name for p in paths if p not in paired]
 
         if given:
             self._document.run("Reading labels", job, lambda read: self._confirm(*read))
 
-    def _confirm(self, found: LabelImport, unpaired: list[str]) -> None:
-        mapping = LabelMappingDialog(self._window, found, unpaired, self._document.project).ask()
+    def _confirm(self, found: LabelImport, unpaired: Sequence[str] = ()) -> None:
+        document = self._document
+        mapping = LabelMappingDialog(self._window, found, unpaired, document.project).ask()
         if mapping is None:
             return
 
         def change(project: Project, work: Work) -> Project:
             return found.into(project, mapping.targets, mapping.replaces, work)[0]
 
-        self._document.edit_slowly(
-            "Import labels", change, f"Imported labels for {counted(len(found.images), 'image')}."
+        def show() -> None:
+            document.said.emit(f"Imported labels for {counted(len(found.images), 'image')}.")
+            if document.image_key not in (image.key for image in found.images):
+                document.show(found.images[0].key)
+
+        document.edit_slowly("Import labels", change, show)
+
+
+def _found_in(given: Sequence[Path], kinds: tuple[str, ...], work: Work) -> dict[Path, Path]:
+    if not (found := expand(given, kinds, work.check)):
+        raise FoveateError(
+            f'There is nothing that Foveate reads in "{given[0]}". Choose another folder.'
         )
-        if self._document.image_key not in (image.key for image in found.images):
-            self._document.show(found.images[0].key)
-
-
-def _found_in(given: Sequence[Path], kinds: tuple[str, ...] = finding.IMAGES) -> dict[Path, Path]:
-    if not (found := expand(given, kinds)):
-        raise FoveateError(f'There are no TIFF, PNG, JPEG or BMP images in "{given[0]}".')
     return found

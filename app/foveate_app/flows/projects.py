@@ -2,15 +2,26 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QLockFile, QSettings
 from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs.choosers import PROJECTS, choose_file, choose_new_file
-from foveate_app.dialogs.messages import ask
+from foveate_app.dialogs.messages import ask, offer, show_error, show_problems
 from foveate_app.document import Document
+from foveate_app.places import claim
 from foveate_app.tasks import Task
-from foveate_core.files.project_file import SUFFIX, Stamp, open_project, save_project, stamp
+from foveate_core.errors import FoveateError
+from foveate_core.files.project_file import (
+    SUFFIX,
+    Stamp,
+    fetch_pixels,
+    open_quickly,
+    save_project,
+    stamp,
+)
+from foveate_core.jobs.examples import Example
 from foveate_core.project.project import Project
 from foveate_core.work import Work
 
@@ -27,13 +38,42 @@ class Projects:
         self._window, self._document = window, document
         self._saving: Task | None = None
         self._after_saving: Then | None = None
+        self._claim: QLockFile | None = None
 
     def new(self) -> None:
-        self.leave(self._document.reset)
+        self.leave(lambda: self.switch_to(None, None, None))
 
     def open(self, path: Path | None = None) -> None:
-        if path := path or choose_file(self._window, "Open a project", PROJECTS):
+        if path := path or choose_file(self._window, "Open a project or a model", PROJECTS):
             self.leave(lambda: self._open(path.absolute()))
+
+    def open_example(self, example: Example) -> None:
+        def done(project: Project) -> None:
+            self.switch_to(project, None, None, example.title)
+            self._document.said.emit(
+                "These strokes are model-labelled. Paint more where the result is wrong."
+            )
+
+        self.leave(lambda: self._load(example.project, done))
+
+    def switch_to(
+        self,
+        project: Project | None,
+        path: Path | None,
+        known: Stamp | None,
+        title: str = "Untitled",
+        is_saved: bool = True,
+    ) -> None:
+        """A project that another window has open becomes a copy, which cannot overwrite it."""
+        self._claim = None  # first, as it may be on this very path
+        self._claim = claim(path) if path else None
+        if path and not self._claim:
+            words = f"“{path.stem}” is open in another window, so this one has a copy of it."
+            show_problems(self._window, words, ["Saving will ask you for a new name."])
+            title, path, known = f"{path.stem} copy", None, None
+        self._document.reset(project, path, known, title, is_saved)
+        if project:
+            self._document.run("", lambda work: fetch_pixels(project, work), lambda _: None)
 
     def save(self, then: Then = lambda: None) -> None:
         if self._document.path:
@@ -42,7 +82,7 @@ class Projects:
             self.save_as(then)
 
     def save_as(self, then: Then = lambda: None) -> None:
-        suggestion = self._document.path or Path(f"Untitled{SUFFIX}")
+        suggestion = self._document.path or Path(f"{self._document.name}{SUFFIX}")
         if path := choose_new_file(self._window, "Save the project", PROJECTS, suggestion):
             self._save(path, then)
 
@@ -54,46 +94,70 @@ class Projects:
             then()
             return
         question = f"Save the changes to “{self._document.name}”? Otherwise they are lost."
-        answer = ask(self._window, question, "Save", "Don’t save")
+        answer, edits = (
+            ask(self._window, question, "Save", "Don’t save"),
+            self._document.history.edits,
+        )
         if answer == "Save":
-            self.save(lambda: self.leave(then))
+            # A live model that arrives meanwhile is no reason to ask again.
+            self.save(lambda: then() if self._document.history.edits == edits else self.leave(then))
         elif answer:
             then()
 
     def _open(self, path: Path) -> None:
-        document, given_up = self._document, self._document.project
-
         def job(work: Work) -> tuple[Stamp | None, Project]:
-            return stamp(path), open_project(path, work)
+            known, project = stamp(path), open_quickly(path, work)
+            _ = project.fingerprint  # slow the first time, so not for the window's thread
+            return known, project
 
         def done(opened: tuple[Stamp | None, Project]) -> None:
-            def switch() -> None:
-                _remember(path)
-                document.reset(opened[1], path, opened[0])
+            _remember(path)
+            self.switch_to(opened[1], path, opened[0])
 
-            if document.project is given_up:
-                switch()
+        self._load(job, done)
+
+    def _load(self, job: Callable[[Work], Any], done: Callable[[Any], object]) -> None:
+        history, edits = self._document.history, self._document.history.edits
+
+        def loaded(found: object) -> None:
+            if history.edits == edits:
+                done(found)
             else:
-                self.leave(switch)
+                self.leave(lambda: done(found))
 
-        document.run("Opening", job, done)
+        self._document.run("Opening", job, loaded)
 
     def _save(self, path: Path, then: Then) -> None:
         if self._wait_for_save(lambda: self._save(path, then)):
             return
         document, project = self._document, self._document.project
-        replaces = document.stamp if path == document.path else stamp(path)
+        is_own = document.path is not None and path.resolve() == document.path.resolve()
+        replaces, held = (document.stamp, self._claim) if is_own else (stamp(path), claim(path))
 
         def done(saved: Stamp | None) -> None:
-            waiting, self._after_saving = self._after_saving, None
+            waiting, self._after_saving, self._claim = self._after_saving, None, held
             _remember(path)
             document.mark_saved(project, path, saved)
             document.said.emit(f"Saved {path}")
             (waiting or then)()
 
+        def failed(error: Exception) -> None:
+            if isinstance(error, FoveateError):
+                offer(
+                    self._window,
+                    f"{error}\n\nYour work is still here.",
+                    "Save as…",
+                    lambda: self.save_as(then),
+                )
+            else:
+                show_error(self._window, error)
+
+        if held is None:
+            failed(FoveateError(f'"{path.name}" is open in another window. Choose another name.'))
+            return
         self._after_saving = None
         self._saving = document.run(
-            "Saving", lambda w: save_project(project, path, replaces, w), done
+            "Saving", lambda w: save_project(project, path, replaces, w), done, failed
         )
         self._saving.is_final = True
 

@@ -2,17 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from html import escape
 
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QHeaderView,
     QMenu,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,47 +16,42 @@ from foveate_app import theme
 from foveate_app.actions import Actions
 from foveate_app.dialogs.image_set import ROLE_WORDS, ask_image_set
 from foveate_app.document import Document
+from foveate_app.panels.image_rows import KEY, ImageRows
+from foveate_app.widgets import column, having, row
 from foveate_core.project.project import unused_name
-from foveate_core.project.sets import ImageSet, LabelledImage
-
-KEY = Qt.ItemDataRole.UserRole
+from foveate_core.project.sets import ImageSet, Role
 
 
 class ImagesPanel(QWidget):
     def __init__(self, document: Document, actions: Actions) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._actions = document, actions
         self._items: dict[str, QTreeWidgetItem] = {}
         self._shown: object = None
         self._shown_key = ""
-        self.tree = QTreeWidget(columnCount=2)
-        self.tree.setHeaderHidden(True)
-        self.tree.setUniformRowHeights(True)
-        self.tree.setAccessibleName("Images")
-        self.tree.setIndentation(14)
-        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.tree = having(QTreeWidget(), headerHidden=True, accessibleName="Images", indentation=0)
+        self.tree.setItemDelegate(ImageRows(document, self.tree))
+        self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.tree.setExpandsOnDoubleClick(False)
+        self.tree.setItemsExpandable(False)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.tree.header().setStretchLastSection(False)
-        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.tree.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.tree.currentItemChanged.connect(self._choose)
         self.tree.itemDoubleClicked.connect(lambda item: None if item.parent() else self.edit_set())
         self.tree.customContextMenuRequested.connect(self._offer)
         remove = QShortcut(QKeySequence.StandardKey.Delete, self.tree, self.remove)
         remove.setContext(Qt.ShortcutContext.WidgetShortcut)
 
-        column, sets, adding = QVBoxLayout(self), QHBoxLayout(), QHBoxLayout()
-        sets.addWidget(actions.button("new_set", "New set…"), 1)
-        sets.addWidget(actions.button("edit_set", "Edit set…"), 1)
-        sets.addWidget(actions.button("remove_images", ""))
-        adding.addWidget(actions.button("add_images", "Images…"))
-        adding.addWidget(actions.button("add_folder", "Folder…"))
-        column.addWidget(theme.text("Images", "heading"))
-        column.addLayout(adding)
-        column.addWidget(self.tree)
-        column.addLayout(sets)
+        adding = row(
+            actions.button("add_images", "Images…"), actions.button("add_folder", "Folder…")
+        )
+        sets = row(
+            actions.button("new_set"),
+            actions.button("edit_set"),
+            actions.button("remove_images", ""),
+        )
+        sets.setStretch(0, 1)
+        sets.setStretch(1, 1)
+        self.setLayout(column(theme.text("Images", "heading"), adding, self.tree, sets))
         document.changed.connect(self._refresh)
 
     @property
@@ -113,9 +104,17 @@ class ImagesPanel(QWidget):
         if item and item.parent():
             others = [each for each in self._document.project.sets if each != self.chosen_set]
             for each in others:
-                title = f"Move to “{each.name}”".replace("&", "&&")
+                title = theme.caption(f"Move to “{each.name}”")
                 menu.addAction(title, partial(self._move_to, each))
+            if not any(each.role is Role.TESTING for each in self._document.project.sets):
+                name = unused_name(
+                    "Test images", (each.name for each in self._document.project.sets)
+                )
+                menu.addAction(
+                    "Keep for testing", partial(self._move_to, ImageSet(name, Role.TESTING))
+                )
             menu.addAction("Move to a new set…", lambda: self._move_to(self._ask_new_set()))
+            menu.addAction(self._actions["correct"])
         elif item:
             menu.addAction("Rename or change use…", self.edit_set)
         if item:
@@ -136,12 +135,10 @@ class ImagesPanel(QWidget):
             if outline != self._shown:
                 self._shown, self._shown_key = outline, ""
                 self._rebuild()
-            for key, image in project.images.items():
-                if self._items[key].data(1, KEY) != image.has_labels:
-                    self._mark(self._items[key], image)
             if self._shown_key != (key := self._document.image_key) and key:
                 self._shown_key = key
                 self.tree.setCurrentItem(self._items[key])
+        self.tree.viewport().update()
 
     def _rebuild(self) -> None:
         self.tree.clear()
@@ -149,23 +146,13 @@ class ImagesPanel(QWidget):
         bold = self.font()
         bold.setBold(True)
         for each in self._document.project.sets:
-            top = QTreeWidgetItem(
-                self.tree, [f"{each.name} ({len(each.images)})", ROLE_WORDS[each.role][0]]
-            )
+            title = f"{each.name} ({len(each.images)}) · {ROLE_WORDS[each.role][0]}"
+            top = self._items[each.key] = QTreeWidgetItem(self.tree, [title])
             top.setFont(0, bold)
-            top.setForeground(1, self.palette().placeholderText())
-            top.setToolTip(1, ROLE_WORDS[each.role][1])
+            top.setToolTip(0, ROLE_WORDS[each.role][1])
             top.setExpanded(True)
-            self._items[each.key] = top
             for image in each.images:
                 self._items[image.key] = QTreeWidgetItem(top, [image.image.name])
-                self._items[image.key].setToolTip(
-                    0, f"<p>{escape(', '.join(image.source.paths))}</p>"
-                )
+                self._items[image.key].setToolTip(0, theme.tip(", ".join(image.source.paths)))
         for key, item in self._items.items():
             item.setData(0, KEY, key)
-
-    def _mark(self, item: QTreeWidgetItem, image: LabelledImage) -> None:
-        item.setData(1, KEY, image.has_labels)
-        item.setText(1, "labelled" if image.has_labels else "")
-        item.setForeground(1, self.palette().placeholderText())

@@ -6,36 +6,47 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 from foveate_app import theme
 from foveate_app.canvas.canvas import Canvas
 from foveate_app.document import Document
-from foveate_app.tasks import Task, Tasks
+from foveate_app.tasks import Latest, Task
+from foveate_app.widgets import having
+from foveate_core.jobs.painting import Pixel, value_at
+from foveate_core.project.box import Box
+
+MOST_VALUES = 6  # channels
 
 
 class Status(QStatusBar):
-    def __init__(self, document: Document, tasks: Tasks, canvas: Canvas) -> None:
+    def __init__(self, document: Document, canvas: Canvas) -> None:
         super().__init__()
-        self._document, self._tasks, self._layers = document, tasks, canvas.layers
-        self._facts, self._title = theme.text(), theme.text()
-        self._facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._facts.setContentsMargins(8, 0, 0, 0)
+        self._document, self._tasks, self._layers = document, document.tasks, canvas.layers
+        self.facts, self._title = theme.text(), theme.text()
+        self.facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.facts.setContentsMargins(8, 0, 0, 0)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
-        self.bar.setFixedSize(180, 12)
-        self.cancel = QToolButton()
-        self.cancel.setText("Cancel")
-        self.cancel.clicked.connect(lambda: tasks.cancel(self._task))
+        self.bar.setFixedSize(140, 10)
+        self.cancel = having(QToolButton(), text="Cancel")
+        self.cancel.clicked.connect(lambda: self._tasks.cancel(self._task))
         self.setMinimumHeight(self.cancel.sizeHint().height() + 8)
-        self.addWidget(self._facts, 1)
+        self.addWidget(self.facts, 1)
         for widget in (self._title, self.bar, self.cancel):
             self.addPermanentWidget(widget)
-        self._timer = QTimer(self, interval=80)
+        self._pixel: Pixel | None = None
+        self._reader, self._pause = Latest(self._tasks), QTimer(self, interval=40, singleShot=True)
+        self._pause.timeout.connect(self._describe)
+        self._timer = QTimer(self, interval=120)
         self._timer.timeout.connect(self._show_progress)
-        tasks.changed.connect(self._timer.start)  # so a task that is over at once never flashes
-        canvas.pointed.connect(self._describe)
-        document.changed.connect(self._describe)
-        document.said.connect(lambda words: self.showMessage(f"  {words}", 6000))
+        self._tasks.changed.connect(self._watch)
+        canvas.pointed.connect(self._point)
+        canvas.layers.changed.connect(lambda: self._point(self._pixel))
+        document.said.connect(lambda words: self.showMessage(f"  {words}", 3000 + 40 * len(words)))
         self._show_progress()
 
     @property
     def _task(self) -> Task | None:
         return next((each for each in self._tasks.running if each.title and each.is_active), None)
+
+    def _watch(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()  # so a task that is over at once never flashes
 
     def _show_progress(self) -> None:
         task = self._task
@@ -47,17 +58,46 @@ class Status(QStatusBar):
         else:
             self._timer.stop()
 
-    def _describe(self, pixel: tuple[int, int] | None = None) -> None:
-        facts, model = [], self._document.project.model
-        if self._document.image:
-            image = self._document.image.image
-            kind = "RGB" if image.metadata.is_rgb else theme.counted(image.channels, "channel")
-            facts = [image.name, f"{image.shape[1]} × {image.shape[0]}, {image.depth}, {kind}"]
-            if size := image.metadata.pixel_size:
-                facts.append(f"{size.x:.3g} µm pixels")
-        if pixel:
-            facts.append(f"x {pixel[1]}, y {pixel[0]}")
-            if model and self._layers.segmentation is not None:
-                value = self._layers.segmentation[pixel]
-                facts += [each.name for each in model.card.classes if each.value == value]
-        self._facts.setText("   ·   ".join(facts))
+    def _point(self, pixel: Pixel | None) -> None:
+        self._pixel = pixel
+        if not self._pause.isActive():
+            self._pause.start()
+
+    def _describe(self) -> None:
+        document, pixel = self._document, self._pixel
+        if (shown := document.image) is None:
+            self.facts.clear()
+            return
+        image, plane, project = shown.image, document.plane, document.project
+        values, confidence = self._layers.result.values, self._layers.result.confidence
+        size = image.metadata.pixel_size
+
+        def job(_: object) -> list[str]:
+            if pixel is None or pixel[0] >= image.shape[0] or pixel[1] >= image.shape[1]:
+                kind = "RGB" if image.metadata.is_rgb else theme.counted(image.channels, "channel")
+                scale = f"{size.x:.3g} µm pixels" if size else "no pixel size"
+                return [
+                    image.name,
+                    f"{image.shape[1]:,} × {image.shape[0]:,}, {image.depth}, {kind}",
+                    scale,
+                ]
+            own = image.pixels.read(plane, Box(0, 0, 1, 1).moved(*pixel)).ravel().tolist()
+            numbers = ", ".join(f"{value:.7g}" for value in own[:MOST_VALUES]) + ", …" * bool(
+                own[MOST_VALUES:]
+            )
+            facts = [f"x {pixel[1]}, y {pixel[0]}", f"value {numbers}"]
+            if label := value_at(shown.labels, plane, pixel):
+                facts.append(f"labelled {project.name_of(label)}")
+            if values and confidence and (sure := value_at(confidence, plane, pixel)):
+                facts.append(
+                    f"result {project.name_of(value_at(values, plane, pixel))}, {sure}% sure"
+                )
+            return facts
+
+        # In a thread, as a pixel may have to come from a file. The notice tells if that fails.
+        self._reader.run(
+            "",
+            job,
+            lambda facts: self.facts.setText("   ·   ".join(facts)),
+            lambda _: self.facts.clear(),
+        )

@@ -1,23 +1,17 @@
-"""The middle of the window: the canvas, with its tools above and its planes below."""
+"""The middle of the window: the canvas, with its tools above and its planes and layers below."""
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QHBoxLayout,
-    QSizePolicy,
-    QSlider,
-    QSpinBox,
-    QToolBar,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
 
 from foveate_app import theme
 from foveate_app.actions import Actions
 from foveate_app.canvas.canvas import Canvas
-from foveate_app.canvas.tools import MAX_BRUSH, Tools
+from foveate_app.canvas.tools import MAX_BRUSH, Tool, Tools
 from foveate_app.document import Document
+from foveate_app.panels.notice import Notice
+from foveate_app.widgets import column, holder, row
+
+TOOLS = ("brush", "eraser", "lasso", "fill", "accept", "exclude", "move")
 
 
 class _Axis(QWidget):
@@ -31,10 +25,8 @@ class _Axis(QWidget):
         name = theme.text(title)
         name.setMinimumWidth(40)
         self._position.setMinimumWidth(70)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(8, 4, 8, 2)
-        for widget in (name, self.slider, self._position):
-            row.addWidget(widget)
+        self.setLayout(layout := row(name, self.slider, self._position))
+        layout.setContentsMargins(6, 6, 6, 0)
 
     def display(self, index: int, count: int) -> None:
         with QSignalBlocker(self.slider):
@@ -47,48 +39,71 @@ class _Axis(QWidget):
 class Viewer(QWidget):
     def __init__(self, document: Document, tools: Tools, canvas: Canvas, actions: Actions) -> None:
         super().__init__()
-        self._document, self._tools, self._canvas = document, tools, canvas
+        self._document, self._tools = document, tools
         self._size = QSpinBox(minimum=1, maximum=MAX_BRUSH, suffix=" px")
         self._size.setToolTip("Brush size ([ and ])")
+        self._size.setAccessibleName("Brush size")
         self._size.valueChanged.connect(lambda size: tools.set(size=size))
-        self._labels, self._result = QCheckBox("Labels"), QCheckBox("Result")
-        self._labels.setToolTip("Show what you painted or imported (A)")
-        self._result.setToolTip("Show the model's segmentation (S)")
-        self._labels.clicked.connect(actions["show_labels"].trigger)
-        self._result.clicked.connect(actions["show_result"].trigger)
-        self._opacity = QSlider(Qt.Orientation.Horizontal)
-        self._opacity.setRange(10, 100)
-        self._opacity.setToolTip("Opacity of the result")
-        self._opacity.setFixedWidth(80)
-        self._opacity.valueChanged.connect(lambda opacity: tools.set(opacity=opacity))
-        self.notice, self.time, self.z = theme.text(kind="notice"), _Axis("Time"), _Axis("Z")
-
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for widget in (self._toolbar(actions), self.notice, canvas, self.time, self.z):
-            column.addWidget(widget, stretch=widget is canvas)
+        self._opacities = {layer: self._opacity(layer) for layer in ("labels", "result")}
+        self.notice = Notice(document, canvas.layers, actions)
+        self.time, self.z = _Axis("Time"), _Axis("Z")
+        buttons = {name: actions.tool_button(name) for name in (*TOOLS, "undo", "redo", "fit")}
+        for each in buttons.values():
+            each.setIconSize(QSize(20, 20))
+            each.setMinimumWidth(50)
+        above = row(
+            *(buttons[name] for name in TOOLS),
+            8,
+            self._size,
+            None,
+            *list(buttons.values())[len(TOOLS) :],
+        )
+        above.setSpacing(1)
+        layers = [
+            row(
+                actions.tick(f"show_{name}", name.title()),
+                slider,
+                actions.tick(f"outline_{name}", "Outline"),
+                14,
+            )
+            for name, slider in self._opacities.items()
+        ]
+        below = row(
+            *layers,
+            actions.tick("show_doubt", "Doubt"),
+            None,
+            actions.button("contrast", "Contrast…"),
+        )
+        whole = column(
+            holder(above, 3),
+            self.notice,
+            canvas,
+            self.time,
+            self.z,
+            holder(below, 6),
+            stretch=canvas,
+        )
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(0)
+        self.setLayout(whole)
         for axis in (self.time, self.z):
             axis.slider.valueChanged.connect(self._show_plane)
-        canvas.layers.changed.connect(self._refresh)
-        tools.changed.connect(self._refresh)
+        for source in (document, tools):
+            source.changed.connect(self._refresh)
 
-    def _toolbar(self, actions: Actions) -> QToolBar:
-        bar, gap = QToolBar(), QWidget()
-        bar.setIconSize(QSize(20, 20))
-        for name in ("brush", "eraser", "move"):
-            button = QToolButton()
-            button.setObjectName(name)
-            button.setDefaultAction(actions[name])
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            bar.addWidget(button)
-        bar.addWidget(self._size)
-        bar.addSeparator()
-        bar.addActions([actions["undo"], actions["redo"], actions["fit"]])
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        for widget in (gap, self._labels, self._result, self._opacity):
-            bar.addWidget(widget)
-        return bar
+    def step(self, direction: int) -> None:
+        """Through time, or through z if there is only that."""
+        slider = (self.time if self.time.slider.maximum() else self.z).slider
+        slider.setValue(slider.value() + direction)
+
+    def _opacity(self, layer: str) -> QSlider:
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setRange(10, 100)
+        slider.setToolTip(f"Opacity of the {layer}")
+        slider.setAccessibleName(f"Opacity of the {layer}")
+        slider.setFixedWidth(70)
+        slider.valueChanged.connect(lambda value: self._tools.set(**{f"{layer}_opacity": value}))
+        return slider
 
     def _show_plane(self) -> None:
         if image := self._document.image:
@@ -97,16 +112,16 @@ class Viewer(QWidget):
 
     def _refresh(self) -> None:
         tools, document = self._tools, self._document
-        with QSignalBlocker(self._size), QSignalBlocker(self._opacity):
-            self._size.setValue(tools.size)
-            self._opacity.setValue(tools.opacity)
-        self._labels.setChecked(tools.shows_labels)
-        self._result.setChecked(tools.shows_result)
-        for widget in (self._result, self._opacity):
-            widget.setEnabled(document.project.model is not None)
-        self.notice.setText(self._canvas.layers.notice)
-        self.notice.setVisible(bool(self._canvas.layers.notice))
-        if document.image:
-            image = document.image.image
-            self.time.display(document.plane // image.slices, image.metadata.frames)
-            self.z.display(document.plane % image.slices, image.slices)
+        fields: list[tuple[QSpinBox | QSlider, int]] = [
+            (self._size, tools.size),
+            *((s, getattr(tools, f"{n}_opacity")) for n, s in self._opacities.items()),
+        ]
+        for field, value in fields:
+            if field.value() != value:
+                with QSignalBlocker(field):
+                    field.setValue(value)
+        self._size.setEnabled(tools.tool in (Tool.BRUSH, Tool.ERASER))
+        self._opacities["result"].setEnabled(document.shown_model is not None)
+        sizes = document.image.image.sizes if document.image else {"T": 1, "Z": 1}
+        self.time.display(document.plane // sizes["Z"], sizes["T"])
+        self.z.display(document.plane % sizes["Z"], sizes["Z"])

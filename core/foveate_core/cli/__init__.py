@@ -12,14 +12,16 @@ from foveate_core.project.outputs import Output
 from foveate_core.project.settings import SCMMO_LIMITS, SHRINKS, Method
 from foveate_core.work import usual_threads
 
-COMMANDS = ("train", "segment", "inspect")
+COMMANDS = ("train", "segment", "evaluate", "inspect")
 
 
 def main(arguments: Sequence[str]) -> int:
     """Returns the exit status: 0 done, 1 some input failed, 2 wrong usage."""
     parser = _parser()
     options = parser.parse_args(arguments)
-    if options.command == "train" and (options.images is None) != (options.labels is None):
+    if options.command in ("train", "evaluate") and (options.images is None) != (
+        options.labels is None
+    ):
         parser.error("--images and --labels go together")
     try:
         return int(import_module(f"{__name__}.{options.command}").run(options))
@@ -49,11 +51,6 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument(
         "--classes", type=Path, metavar="FILE", help="one name a line, class 1 first"
     )
-    meaning = train.add_mutually_exclusive_group()
-    meaning.add_argument(
-        "--zero", choices=("unlabelled", "background"), help="what 0 means in the labels"
-    )
-    meaning.add_argument("--cell-ids", action="store_true", help="each value but 0 is one cell")
     train.add_argument(
         "--replace-labels", action="store_true", help="drop these images' earlier labels"
     )
@@ -97,12 +94,34 @@ def _parser() -> argparse.ArgumentParser:
         help="further outputs, each in a folder of its name",
     )
 
+    segment.add_argument("--report", action="store_true", help="also write report.html")
+    segment.add_argument("--cluster", metavar="ADDRESS", help="of a Dask scheduler to do the work")
+
+    evaluate = commands.add_parser("evaluate", help="score a model on labels that it has not seen")
+    evaluate.add_argument("project", type=Path)
+    evaluate.add_argument("--images", type=Path, metavar="DIR", help="default: the project's own")
+    evaluate.add_argument("--labels", type=Path, metavar="DIR")
+    evaluate.add_argument(
+        "--tolerance",
+        type=_whole(51, 100),
+        default=75,
+        metavar="PERCENT",
+        help="how much of each other two objects must share to match",
+    )
+    evaluate.add_argument("--json", action="store_true")
+
     inspect = commands.add_parser("inspect", help="say how an image file is understood")
     inspect.add_argument("file", type=Path)
     inspect.add_argument("--scene", type=_whole(1, 10**6), default=1, metavar="N")
     inspect.add_argument("--json", action="store_true")
 
-    for command in (train, segment):
+    for command in (train, evaluate):
+        meaning = command.add_mutually_exclusive_group()
+        meaning.add_argument(
+            "--zero", choices=("unlabelled", "background"), help="what 0 means in the labels"
+        )
+        meaning.add_argument("--cell-ids", action="store_true", help="each value but 0 is one cell")
+    for command in (train, segment, evaluate):
         command.add_argument("--threads", type=_whole(1, 256), default=usual_threads(), metavar="N")
     return parser
 

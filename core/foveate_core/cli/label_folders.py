@@ -50,7 +50,7 @@ def chosen_targets(
     found: LabelImport, project: Project, options: Namespace, notes: list[str]
 ) -> Targets:
     """What the values become. It is noted, for the user to see."""
-    masks, has_list = found.masks, bool(getattr(options, "classes", None))
+    masks, has_list = found.masks, bool(getattr(options, "classes", True))  # or the project's
     by_value = all(mask.is_ours for mask in masks.masks) and (has_list or bool(options.zero))
     targets = found.proposal(project, _meaning(masks, options, has_list), by_value)
     for target in sorted(set(targets.values()), key=lambda each: each.value if each else 0):

@@ -2,33 +2,38 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 
 from tqdm import tqdm
 
 from foveate_core.cli.progress import shown
 from foveate_core.files.project_file import open_for_segmenting
-from foveate_core.jobs.batch import Outcome, run_batch
-from foveate_core.jobs.batch_plan import plan_batch
+from foveate_core.jobs.batch.cluster import run_on_cluster
+from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.plan import plan_batch
+from foveate_core.jobs.batch.run import run_batch, run_here
 from foveate_core.project.outputs import Output
+from foveate_core.work import Work
 
 
 def run(options: Namespace) -> int:
     project = open_for_segmenting(options.project)
-    inputs = plan_batch(options.inputs, project.reading)
+    inputs = plan_batch(options.inputs, project.reading, Work())
+    batch = Batch(project, options.out, frozenset(map(Output, options.also)), options.objects)
+    runner = (
+        partial(run_on_cluster, options.cluster, options.project) if options.cluster else run_here
+    )
     with shown("Segmenting", options.threads) as work:
-        failures = run_batch(
-            project,
-            inputs,
-            options.out,
-            options.objects,
-            [Output(o) for o in options.also],
-            _tell,
-            work,
-        )
-    print(f'Images segmented into "{options.out}": {len(inputs) - failures} of {len(inputs)}.')
-    return 1 if failures else 0
+        overview = run_batch(batch, inputs, options.report, _tell, work, runner)
+    ends, done = overview.finished, len(inputs) - len(overview.failures)
+    print(f'Images segmented into "{options.out}": {done} of {len(inputs)}.')
+    if reused := sum(end.is_reused for end in ends):
+        print(f"Up to date from an earlier run: {reused}.")
+    if flagged := sum(end.state is State.CHECK for end in ends):
+        print(f'Marked "check" in summary.csv: {flagged}.')
+    return 1 if overview.failures else 0
 
 
-def _tell(outcome: Outcome) -> None:
-    if outcome.failure:
-        tqdm.write(outcome.failure, sys.stderr)
+def _tell(index: int, end: Finished) -> None:
+    if end.state is State.FAILED:
+        tqdm.write(end.message, sys.stderr)

@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
     print(*notes, sep="\n", end="\n" * bool(notes))
     with shown("Training", options.threads) as work:
         model = train(project, work)
-        save_project(project.with_model(model), path, before, work.quiet())
+        save_project(project.with_model(model).keeping(model), path, before, work.quiet())
     count = len(project.training_images)
     print(f'Trained "{model.card.name}" on {count} image{"s" * (count > 1)}, and saved "{path}".')
     return 0

@@ -66,7 +66,7 @@ def main_axes(covariance: np.ndarray, count: int) -> np.ndarray:
 
 def mix(matrix: np.ndarray, channels: np.ndarray) -> np.ndarray:
     """`matrix` times the first axis. Unlike BLAS, it rounds the same wherever a tile ends."""
-    flat = channels.reshape(len(channels), -1)
+    flat = channels.reshape(matrix.shape[1], channels[0].size)
     mixed = np.zeros((len(matrix), flat.shape[1]), np.float32)
     _mix(matrix, flat, mixed)
     return mixed.reshape(len(matrix), *channels.shape[1:])

@@ -10,7 +10,7 @@ from foveate_core.features.resampling import resample
 from foveate_core.features.scaling import Scaling
 from foveate_core.project.box import Box, Shape
 from foveate_core.project.images import Image, PixelSize
-from foveate_core.project.model import Arrays, ImageKind, part, under
+from foveate_core.project.model import Arrays, ImageKind, ModelCard, part, under
 from foveate_core.project.settings import ColourSpace, Settings
 
 SAME_SIZE = 0.02  # pixel sizes this close are not worth the blur of resampling
@@ -56,6 +56,12 @@ class Intake:
     def to_arrays(self) -> Arrays:
         exposure = self.exposure._asdict() if self.exposure else {}
         return under("scaling", self.scaling._asdict()) | under("exposure", exposure)
+
+    def fits(self, card: ModelCard) -> bool:
+        count, (low, span, mixing) = len(card.settings.used(card.kind.channels)), self.scaling
+        return low.shape == span.shape == (count,) and (
+            not mixing.size or mixing.shape[1:] == (count,)
+        )
 
     @property
     def channels(self) -> int:

@@ -6,19 +6,23 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
-from foveate_core.errors import FoveateError
+from foveate_core.errors import DiskFull, FoveateError
 
 ABANDONED = 3600  # seconds after which a temporary file is taken to be left from a kill
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden file beside `path` to write. Unless that fails, it then becomes `path`."""
+def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
+    """Yield a hidden file beside `path` to write. Unless that fails, it then becomes `path`.
+
+    A precious file is on the disk by then, so that it outlasts a loss of power too.
+    """
     target = path.resolve()  # a link stays a link
     draft = target.with_name(f".{target.name[:50]}.{uuid4().hex[:8]}.part")
     try:
@@ -26,12 +30,14 @@ def replacing(path: Path) -> Iterator[Path]:
             if target.exists() and not os.access(target, os.W_OK):
                 raise PermissionError(errno.EACCES, "it is read-only")
             yield draft
-            _sync(draft, os.O_RDWR)
+            if is_precious:
+                _sync(draft, os.O_RDWR)
             with suppress(OSError):  # a new file, or a drive without permissions
                 shutil.copymode(target, draft)
             draft.replace(target)
-        with suppress(OSError):  # Windows cannot open a folder, and need not
-            _sync(target.parent, os.O_RDONLY)
+        if is_precious:
+            with suppress(OSError):  # Windows cannot open a folder, and need not
+                _sync(target.parent, os.O_RDONLY)
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -41,6 +47,16 @@ def remove_abandoned_drafts(path: Path) -> None:
     with suppress(OSError):
         for draft in path.resolve().parent.glob(f".{glob.escape(path.name[:50])}.*.part"):
             if time.time() - draft.stat().st_mtime > ABANDONED:
+                draft.unlink()
+
+
+def remove_drafts_in(folder: Path, subfolders: Iterable[str]) -> None:
+    """What a killed job left in folders that only it writes to."""
+    pattern = ".*.????????.part"
+    deeper = ((folder / name).rglob(pattern) for name in subfolders)
+    with suppress(OSError):
+        for draft in chain(folder.glob(pattern), *deeper):
+            if draft.parent != folder or time.time() - draft.stat().st_mtime > ABANDONED:
                 draft.unlink()
 
 
@@ -64,7 +80,9 @@ def explained(path: Path) -> Iterator[None]:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         cause = "the disk is full" if is_full else (error.strerror or str(error)).lower()
         remedy = "Free some space, or choose another drive" if is_full else "Choose another place"
-        raise FoveateError(f'Cannot write to "{path}": {cause}. {remedy}.') from error
+        raise (DiskFull if is_full else FoveateError)(
+            f'Cannot write to "{path}": {cause}. {remedy}.'
+        ) from error
 
 
 def _sync(path: Path, flags: int) -> None:

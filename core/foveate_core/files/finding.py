@@ -1,7 +1,7 @@
 """Finding the files that the user means."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
@@ -17,7 +17,9 @@ UNSUPPORTED = (".oib", ".oir", ".vsi", ".ims", ".zvi", ".mrxs", ".dv", ".webp", 
 IMAGES = SUFFIXES + UNSUPPORTED
 
 
-def files_in(folder: Path, suffixes: tuple[str, ...] = IMAGES) -> list[Path]:
+def files_in(
+    folder: Path, suffixes: tuple[str, ...] = IMAGES, check: Callable[[], object] = lambda: None
+) -> list[Path]:
     """Through all subfolders, leaving out hidden files and whatever is of another kind."""
 
     def refuse(error: OSError) -> None:
@@ -26,6 +28,7 @@ def files_in(folder: Path, suffixes: tuple[str, ...] = IMAGES) -> list[Path]:
 
     found = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
+        check()
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "$"))]
         visible = (Path(parent, name) for name in names if not name.startswith("."))
         found += [path for path in visible if path.suffix.lower() in suffixes]
@@ -33,12 +36,16 @@ def files_in(folder: Path, suffixes: tuple[str, ...] = IMAGES) -> list[Path]:
     return sorted(own, key=lambda path: (natural(path), path))
 
 
-def expand(inputs: Iterable[Path], suffixes: tuple[str, ...] = IMAGES) -> dict[Path, Path]:
+def expand(
+    inputs: Iterable[Path],
+    suffixes: tuple[str, ...] = IMAGES,
+    check: Callable[[], object] = lambda: None,
+) -> dict[Path, Path]:
     """Each file among files and folders, once, with its path relative to its folder."""
     found: dict[Path, tuple[Path, Path]] = {}
     for given in inputs:
         root = given if given.is_dir() else given.parent
-        for path in files_in(given, suffixes) if given.is_dir() else [given]:
+        for path in files_in(given, suffixes, check) if given.is_dir() else [given]:
             whole = Path(os.path.normpath(path.absolute()))
             found.setdefault(whole, (path, path.relative_to(root)))
     return dict(found.values())

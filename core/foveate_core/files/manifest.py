@@ -11,6 +11,7 @@ import numpy as np
 from foveate_core.files.linked import LinkedPixels
 from foveate_core.project.classes import Class
 from foveate_core.project.images import Image, Metadata
+from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.model import Arrays, Model, ModelCard
 from foveate_core.project.packed import Chunks, PackedPixels
 from foveate_core.project.pixels import Pixels
@@ -30,6 +31,7 @@ class ImageEntry:
     dtype: str
     correction: Correction | None = None
     links: tuple[str, ...] = ()  # if the pixels stay in their files: from the project's folder
+    has_excluded: bool = False
 
     @classmethod
     def of(cls, image: LabelledImage, folder: Path) -> "ImageEntry":
@@ -44,6 +46,7 @@ class ImageEntry:
             stored.pixels.dtype.name,
             image.correction,
             tuple(_relative(path, folder) for path in paths),
+            image.left_out is not None,
         )
 
     def image(self, folder: Path, chunks: Callable[["ImageEntry", str], Chunks]) -> LabelledImage:
@@ -56,9 +59,9 @@ class ImageEntry:
         else:
             pixels = PackedPixels(self.shape, dtype, chunks(self, "pixels"))
         blank = LabelledImage.of(Image(self.name, pixels, self.metadata), source, self.correction)
-        return replace(
-            blank, key=self.key, labels=replace(blank.labels, chunks=chunks(self, "labels"))
-        )
+        labels = replace(blank.labels, chunks=chunks(self, "labels"))
+        left_out = replace(labels, chunks=chunks(self, "excluded")) if self.has_excluded else None
+        return replace(blank, key=self.key, labels=labels, left_out=left_out)
 
 
 @dataclass
@@ -76,6 +79,9 @@ class Manifest:
     sets: list[SetEntry]
     models: list[ModelCard]
     reading: Reading = field(default_factory=Reading)
+    cleanup: Cleanup = field(default_factory=Cleanup)
+    measuring: Measuring = field(default_factory=Measuring)
+    chosen: str = ""
 
     @classmethod
     def of(cls, project: Project, folder: Path) -> "Manifest":

@@ -22,11 +22,17 @@ from foveate_core.viewing.looks import Look
 from foveate_core.viewing.overlay import LARGEST, captioned, overlaid, picture
 from foveate_core.work import Work
 
+LEGEND = ("value", "class", "colour")
 Place = Callable[[Output, str], Path]  # also given the name of a mask's class, or of a plane
 
 
 def write_outputs(
-    result: Result, outputs: Collection[Output], place: Place, looks: Sequence[Look], work: Work
+    result: Result,
+    outputs: Collection[Output],
+    place: Place,
+    looks: Sequence[Look],
+    unlisted: Collection[int],
+    work: Work,
 ) -> list[Path]:
     image, values, classes = result.image, result.values, result.classes
     planes = {plane_ending(image, plane): plane for plane in range(image.planes)}
@@ -34,7 +40,7 @@ def write_outputs(
 
     def outlines() -> Iterator[Outline]:
         for plane in range(image.planes):
-            for kind, objects in result.objects(plane).items():
+            for kind, objects in result.objects(plane, unlisted).items():
                 work.check()
                 yield from (Outline(plane, kind, n, own) for n, own in enumerate(trace(objects), 1))
 
@@ -69,7 +75,7 @@ def write_outputs(
 
 
 def write_legend(path: Path, classes: Sequence[Class]) -> None:
-    with closing(Table(path, ("value", "class", "colour"))) as table:
+    with closing(Table(path, LEGEND)) as table:
         table.add([(0, "no class", "#000000"), *((c.value, c.name, c.colour) for c in classes)])
         table.save()
 
@@ -90,6 +96,7 @@ def export_images(
     word, failures = "labels" if are_labels else "segmentation", []
     segmenter = None if are_labels or project.model is None else Segmenter(project.model)
     classes = segmenter.card.classes if segmenter else project.classes
+    unlisted = () if are_labels else project.measuring.unlisted
     write_legend(folder / f"{word}_legend.csv", classes)
     inputs = {
         Path(path).resolve() for each in project.images.values() for path in each.source.paths
@@ -111,8 +118,12 @@ def export_images(
         try:
             result = Result(each.image, each.labels, classes)
             if segmenter:
-                result = result_of(segmenter, each.image, own.part(0, 0.8), spill)
-            write_outputs(result, outputs, partial(place, names[each.key]), looks, own.part(0.8, 1))
+                result = result_of(
+                    segmenter, each.image, project.cleanup, each.left_out, own.part(0, 0.8), spill
+                )
+            write_outputs(
+                result, outputs, partial(place, names[each.key]), looks, unlisted, own.part(0.8, 1)
+            )
         except FoveateError as error:
             failures.append(str(error))
 

@@ -34,8 +34,10 @@ def open_group(group: FileGroup) -> list[Image]:
     return [replace(each, name=folder + each.name) for each in open_images(group.paths)]
 
 
-def load_images(groups: Sequence[FileGroup], project: Project, work: Work) -> Loaded:
-    """A bad file fails alone."""
+def load_images(
+    groups: Sequence[FileGroup], project: Project, work: Work, only: int | None = None
+) -> Loaded:
+    """All scenes, or `only` one of each file. A bad file fails alone."""
     known: dict[str, list[LabelledImage]] = {}
     for each in project.images.values():
         known.setdefault(PurePosixPath(each.stored.name).name, []).append(each)
@@ -51,8 +53,9 @@ def load_images(groups: Sequence[FileGroup], project: Project, work: Work) -> Lo
             source = Source(paths, 0, fingerprint(group.paths))
             is_large = sum(byte_size(each.pixels) for each in scenes) > MOST_HELD_OF_FILE
             for number, scene in enumerate(scenes):
-                at = replace(source, scene=number)
-                images.append(own(taken_in(scene, at, project, work, is_large)))
+                if only in (None, number):
+                    at = replace(source, scene=number)
+                    images.append(own(taken_in(scene, at, project, work, is_large)))
         except FoveateError as error:
             return Loaded([], [str(error)])
         return Loaded(images, [])

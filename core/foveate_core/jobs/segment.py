@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.compiled import kernel
+from foveate_core.errors import FoveateError
 from foveate_core.features.gaps import find_gaps
 from foveate_core.features.resampling import resample, source_box
 from foveate_core.features.view import Intake, View
 from foveate_core.jobs.fit import fitted
 from foveate_core.models.ntree import NTreeModel
 from foveate_core.models.scmmo import ScmmoModel
+from foveate_core.models.soundness import is_sound
 from foveate_core.project.box import Box
 from foveate_core.project.images import Image
 from foveate_core.project.model import Model
@@ -22,6 +24,7 @@ from foveate_core.work import Work
 
 TILE_BYTES = 300 * 2**20  # of working memory for all threads, before the tiles' surroundings
 SMALLEST_TILE, LARGEST_TILE = 192, 2048
+DOUBTFUL = 70  # percent of confidence
 BLOCK = 4 * CHUNK  # the side in which probabilities return to the image's own pixel size
 
 
@@ -34,6 +37,10 @@ class Block(NamedTuple):
     values: np.ndarray  # (1, rows, columns): the likeliest class
     confidence: np.ndarray  # (1, rows, columns): its probability in whole percent
 
+    @property
+    def doubted(self) -> int:
+        return int(np.count_nonzero(self.confidence - np.uint8(1) < DOUBTFUL - 1))  # 0 wraps round
+
 
 class Segmenter:
     """A model made ready to use, by any number of threads."""
@@ -41,9 +48,18 @@ class Segmenter:
     def __init__(self, model: Model) -> None:
         self.card = model.card
         settings = model.card.settings
-        self._intake = Intake.from_arrays(settings, model.card.kind, model.arrays)
         method = NTreeModel if settings.method is Method.NTREE else ScmmoModel
-        self._predictor = method.from_arrays(settings, self._intake.channels, model.arrays)
+        try:
+            self._intake = Intake.from_arrays(settings, model.card.kind, model.arrays)
+            self._predictor = method.from_arrays(settings, self._intake.channels, model.arrays)
+            if not (
+                self._intake.fits(model.card) and is_sound(self._predictor, len(self.card.classes))
+            ):
+                raise ValueError("its arrays do not fit together")
+        except (KeyError, TypeError, ValueError, IndexError) as error:
+            raise FoveateError(
+                f'The model "{self.card.name}" is damaged. Train it again, or copy its file again.'
+            ) from error
         self._values = np.array([each.value for each in model.card.classes], np.uint8)
 
     def view(self, image: Image, plane: int) -> View:
@@ -65,19 +81,27 @@ class Segmenter:
             yield Block(view.plane, box, own, values, confidence)
 
     def segment(
-        self, image: Image, work: Work, on_block: Callable[[Block], object] = lambda _: None
+        self,
+        image: Image,
+        work: Work,
+        on_block: Callable[[Block], object] = lambda _: None,
+        wanted: Callable[[int, Box], bool] = lambda plane, box: True,
     ) -> PackedPixels:
         """Class values. `on_block` is called from any thread, and may change a block's values."""
-        packer = Packer(PackedPixels.blank(image.planes, image.shape))
+        packer, whole = Packer(PackedPixels.blank(image.planes, image.shape)), Box.of(image.shape)
 
         def fill(plane: int, own: Work) -> None:
             def fill_tile(tile: Box) -> None:
+                if not wanted(plane, tile):
+                    packer.add(plane, tile, np.broadcast_to(np.uint8(0), (1, *tile.shape)))
+                    return
                 for block in self.blocks(view, tile, own):
                     on_block(block)
                     packer.add(plane, block.box, block.values)
 
-            view = self.view(image, plane)
-            list(own.map(fill_tile, self.tiles(view, Box.of(image.shape), own.threads)))
+            if wanted(plane, whole):
+                view = self.view(image, plane)
+                list(own.map(fill_tile, self.tiles(view, whole, own.threads)))
 
         list(work.spread(fill, range(image.planes)))
         return packer.packed

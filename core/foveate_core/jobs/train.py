@@ -6,23 +6,25 @@ from datetime import datetime
 from foveate_core.compiled import hold_blas_to_one_thread
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.fit import fitted, is_grey
+from foveate_core.jobs.habits import with_habits
+from foveate_core.models.ntree import NTreeModel
 from foveate_core.models.ntree_masks import train_from_masks
-from foveate_core.models.ntree_strokes import train_from_strokes
+from foveate_core.models.ntree_strokes import draft_only, train_from_strokes
 from foveate_core.models.patches import Patch, find_patches
+from foveate_core.models.scmmo import ScmmoModel
 from foveate_core.models.scmmo_training import train_scmmo
 from foveate_core.models.training_set import TrainingSet
+from foveate_core.project.classes import Class
 from foveate_core.project.images import Image
-from foveate_core.project.model import Arrays, ImageKind, Model, ModelCard
+from foveate_core.project.model import ImageKind, Model, ModelCard
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.sets import LabelledImage
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
 
-def train(
-    project: Project, work: Work, on_draft: Callable[[Model], object] = lambda _: None
-) -> Model:
-    """From strokes, the N-tree first hands a quick and rougher model to `on_draft`."""
+def train(project: Project, work: Work, on_draft: Callable[[Model], object] | None = None) -> Model:
+    """The N-tree first hands a quick and rougher model to `on_draft`."""
     images, settings = project.training_images, project.settings
     if not images:
         raise FoveateError(
@@ -51,22 +53,40 @@ def train(
         )
     hold_blas_to_one_thread()
     data = TrainingSet.of(patches, settings, kind, work.part(0.03, 0.05))
-    taken = [model.card.name for model in project.models]
-    label = settings.method.label
-    name = unused_name(f"{label} {sum(name.startswith(f'{label} ') for name in taken) + 1}", taken)
-    now = datetime.now().astimezone()
-    card = ModelCard(name, now, settings, tuple(classes), kind, project.fingerprint)
 
-    def model(arrays: Arrays) -> Model:
-        return Model(card, {**data.intake.to_arrays(), **arrays})
+    def model(own: NTreeModel | ScmmoModel) -> Model:
+        return Model(_card(project, classes, kind), {**data.intake.to_arrays(), **own.to_arrays()})
 
-    rest = work.part(0.05, 1)
+    def drafted(own: NTreeModel) -> None:
+        if on_draft:
+            on_draft(model(own))
+
+    rest = work.part(0.05, 0.95)
     if settings.method is not Method.NTREE:
-        return model(train_scmmo(data, settings, rest).to_arrays())
-    if data.mask_area:
-        return model(train_from_masks(data, settings, rest).to_arrays())
-    final = train_from_strokes(data, settings, rest, lambda d: on_draft(model(d.to_arrays())))
-    return model(final.to_arrays())
+        final = model(train_scmmo(data, settings, rest))
+    elif not data.mask_area:
+        final = model(train_from_strokes(data, settings, rest, drafted))
+    else:
+        if on_draft:
+            drafted(draft_only(data, settings, work.quiet()))
+        final = model(train_from_masks(data, settings, rest))
+    return with_habits(final, data, work.part(0.95, 1))
+
+
+def _card(project: Project, classes: list[Class], kind: ImageKind) -> ModelCard:
+    taken = [model.card.name for model in project.models if model.card.is_kept]
+    label, images = project.settings.method.label, project.training_images
+    return ModelCard(
+        unused_name(f"{label} {sum(name.startswith(f'{label} ') for name in taken) + 1}", taken),
+        datetime.now().astimezone(),
+        project.settings,
+        tuple(classes),
+        kind,
+        project.fingerprint,
+        taught=tuple(mark for each in images for mark in each.identity),
+        images=len(images),
+        labelled=sum(int(each.labels.counts[1:].sum()) for each in images),
+    )
 
 
 def _common_kind(images: list[Image]) -> ImageKind:

@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from foveate_core.jobs.painting import piece_at
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
 from foveate_core.project.images import Image, Metadata
 from foveate_core.project.packed import PackedPixels
 from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
+from foveate_core.project.runs import painted
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
 
@@ -18,4 +20,5 @@ def warm_up(work: Work) -> None:
     labels = PackedPixels.pack(ArrayPixels(1 + pixels[:, :1] // 128))
     images = ImageSet("noise", images=(LabelledImage(image, labels),))
     project = Project().with_new_class().with_new_class().with_set(images)
-    Segmenter(train(project, work.quiet(1))).segment(image, work.quiet(1))
+    values = Segmenter(train(project, work.quiet(1))).segment(image, work.quiet(1))
+    painted(values, 0, piece_at(values, 0, (0, 0), joins_corners=True), 1)

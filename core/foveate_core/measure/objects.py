@@ -5,18 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from foveate_core.project.runs import FAR, Runs, counting
-
-
-def neighbours(runs: Runs, shift: int, reach: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of a run and one in the next row that lies under it, once that is moved right by
-    `shift` and lengthened by `reach` at each end."""
-    first = np.searchsorted(
-        runs.places(runs.ends), runs.places(runs.starts + shift - reach) + FAR, "right"
-    )
-    last = np.searchsorted(runs.places(runs.starts), runs.places(runs.ends + shift + reach) + FAR)
-    upper, step = counting(last - first)
-    return upper, first[upper] + step
+from foveate_core.compiled import kernel
+from foveate_core.project.box import Shape
+from foveate_core.project.runs import Runs, overlaps
 
 
 @dataclass(frozen=True)
@@ -30,15 +21,7 @@ class Objects:
     @classmethod
     def of(cls, runs: Runs, joins_corners: bool = True) -> "Objects":
         """Pixels that touch at a corner are one object, as in Fiji."""
-        from scipy.sparse import coo_array  # slow to import
-        from scipy.sparse.csgraph import connected_components
-
-        if not (size := len(runs.rows)):
-            return cls(runs, np.empty(0, np.int32), 0)
-        pairs = neighbours(runs, 0, int(joins_corners))
-        links = coo_array((np.ones(len(pairs[0]), bool), pairs), (size, size))
-        count, owners = connected_components(links, directed=False)
-        return cls(runs, owners, count)
+        return cls(runs, *_join(*runs, int(joins_corners)))
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """For each object, the sum of a value of each run."""
@@ -48,6 +31,28 @@ class Objects:
     def pixels(self) -> np.ndarray:
         return self.total(self.runs.lengths).astype(np.int64)
 
+    def on_border(self, shape: Shape) -> np.ndarray:
+        rows, starts, ends = self.runs
+        return (
+            self.total((rows == 0) | (rows == shape[0] - 1) | (starts == 0) | (ends == shape[1]))
+            > 0
+        )
+
+    def shared(self, other: Runs) -> np.ndarray:
+        """The pixels that each object has in common with a region."""
+        own, _, common = overlaps(self.runs, other)
+        return np.bincount(self.owners[own], common.lengths, self.count)
+
+    def chosen(self, marks: np.ndarray) -> Runs:
+        """The runs of the marked objects."""
+        return self.runs.at(marks[self.owners])
+
+    def at(self, row: int, column: int) -> Runs:
+        """The object on a pixel; empty if there is none."""
+        return self.chosen(
+            self.shared(Runs(*np.array([[row], [column], [column + 1]], np.int32))) > 0
+        )
+
     def runs_of(self, number: int) -> Runs:
         order, starts = self._grouped
         return self.runs.at(order[starts[number] : starts[number + 1]])
@@ -56,3 +61,33 @@ class Objects:
     def _grouped(self) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.owners, kind="stable")
         return order, np.searchsorted(self.owners[order], np.arange(self.count + 1))
+
+
+@kernel
+def _join(
+    rows: np.ndarray, starts: np.ndarray, ends: np.ndarray, reach: int
+) -> tuple[np.ndarray, int]:
+    """Union-find, in which a run always points to an earlier one of its object."""
+    parents, above = np.arange(len(rows), dtype=np.int32), 0
+    for run in range(len(rows)):
+        while rows[above] < rows[run] - 1 or (
+            rows[above] < rows[run] and ends[above] + reach <= starts[run]
+        ):
+            above += 1
+        other = above
+        while rows[other] < rows[run] and starts[other] < ends[run] + reach:
+            one, two = run, other
+            while parents[one] != one:
+                parents[one] = parents[parents[one]]
+                one = parents[one]
+            while parents[two] != two:
+                parents[two] = parents[parents[two]]
+                two = parents[two]
+            parents[max(one, two)] = min(one, two)
+            other += 1
+    count = 0
+    for run in range(len(rows)):
+        is_first = parents[run] == run
+        parents[run] = count if is_first else parents[parents[run]]
+        count += is_first
+    return parents, count

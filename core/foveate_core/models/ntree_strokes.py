@@ -7,6 +7,7 @@ them, and one small network learns what the teachers agree on for pixels that no
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from foveate_core.learners.network import (
 from foveate_core.learners.tree_growing import Rules
 from foveate_core.models.ntree import NTreeModel, tree_for
 from foveate_core.models.ntree_samples import Sampler
-from foveate_core.models.ntree_stage import Stage
+from foveate_core.models.ntree_stage import Stage, TapScale
 from foveate_core.models.training_set import TrainingSet
 from foveate_core.project.settings import Settings
 from foveate_core.work import Work
@@ -49,9 +50,42 @@ CORRECTION_SAY, ALL_CORRECTIONS_SAY = 0.002, 0.1
 TEACHERS_HEED = 0.3  # of that, for the pixels that the draft gets wrong
 
 
+class _Start(NamedTuple):
+    """The samples, and a first network that has learned the painted ones."""
+
+    sampler: Sampler
+    scale: TapScale
+    strokes: Lessons
+    unpainted: np.ndarray
+    draft: Network
+
+    def model(self, network: Network) -> NTreeModel:
+        return NTreeModel.empty().then(Stage(self.sampler.tree, self.scale, network))
+
+
+def draft_only(data: TrainingSet, settings: Settings, work: Work) -> NTreeModel:
+    start = _start(data, settings, work)
+    return start.model(start.draft)
+
+
 def train_from_strokes(
     data: TrainingSet, settings: Settings, work: Work, on_draft: Callable[[NTreeModel], object]
 ) -> NTreeModel:
+    start, seed = _start(data, settings, work), settings.seed
+    on_draft(start.model(start.draft))
+    sampler, strokes = start.sampler, start.strokes
+    wrong = _corrections(strokes, _opinion(start.draft, strokes.taps))
+    weights = strokes.weights + TEACHERS_HEED * wrong
+    heeded = strokes._replace(weights=weights / weights.sum())
+    teachers = _Teachers(sampler.tree, heeded, sampler.variation(TEACHER_NOISE), seed)
+    lessons = teachers.teach(start.unpainted, work.part(0.2, 0.65))
+    still = sampler.variation(dict.fromkeys(Tap, 0.05))
+    still = still._replace(contrast=0 * still.contrast)
+    student = replace(STUDENT, widths=(60, 48)) if len(data.values) > 16 else STUDENT
+    return start.model(train_network(lessons, still, student, seed, work.part(0.65, 1)))
+
+
+def _start(data: TrainingSet, settings: Settings, work: Work) -> _Start:
     tree, seed = tree_for(settings.ntree, data.intake.channels, 0), settings.seed
     sampler, picks = Sampler(data, NTreeModel.empty(), tree), data.pick(PAINTED, BALANCE, seed)
     scale = sampler.fit_scale(picks, work.part(0, 0.05))
@@ -69,20 +103,10 @@ def train_from_strokes(
     targets = (np.eye(count) * (1 - SMOOTHING) + SMOOTHING / count).astype(np.float32)
     weights = np.concatenate([each.weights for each in picks])
     strokes = Lessons(taps[known >= 0], targets[known[known >= 0]], weights)
-    variation = sampler.variation(TEACHER_NOISE)
-
-    def model(network: Network) -> NTreeModel:
-        return NTreeModel.empty().then(Stage(tree, scale, network))
-
-    draft = train_network(strokes, variation, DRAFT, seed, work.part(0.15, 0.2))
-    on_draft(model(draft))
-    weights = weights + TEACHERS_HEED * _corrections(strokes, _opinion(draft, strokes.taps))
-    teachers = _Teachers(tree, strokes._replace(weights=weights / weights.sum()), variation, seed)
-    lessons = teachers.teach(taps[known < 0], work.part(0.2, 0.65))
-    still = sampler.variation(dict.fromkeys(Tap, 0.05))
-    still = still._replace(contrast=0 * still.contrast)
-    student = replace(STUDENT, widths=(60, 48)) if count > 16 else STUDENT
-    return model(train_network(lessons, still, student, seed, work.part(0.65, 1)))
+    draft = train_network(
+        strokes, sampler.variation(TEACHER_NOISE), DRAFT, seed, work.part(0.15, 0.2)
+    )
+    return _Start(sampler, scale, strokes, taps[known < 0], draft)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,12 @@
 """The pixels that a round brush covers."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from foveate_core.project.box import Box, Shape
+from foveate_core.project.packed import CHUNK
 
 Point = tuple[float, float]  # row, column; pixel (0, 0) spans 0 to 1
 
@@ -15,13 +19,18 @@ def brush_centre(point: Point, size: int) -> Point:
     )
 
 
-def sweep(start: Point, end: Point, size: int, shape: Shape) -> tuple[Box, np.ndarray]:
-    """A box, and marks for its pixels that the brush passes over between two points."""
+def sweep(start: Point, end: Point, size: int, shape: Shape) -> Iterator[tuple[Box, np.ndarray]]:
+    """Boxes, and marks for their pixels that the brush passes over between two points."""
     (y0, x0), (y1, x1) = brush_centre(start, size), brush_centre(end, size)
-    ends = Box(int(min(y0, y1)), int(min(x0, x1)), int(max(y0, y1)) + 1, int(max(x0, x1)) + 1)
-    box = ends.grown(size // 2 + 1).clipped(Box.of(shape))
-    y = (box.top + np.arange(box.shape[0], dtype=np.float32) + 0.5 - y0)[:, None]
-    x = box.left + np.arange(box.shape[1], dtype=np.float32) + 0.5 - x0
     dy, dx = y1 - y0, x1 - x0
-    along = ((y * dy + x * dx) / max(dy * dy + dx * dx, 1)).clip(0, 1)
-    return box, (y - along * dy) ** 2 + (x - along * dx) ** 2 <= size * size / 4
+
+    def squared_distance(y: Any, x: Any) -> Any:
+        along = np.clip(((y - y0) * dy + (x - x0) * dx) / max(dy * dy + dx * dx, 1), 0, 1)
+        return (y - y0 - along * dy) ** 2 + (x - x0 - along * dx) ** 2
+
+    ends = Box(int(min(y0, y1)), int(min(x0, x1)), int(max(y0, y1)) + 1, int(max(x0, x1)) + 1)
+    whole = ends.grown(size // 2 + 1).clipped(Box.of(shape))
+    for cell in whole.aligned(CHUNK).tiles(CHUNK, CHUNK):
+        if squared_distance(cell.top + CHUNK / 2, cell.left + CHUNK / 2) <= (CHUNK + size / 2) ** 2:
+            y, x = np.ogrid[(box := cell.clipped(whole)).slices]
+            yield box, squared_distance(y + 0.5, x + 0.5) <= size * size / 4

@@ -1,13 +1,15 @@
 """A trained model as it is kept: plain values and arrays, and all that segmenting needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import numpy as np
 
 from foveate_core.project.classes import Class
 from foveate_core.project.images import PixelSize
+from foveate_core.project.score import Score
+from foveate_core.project.sets import LabelledImage, new_key
 from foveate_core.project.settings import Settings
 
 Arrays = Mapping[str, np.ndarray]
@@ -33,6 +35,15 @@ class ModelCard:
     classes: tuple[Class, ...]  # those that had labels, in the order of the model's outputs
     kind: ImageKind
     lessons: int  # the project's fingerprint at training
+    taught: tuple[int, ...] = ()  # the identities of the images that it learned from
+    images: int = 0
+    labelled: int = 0  # pixels
+    is_kept: bool = False  # if not, the next training replaces it
+    score: Score | None = None
+    key: str = field(default_factory=new_key)
+
+    def knows(self, image: LabelledImage) -> bool:
+        return not set(self.taught).isdisjoint(image.identity)
 
 
 @dataclass(frozen=True, eq=False)

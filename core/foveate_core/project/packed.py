@@ -59,7 +59,7 @@ class PackedPixels:
         """The pixels of each of the 256 values, for a stack of bytes."""
         counts = np.zeros(256, np.int64)
         for chunk in self.chunks.values():
-            counts += _byte_counts(chunk)
+            counts += chunk_counts(chunk)
         counts[0] += prod(self.shape) - counts.sum()
         return counts
 
@@ -107,21 +107,38 @@ class PackedPixels:
 
     def over(self, other: "PackedPixels") -> "PackedPixels":
         """These values, and those of `other` where these are 0."""
-        both = {}
-        for key in self.chunks.keys() & other.chunks.keys():
-            top, bottom = self.inflate(self.chunks[key]), self.inflate(other.chunks[key])
-            both[key] = self.deflate(np.where(top > 0, top, bottom))
+        shared = self.chunks.keys() & other.chunks.keys()
+        both = {key: self._covering(self.chunks[key], other.chunks[key]) for key in shared}
         return replace(self, chunks={**other.chunks, **self.chunks, **both})
+
+    def outside(self, mask: "PackedPixels") -> "PackedPixels":
+        """A copy with 0 wherever `mask` is not."""
+        changes = {
+            key: self.deflate(
+                self.inflate(self.chunks[key]) * (mask.inflate(mask.chunks[key]) == 0)
+            )
+            for key in self.chunks.keys() & mask.chunks.keys()
+        }
+        return self.changed(changes) if changes else self
+
+    def by_plane(self) -> list["PackedPixels"]:
+        """For each plane, a copy in which the others are empty."""
+        groups: list[dict[ChunkKey, bytes]] = [{} for _ in range(self.shape[0])]
+        for key, chunk in self.chunks.items():
+            groups[key[0]][key] = chunk
+        return [replace(self, chunks=chunks) for chunks in groups]
 
     def moved(self, places: Sequence[int], planes: int) -> "PackedPixels":
         """A stack of `planes`, with plane k at `places[k]`. Where planes meet, the first wins."""
-        groups: dict[int, dict[ChunkKey, bytes]] = {}
-        for (plane, top, left), chunk in self.chunks.items():
-            groups.setdefault(plane, {})[places[plane], top, left] = chunk
-        stack = PackedPixels((planes, *self.shape[1:]), self.dtype)
-        for plane in sorted(groups):
-            stack = stack.over(replace(stack, chunks=groups[plane]))
-        return stack
+        chunks: dict[ChunkKey, bytes] = {}
+        for (plane, top, left), chunk in sorted(self.chunks.items()):
+            key = places[plane], top, left
+            chunks[key] = self._covering(chunks[key], chunk) if key in chunks else chunk
+        return PackedPixels((planes, *self.shape[1:]), self.dtype, chunks)
+
+    def _covering(self, upper: bytes, lower: bytes) -> bytes:
+        values = self.inflate(upper)
+        return self.deflate(np.where(values > 0, values, self.inflate(lower)))
 
     def cells(self, box: Box) -> Iterator[Box]:
         """The places of the chunks that `box` touches."""
@@ -147,7 +164,7 @@ class PackedPixels:
 
 
 @lru_cache(20_000)  # a stroke leaves most chunks as they were
-def _byte_counts(chunk: bytes) -> np.ndarray:
+def chunk_counts(chunk: bytes) -> np.ndarray:
     return count_bytes(np.frombuffer(imagecodecs.deflate_decode(chunk), np.uint8))
 
 

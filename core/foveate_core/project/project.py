@@ -4,12 +4,14 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from foveate_core.errors import FoveateError
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
+from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.model import Model
 from foveate_core.project.packed import PackedPixels
 from foveate_core.project.reading import Correction, Likeness, Reading
@@ -24,17 +26,75 @@ class Project:
     settings: Settings = field(default_factory=Settings)
     models: tuple[Model, ...] = ()
     reading: Reading = field(default_factory=Reading)
+    cleanup: Cleanup = field(default_factory=Cleanup)
+    measuring: Measuring = field(default_factory=Measuring)
+    chosen: str = ""  # the key of an earlier model that the user has gone back to
+
+    # Models
 
     @property
     def model(self) -> Model | None:
-        """The current model, which is the newest."""
-        return self.models[-1] if self.models else None
+        """The current model: the chosen one, or else the newest."""
+        newest = self.models[-1] if self.models else None
+        return next((each for each in self.models if each.card.key == self.chosen), newest)
 
     def with_model(self, model: Model) -> "Project":
-        """Its classes may have been renamed or deleted while it was being trained."""
-        classes = tuple(self.class_of(each.value) or _deleted(each) for each in model.card.classes)
-        model = replace(model, card=replace(model.card, classes=classes))
-        return replace(self, models=(*self.models, model))
+        """It replaces any that is not kept. Its classes may have changed while it was trained."""
+        kept = (each for each in self.models if each.card.is_kept)
+        return replace(self, models=(*kept, self._in_step(model, model.card.classes)), chosen="")
+
+    def keeping(self, model: Model, **facts: Any) -> "Project":
+        """Keep a model for good, even if it has been replaced meanwhile, with any new facts."""
+        if not any(each.card.key == model.card.key for each in self.models):
+            taken = [each.card.name for each in self.models if each.card.is_kept]
+            card = replace(model.card, name=unused_name(model.card.name, taken))
+            own = self._in_step(replace(model, card=card), card.classes)
+            return replace(self, models=(*self.models[:-1], own, *self.models[-1:])).keeping(
+                model, **facts
+            )
+        return self.with_card(model.card.key, is_kept=True, **facts)
+
+    def with_card(self, key: str, **facts: Any) -> "Project":
+        if "name" in facts:
+            others = [each.card.name for each in self.models if each.card.key != key]
+            facts["name"] = _checked_name(facts["name"], others, "model")
+        models = (
+            replace(m, card=replace(m.card, **facts)) if m.card.key == key else m
+            for m in self.models
+        )
+        return replace(self, models=tuple(models))
+
+    def without_model(self, key: str) -> "Project":
+        models = tuple(each for each in self.models if each.card.key != key)
+        return replace(self, models=models, chosen="" if key == self.chosen else self.chosen)
+
+    def with_models_of(self, other: "Project") -> "Project":
+        """Training is no edit, so models outlast undo and redo. Their classes' names follow."""
+
+        def followed(model: Model) -> Model:
+            own = [c for c in model.card.classes if other.class_of(c.value) in (c, None)]
+            return self._in_step(model, own)
+
+        return replace(self, models=tuple(map(followed, other.models)), chosen=other.chosen)
+
+    def only_model(self) -> "Project":
+        """All that is needed to segment and measure, and nothing of the images."""
+        models = [
+            replace(m, card=replace(m.card, is_kept=True)) for m in filter(None, [self.model])
+        ]
+        return replace(self, sets=(), models=tuple(models), chosen="")
+
+    def _in_step(self, model: Model, classes: Sequence[Class]) -> Model:
+        """With those of its classes named as they are in this project."""
+        new = tuple(
+            (self.class_of(c.value) or _deleted(c)) if c in classes else c
+            for c in model.card.classes
+        )
+        return (
+            model
+            if new == model.card.classes
+            else replace(model, card=replace(model.card, classes=new))
+        )
 
     @cached_property
     def fingerprint(self) -> int:
@@ -116,6 +176,11 @@ class Project:
     def class_of(self, value: int) -> Class | None:
         return next((each for each in self.classes if each.value == value), None)
 
+    def name_of(self, value: int) -> str:
+        """Of any value that a result may hold."""
+        known = (*self.classes, *(self.model.card.classes if self.model else ()))
+        return next((each.name for each in known if each.value == value), "No class")
+
     def class_named(self, name: str) -> Class | None:
         return next((c for c in self.classes if c.name.casefold() == name.casefold()), None)
 
@@ -155,23 +220,32 @@ class Project:
         )
         return replace(self, classes=swapped(self.classes), models=tuple(models))
 
-    def without_class(self, value: int) -> "Project":
-        """Its labels become "no class". Other classes keep their values.
+    def without_class(self, value: int, heir: int = NO_CLASS) -> "Project":
+        """Its labels go to `heir`. Other classes keep their values.
 
         Models that were trained on it still predict it, under a name that says so.
         """
         if (old := self.class_of(value)) is None:
             return self
         table = np.arange(256, dtype=np.uint8)
-        table[value] = NO_CLASS
-        labels = {key: image.labels.looked_up(table) for key, image in self.images.items()}
-        classes = tuple(each for each in self.classes if each.value != value)
-        project = self._with_swapped(old, _deleted(old))
-        return replace(project.with_labels(labels), classes=classes)
+        table[value] = heir if self.class_of(heir) else NO_CLASS
+        images = (each for each in self.images.values() if each.labels.counts[value])
+        project = self.with_labels({each.key: each.labels.looked_up(table) for each in images})
+        measuring = replace(
+            self.measuring,
+            outside=tuple(each for each in self.measuring.outside if each != value),
+            unlisted=tuple(each for each in self.measuring.unlisted if each != value),
+        )
+        return replace(
+            project._with_swapped(old, _deleted(old)),
+            classes=tuple(each for each in self.classes if each.value != value),
+            cleanup=self.cleanup.with_class(Tidying(value)),
+            measuring=measuring,
+        )
 
 
 def _deleted(old: Class) -> Class:
-    return replace(old, name=f"{old.name} (deleted)")
+    return replace(old, name=old.name.removesuffix(" (deleted)") + " (deleted)")
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.compiled import kernel
-from foveate_core.project.box import Box
+from foveate_core.project.box import Box, Shape
 from foveate_core.project.packed import CHUNK, PackedPixels
 
 FAR = 2**32  # beyond any column, so that row × FAR + column sorts as pixels are read
@@ -42,6 +42,17 @@ class Runs(NamedTuple):
     def at(self, chosen: np.ndarray | slice) -> "Runs":
         return Runs(self.rows[chosen], self.starts[chosen], self.ends[chosen])
 
+    def moved(self, down: int, right: int) -> "Runs":
+        return Runs(self.rows + down, self.starts + right, self.ends + right)
+
+    def complement(self, shape: Shape) -> "Runs":
+        """The rest of a plane. Here the runs may touch."""
+        lines = np.arange(shape[0], dtype=np.int64) * FAR
+        starts = np.sort(np.append(lines, self.places(self.ends)))
+        ends = np.sort(np.append(self.places(self.starts), lines + shape[1]))
+        rest = Runs(*(each.astype(np.int32) for each in (starts // FAR, starts % FAR, ends % FAR)))
+        return rest.at(rest.lengths > 0)
+
     def places(self, columns: np.ndarray) -> np.ndarray:
         """A number for a column of each run's row, which rises in reading order."""
         return self.rows.astype(np.int64) * FAR + columns
@@ -65,11 +76,13 @@ def runs_by_value(stack: PackedPixels, plane: int) -> dict[int, Runs]:
 
 def painted(stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarray) -> PackedPixels:
     """A copy with a value, or one for each run, on the runs. Where they overlap, the last wins."""
+    if not len(runs.rows):
+        return stack
     bands = runs.rows // CHUNK
     order = np.argsort(bands, kind="stable")
     each = np.broadcast_to(values, len(order)).astype(stack.dtype)
     changes = {}
-    for own in np.split(order, np.flatnonzero(np.diff(bands[order])) + 1) if len(order) else ():
+    for own in np.split(order, np.flatnonzero(np.diff(bands[order])) + 1):
         part = runs.at(own)
         cells = list(stack.cells(part.box))
         box = Box(*cells[0][:2], *cells[-1][2:])
@@ -81,6 +94,16 @@ def painted(stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarra
             if (new[where] != old[where]).any():
                 changes[plane, cell.top, cell.left] = stack.deflate(new[where])
     return stack.changed(changes)
+
+
+def overlaps(one: Runs, other: Runs) -> tuple[np.ndarray, np.ndarray, Runs]:
+    """The indices of the runs of each that overlap, and the pixels that they share."""
+    first = np.searchsorted(other.places(other.ends), one.places(one.starts), "right")
+    last = np.searchsorted(other.places(other.starts), one.places(one.ends))
+    own, step = counting(last - first)
+    theirs = first[own] + step
+    starts = np.maximum(one.starts[own], other.starts[theirs])
+    return own, theirs, Runs(one.rows[own], starts, np.minimum(one.ends[own], other.ends[theirs]))
 
 
 def counting(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -34,6 +34,7 @@ class LabelledImage:
     source: Source = Source()
     key: str = field(default_factory=new_key)  # stays the same through edits
     correction: Correction | None = None
+    left_out: PackedPixels | None = None  # 1 where it is not to be measured
 
     @classmethod
     def of(
@@ -49,6 +50,17 @@ class LabelledImage:
         return self.correction.applied(self.stored) if self.correction else self.stored
 
     @property
+    def excluded(self) -> PackedPixels:
+        return self.left_out or PackedPixels(self.labels.shape, self.labels.dtype)
+
+    @property
+    def identity(self) -> tuple[int, ...]:
+        """Numbers that copies of it share: of its pixels, and of its file."""
+        pixels, source = self.stored.pixels, self.source
+        own = [pixels.checksum] if isinstance(pixels, PackedPixels) else []
+        return *own, *([source.fingerprint + (source.scene << 32)] if source.paths else [])
+
+    @property
     def has_labels(self) -> bool:
         return bool(self.labels.chunks)
 
@@ -60,7 +72,7 @@ class LabelledImage:
     @property
     def stacks(self) -> dict[str, PackedPixels]:
         """What the project holds of it."""
-        own = {"pixels": self.stored.pixels, "labels": self.labels}
+        own = {"pixels": self.stored.pixels, "labels": self.labels, "excluded": self.left_out}
         return {name: stack for name, stack in own.items() if isinstance(stack, PackedPixels)}
 
     def corrected(self, correction: Correction | None) -> "LabelledImage":
@@ -69,7 +81,8 @@ class LabelledImage:
         after = (correction or Correction.of(self.stored)).layout(self.stored)
         planes = (np.argsort(after, axis=None) // after.shape[1])[before[:, 0]]
         labels = self.labels.moved(planes.tolist(), len(after))
-        return replace(self, labels=labels, correction=correction)
+        left_out = self.left_out and self.left_out.moved(planes.tolist(), len(after))
+        return replace(self, labels=labels, correction=correction, left_out=left_out)
 
 
 class Role(StrEnum):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from math import floor, log10
 
 import numpy as np
 from PIL import Image as Pillow
@@ -15,8 +14,9 @@ from foveate_core.project.classes import Class, palette
 from foveate_core.project.images import Image
 from foveate_core.project.packed import PackedPixels
 from foveate_core.project.pixels import ArrayPixels, Rearranged
+from foveate_core.viewing.axes import scale_bar
 from foveate_core.viewing.looks import Look, coloured, settled, survey, usual_looks
-from foveate_core.viewing.pyramid import Pyramid, level_within, reduced_classes
+from foveate_core.viewing.pyramid import Pyramid, level_within, reduced_classes, shape_at
 from foveate_core.work import Work
 
 LARGEST, SMALLEST = 4096, 512  # the longer side of an exported overlay
@@ -50,6 +50,19 @@ def overlaid(
     return np.asarray(colours * (1 - strength) + palette(classes)[own] * strength).astype(np.uint8)
 
 
+def agreement_picture(
+    true: PackedPixels, found: PackedPixels, plane: int, value: int
+) -> np.ndarray:
+    """One class: the truth in yellow and the result in blue, so white where both are."""
+    level = level_within((true.shape[2], true.shape[3]), 1024)
+    box = Box.of(shape_at(true.shape, level))
+    is_true, is_found = (
+        reduced_classes(each, plane, level, box) == value for each in (true, found)
+    )
+    colours = np.array([(110, 110, 110), (255, 214, 0), (30, 90, 255), (255, 255, 255)], np.uint8)
+    return np.asarray(colours[is_true + 2 * is_found])
+
+
 def edges(values: np.ndarray) -> np.ndarray:
     """Marks the pixels that have a neighbour of another value."""
     marks = np.zeros(values.shape, bool)
@@ -58,17 +71,6 @@ def edges(values: np.ndarray) -> np.ndarray:
         out[1:] |= differs
         out[:-1] |= differs
     return marks
-
-
-def scale_bar(step: float | None, longest: float) -> tuple[float, str]:
-    """A round length of at most `longest` pixels, each `step` µm wide: in pixels, and in words."""
-    most = longest * (step or 1)
-    power = 10.0 ** floor(log10(most))
-    length = next(power * digit for digit in (5, 2, 1, 0.5) if power * digit <= most)
-    if step is None:
-        return length, f"{length:g} px"
-    unit, size = ("mm", 1e3) if length >= 1e3 else ("µm", 1) if length >= 1 else ("nm", 1e-3)
-    return length / step, f"{length / size:g} {unit}"
 
 
 def captioned(colours: np.ndarray, image: Image, classes: Sequence[Class]) -> Pillow.Image:

@@ -28,6 +28,13 @@ def box_at(box: Box, level: int) -> Box:
     return Box(box.top >> level, box.left >> level, -(-box.bottom >> level), -(-box.right >> level))
 
 
+def tiles_at(shape: tuple[int, ...], level: int, box: Box) -> list[Box]:
+    """Those that a box of the level touches."""
+    whole = Box.of(shape_at(shape, level))
+    corners = (each[:2] for each in box.clipped(whole).aligned(TILE).tiles(TILE, TILE))
+    return [Box(0, 0, TILE, TILE).moved(*corner).clipped(whole) for corner in corners]
+
+
 @dataclass(frozen=True)
 class Pyramid:
     """Uses the file's own levels where it has them, and otherwise averages."""
@@ -37,12 +44,6 @@ class Pyramid:
     cache: ArrayCache
     key: object = None  # tells these pixels from others in the cache
 
-    def tiles(self, level: int, box: Box) -> list[Box]:
-        """Those that a box of the level touches."""
-        whole = Box.of(shape_at(self.pixels.shape, level))
-        corners = (each[:2] for each in box.clipped(whole).aligned(TILE).tiles(TILE, TILE))
-        return [Box(0, 0, TILE, TILE).moved(*corner).clipped(whole) for corner in corners]
-
     def tile(self, level: int, box: Box, work: Work) -> np.ndarray:
         """(channels, rows, columns)"""
         key = self.key, self.plane, level, box
@@ -51,7 +52,7 @@ class Pyramid:
     def whole(self, level: int, work: Work) -> np.ndarray:
         box = Box.of(shape_at(self.pixels.shape, level))
         values = np.empty((self.pixels.shape[1], *box.shape), self.pixels.dtype)
-        tiles = self.tiles(level, box)
+        tiles = tiles_at(self.pixels.shape, level, box)
         for at, own in zip(
             tiles, work.map(lambda t: self.tile(level, t, work), tiles), strict=True
         ):
@@ -71,7 +72,7 @@ class Pyramid:
                 return values[:, y - y[0]][:, :, x - x[0]]
         values = np.empty((self.pixels.shape[1], *box.shape), self.pixels.dtype)
         finer = self.tile if level > KEPT_FROM else self._made
-        for part in self.tiles(level - 1, Box(*(2 * each for each in box))):
+        for part in tiles_at(self.pixels.shape, level - 1, Box(*(2 * each for each in box))):
             values[:, *box_at(part, 1).within(box).slices] = _halved(finer(level - 1, part, work))
         return values
 

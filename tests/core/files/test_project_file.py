@@ -36,7 +36,7 @@ project = open_project(path, Work()).with_new_class("added")
 def project():
     pixels, truth = cells(0, (300, 270), 3)
     project = project_of((image_of(pixels, "Zelle ä/細胞.tif"), strokes(truth)), settings=SCMMO)
-    project = project.with_model(train(project, Work()))
+    project = project.keeping(train(project, Work()))
     project = replace(project, settings=Settings(exposure_varies=True, seed=5))
     project = project.with_model(train(project, Work()))
     stack = np.random.default_rng(0).normal(size=(6, 2, 20, 30))

@@ -85,7 +85,7 @@ points = st.tuples(st.floats(0, 79.9), st.floats(0, 79.9))
 
 @given(points, points, st.integers(1, 12))
 def test_a_sweep_has_no_gaps_and_covers_both_ends(start, end, size):
-    box, covered = sweep(start, end, size, (80, 80))
+    ((box, covered),) = sweep(start, end, size, (80, 80))
     plane = np.zeros((80, 80), bool)
     plane[box.slices] = covered
     assert ndimage.label(plane, np.ones((3, 3)))[1] == 1
@@ -94,7 +94,7 @@ def test_a_sweep_has_no_gaps_and_covers_both_ends(start, end, size):
 
 @pytest.mark.parametrize("size", [1, 2, 3, 8, 15])
 def test_a_dab_is_as_wide_as_the_brush(size):
-    _, covered = sweep((40.3, 40.8), (40.3, 40.8), size, (80, 80))
+    ((_, covered),) = sweep((40.3, 40.8), (40.3, 40.8), size, (80, 80))
     assert covered.any(0).sum() == covered.any(1).sum() == size
 
 

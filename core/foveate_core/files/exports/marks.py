@@ -16,6 +16,7 @@ from foveate_core.project.classes import Class
 
 CLASSES, OTHER = "Foveate segmentation", "Foveate result"  # class values, and anything else
 GEOJSON_START = json.dumps({"type": "FeatureCollection", "creator": OTHER})[:-1]
+HTML_START = f"<!DOCTYPE html><!-- {OTHER} -->"
 LEGEND_TAG = 65100  # in an OME-TIFF, which has no ImageJ Info
 
 
@@ -35,15 +36,20 @@ def legend_in(path: Path) -> list[Class] | None:
     return classes if mark == CLASSES else None
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[Path]:
-    """`replacing`, for a result."""
+def require_ours(path: Path) -> None:
     with explained(path.parent):
         if path.exists() and not is_ours(path):
             raise FoveateError(
                 f'"{path}" exists and is not a Foveate result, so it was left as it is. '
                 "Choose another name or folder."
             )
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """`replacing`, for a result."""
+    require_ours(path)
+    with explained(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
         yield draft
@@ -72,8 +78,16 @@ def _mark(path: Path) -> tuple[str, str, list[str]]:
         if kind == ".zip":
             with zipfile.ZipFile(path) as archive:
                 return archive.comment.decode(), "", []
+        if kind == ".xlsx":  # Excel names whoever saves it next, and then it is theirs
+            with zipfile.ZipFile(path) as archive:
+                return (
+                    OTHER * (archive.read("docProps/core.xml").count(OTHER.encode()) == 2),
+                    "",
+                    [],
+                )
         with path.open("rb") as stream:
-            return OTHER * (stream.read(len(GEOJSON_START)) == GEOJSON_START.encode()), "", []
+            starts = GEOJSON_START.encode(), HTML_START.encode()
+            return OTHER * stream.read(200).startswith(starts), "", []
     return "", "", []
 
 

@@ -35,7 +35,7 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
             points = np.concatenate(rings)
             (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
             roi = ImagejRoi(name=f"{kind.name}-{number}", props=f"class: {kind.name}\n")
-            roi.stroke_color, roi.group = bytes.fromhex(f"ff{kind.colour[1:]}"), kind.value
+            roi.stroke_color = bytes.fromhex(f"ff{kind.colour[1:]}")
             if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:
                 roi.roitype, roi.n_coordinates = ROI_TYPE.TRACED, len(points)
                 roi.integer_coordinates = points - (left, top)

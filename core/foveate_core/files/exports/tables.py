@@ -17,16 +17,13 @@ Row = Sequence[str | float | None]
 class Table:
     """Gathers rows on disk, so that memory stays flat, and appears only when it is saved."""
 
-    def __init__(self, path: Path, columns: Sequence[str]) -> None:
+    def __init__(self, path: Path, columns: Sequence[str], more: Sequence[str] = ()) -> None:
+        """It replaces only a table that begins with the same `columns`."""
         self._path, self._is_ascii = path, True
+        require_table(path, columns)
         with explained(path):
-            if path.exists() and not is_table(path, columns):
-                raise FoveateError(
-                    f'"{path}" exists and is not a table that Foveate wrote. '
-                    "Move it, or choose another folder."
-                )
             self._rows = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
-        self.add([columns])
+        self.add([[*columns, *more]])
 
     def add(self, rows: Iterable[Row]) -> None:
         cells = [[_cell(value) for value in row] for row in rows]
@@ -50,12 +47,23 @@ class Table:
 def _cell(value: str | float | None) -> str:
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
-    return "" if value is None else f"{value:.8g}" if isinstance(value, float) else str(value)
+    if value is None or value != value:  # NaN
+        return ""
+    return f"{value:.8g}" if value % 1 else str(int(value))
 
 
 def is_table(path: Path, columns: Sequence[str]) -> bool:
-    """Whether `path` holds a table with these columns."""
+    """Whether `path` holds a table that begins with these columns."""
     with suppress(OSError), path.open("rb") as stream:
-        first = stream.readline(1000).removeprefix(codecs.BOM_UTF8)
-        return first.strip() == ",".join(columns).encode()
+        first = stream.readline(1000).removeprefix(codecs.BOM_UTF8).strip()
+        return first.split(b",")[: len(columns)] == [each.encode() for each in columns]
     return False
+
+
+def require_table(path: Path, columns: Sequence[str]) -> None:
+    with explained(path):
+        if path.exists() and not is_table(path, columns):
+            raise FoveateError(
+                f'"{path}" exists and is not a table that Foveate wrote. '
+                "Move it, or choose another folder."
+            )

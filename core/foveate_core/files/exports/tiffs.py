@@ -50,7 +50,8 @@ def write_probabilities(
         return probabilities[channel].read(plane, box)[0]
 
     names = [each.name for each in classes]
-    _write(path, read, image, "f4", names, "Probability of each class", {"software": OTHER}, work)
+    info = "\n".join(f"channel {k} = probability of {name}" for k, name in enumerate(names, 1))
+    _write(path, read, image, "f4", names, info, {"software": OTHER}, work)
 
 
 def _write(

@@ -14,6 +14,7 @@ from foveate_core.files.names import bare, folded, readable
 from foveate_core.project.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.project.reading import Reading
+from foveate_core.work import Work
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,11 @@ class Input:
         return out / output / ("_".join(filter(None, (stem, part))) + output.suffix)
 
 
-def plan_batch(given: Sequence[Path], reading: Reading) -> list[Input]:
+def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Input]:
     """Each input gets results of its own. Earlier results are left out."""
-    found = {path: name for path, name in expand(given).items() if not is_ours(path)}
+    files = expand(given, check=work.check)
+    marks = work.quiet(1).map(is_ours, list(files))
+    found = {path: name for (path, name), own in zip(files.items(), marks, strict=True) if not own}
     if not found:
         places = ", ".join(f'"{path}"' for path in given)
         raise FoveateError(f"There are no images to segment in {places}.")

@@ -1,0 +1,64 @@
+"""What is drawn over the image in the screen's own pixels."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from foveate_app.canvas.viewport import Viewport
+from foveate_core.project.images import PixelSize
+from foveate_core.viewing.axes import scale_bar
+
+MARGIN = 12
+SHADE = QColor(0, 0, 0, 165)
+
+
+def draw_line(painter: QPainter, path: QPainterPath, colour: str, width: float = 1.5) -> None:
+    """With a dark rim, so that it shows on any image."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.strokePath(path, QPen(SHADE, width + 2))
+    painter.strokePath(path, QPen(QColor(colour), width))
+
+
+def draw_ring(
+    painter: QPainter, centre: QPointF, radius: float, colour: str, width: float = 1.5
+) -> None:
+    path = QPainterPath()
+    path.addEllipse(centre, radius, radius)
+    draw_line(painter, path, colour, width)
+
+
+def draw_scale_bar(painter: QPainter, viewport: Viewport, size: PixelSize | None) -> None:
+    length, words = scale_bar(size.x if size else None, 130 / viewport.zoom)
+    bar, metrics = length * viewport.zoom, painter.fontMetrics()
+    plate = QRectF(
+        MARGIN, 0, max(bar, metrics.horizontalAdvance(words)) + 16, metrics.height() + 14
+    )
+    plate.moveBottom(viewport.size.height() - MARGIN)
+    _draw_plate(painter, plate, "")
+    painter.drawText(plate.adjusted(0, 2, 0, -10), Qt.AlignmentFlag.AlignCenter, words)
+    painter.fillRect(QRectF(plate.center().x() - bar / 2, plate.bottom() - 9, bar, 3), "white")
+
+
+def draw_comparison(painter: QPainter, viewport: Viewport, names: Sequence[str]) -> None:
+    """A line down the middle, with a model's name on each side."""
+    middle, metrics = (viewport.size.width() + 1) // 2, painter.fontMetrics()
+    path = QPainterPath(QPointF(middle, 0))
+    path.lineTo(middle, viewport.size.height())
+    draw_line(painter, path, "white")
+    for side, name in zip((-1, 1), names, strict=True):
+        words = metrics.elidedText(name, Qt.TextElideMode.ElideRight, middle - 4 * MARGIN)
+        plate = QRectF(0, 0, metrics.horizontalAdvance(words) + 16, metrics.height() + 8)
+        plate.moveCenter(
+            QPointF(middle + side * (plate.width() / 2 + 8), MARGIN + plate.height() / 2)
+        )
+        _draw_plate(painter, plate, words)
+
+
+def _draw_plate(painter: QPainter, plate: QRectF, words: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(SHADE)
+    painter.drawRoundedRect(plate, 4, 4)
+    painter.setPen(QColor("white"))
+    painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, words)

@@ -1,0 +1,154 @@
+"""How accurate the model is, on labels that it did not learn from."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QTabWidget, QWidget
+
+from foveate_app import theme
+from foveate_app.dialogs.accuracy_objects import ObjectTabs
+from foveate_app.document import Document
+from foveate_app.tasks import Latest
+from foveate_app.widgets import button, column, fill_table, having, holder, row, table
+from foveate_core.errors import FoveateError
+from foveate_core.jobs.evaluate import Evaluation, evaluate
+from foveate_core.project.project import Project
+from foveate_core.project.score import Basis
+from foveate_core.project.settings import Method
+from foveate_core.work import Work
+
+FIGURES = {"tp": "Found (TP %)", "precision": "Precision (%)", "f1": "F1 (%)", "iou": "IoU (%)"}
+MEANINGS = (
+    "Found: how much of the class was found. Precision: how much of what was found is right. F1 "
+    "and IoU combine the two."
+)
+
+
+class AccuracyDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Accuracy")
+        self._document, self._project, self._running = (
+            document,
+            document.project,
+            Latest(document.tasks),
+        )
+        self.found: dict[str, Evaluation] = {}  # by the model's kind
+        self.headline, self.basis = theme.text(kind="heading"), theme.text(kind="paragraph")
+        self.headline.setWordWrap(True)
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self.bar.setFixedHeight(10)
+        self.classes, self.confusion, self.tabs = table(), table(), QTabWidget()
+        self.tabs.addTab(holder(column(self.classes, theme.text(MEANINGS, "hint")), 8), "By class")
+        words = (
+            "Pixels, with a row for each class that you labelled and a column for each that was "
+            "found."
+        )
+        self.tabs.addTab(holder(column(self.confusion, theme.text(words, "hint")), 8), "Confusion")
+        self.objects = ObjectTabs(self.tabs, document.tasks)
+        self.which = having(QComboBox(), accessibleName="Model in the other tabs")
+        self.which.currentIndexChanged.connect(self._show_details)
+        self._compare = button("Compare N-tree and SCMMO", self._check_other)
+        buttons = row(self._compare, self.which, None, button("Close", self.reject))
+        self.setLayout(
+            layout := column(
+                self.headline, self.basis, self.bar, self.tabs, buttons, stretch=self.tabs
+            )
+        )
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.resize(900, 580)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(lambda: self.bar.setValue(round(1000 * self._running.progress)))
+        self.finished.connect(self._running.drop)
+        document.replaced.connect(self.reject)
+
+    def check(self) -> None:
+        self._project, self.found = self._document.project, {}
+        self._run(self._project)
+
+    def _check_other(self) -> None:
+        other = Method.SCMMO if Method.NTREE.label in self.found else Method.NTREE
+        self._run(
+            replace(
+                self._project, settings=replace(self._project.settings, method=other), models=()
+            )
+        )
+
+    def _run(self, project: Project) -> None:
+        model = project.model
+
+        def job(work: Work) -> Evaluation:
+            _ = (
+                found := evaluate(project, work, model)
+            ).score  # slow, so not for the window's thread
+            return found
+
+        def done(found: Evaluation) -> None:
+            is_own = model is not None and not found.is_of_a_twin
+            self.found[(model.card if model and is_own else project).settings.method.label] = found
+            if model and (is_own or not project.is_model_behind):
+                self._document.set_models(
+                    self._document.project.with_card(model.card.key, score=found.score)
+                )
+            self._show()
+
+        def failed(error: Exception) -> None:
+            self._show(str(error) if isinstance(error, FoveateError) else "")
+            if not isinstance(error, FoveateError):
+                self._document.tasks.failed.emit(error)
+
+        self._running.run("Checking accuracy", job, done, failed, lambda: self._show("Cancelled."))
+        self._show("Segmenting labelled images that the model has not learned from…")
+
+    def _show(self, remark: str = "") -> None:
+        is_running, scores = (
+            self._running.is_active,
+            {name: each.score for name, each in self.found.items()},
+        )
+        self.bar.setVisible(is_running)
+        self.bar.setValue(0)
+        self._timer.start() if is_running else self._timer.stop()
+        self.tabs.setEnabled(bool(scores))
+        self._compare.setEnabled(len(scores) == 1 and not is_running)
+        self._compare.setVisible(len(scores) < 2)
+        lines = [
+            f"{name}: {s.error:.1f}% of labelled pixels are wrong. Mean F1 {s.mean_f1:.1f}%."
+            for name, s in scores.items()
+        ]
+        self.headline.setText("\n".join(lines) or ("Checking…" if is_running else "No score"))
+        first = next(iter(self.found.values()), None)
+        self.basis.setText(remark or (_basis(first) if first else ""))
+        values = sorted({value for score in scores.values() for value in score.values} - {0})
+        known = [{each.value: each for each in score.classes} for score in scores.values()]
+        titles = [
+            title + f"\n{name}" * (len(scores) > 1) for title in FIGURES.values() for name in scores
+        ]
+        rows = [
+            [
+                self._project.name_of(value),
+                known[0][value].pixels if value in known[0] else 0,
+                *(getattr(own.get(value), figure, None) for figure in FIGURES for own in known),
+            ]
+            for value in values
+        ]
+        fill_table(self.classes, ["Class", "Labelled pixels", *titles], rows)
+        self.which.clear()
+        self.which.addItems([f"Details of {name}" for name in scores])
+        self.which.setVisible(len(scores) > 1)
+
+    def _show_details(self, index: int) -> None:
+        if index >= 0:
+            evaluation = list(self.found.values())[index]
+            names = [self._project.name_of(value) for value in evaluation.score.values]
+            rows = [
+                [name, *own]
+                for name, own in zip(names, evaluation.score.confusion, strict=True)
+                if any(own)
+            ]
+            fill_table(self.confusion, ["Labelled as", *names], rows)
+            self.objects.display(evaluation, self._project)
+
+
+def _basis(evaluation: Evaluation) -> str:
+    advice = " For a fairer score, label a second image." * (evaluation.basis is Basis.STROKES)
+    return " ".join([f"Measured on {evaluation.score.method}.{advice}", *evaluation.notes])

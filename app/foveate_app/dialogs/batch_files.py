@@ -1,0 +1,67 @@
+"""The list of a batch's files, with how each has fared."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtWidgets import QTreeView
+
+from foveate_app import theme
+from foveate_core.jobs.batch.one_file import Finished, State
+from foveate_core.jobs.batch.plan import Input
+
+Index = QModelIndex | QPersistentModelIndex
+TITLES = "File", "State", "Why"
+STATES = {
+    State.OK: ("Done", "#009e73"),
+    State.CHECK: ("Check", "#e69f00"),
+    State.FAILED: ("Failed", "#d5302a"),
+}
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, view: "FileStates") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self._view.inputs)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(TITLES)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
+        return TITLES[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Index, role: int = 0) -> object:
+        end = self._view.ends.get(index.row())
+        state, colour = STATES[end.state] if end else ("Waiting", "")
+        cells = self._view.inputs[index.row()].name, state, end.message if end else ""
+        if role == Qt.ItemDataRole.DisplayRole:
+            return cells[index.column()]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return theme.tip(cells[2] or cells[0])
+        is_marked = role == Qt.ItemDataRole.DecorationRole and index.column() == 1 and colour
+        return theme.swatch(colour) if is_marked else None
+
+
+class FileStates(QTreeView):
+    def __init__(self) -> None:
+        super().__init__(rootIsDecorated=False, uniformRowHeights=True)
+        self.setAccessibleName("Files")
+        self.inputs: Sequence[Input] = []
+        self.ends: dict[int, Finished] = {}
+        self._model = _Model(self)
+        self.setModel(self._model)
+        self.setIconSize(QSize(10, 10))
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setColumnWidth(0, 210)
+        self.setColumnWidth(1, 80)
+
+    def show_inputs(self, inputs: Sequence[Input]) -> None:
+        self._model.beginResetModel()
+        self.inputs, self.ends = inputs, {}
+        self._model.endResetModel()
+
+    def note(self, index: int, end: Finished) -> None:
+        self.ends[index] = end
+        self.viewport().update()

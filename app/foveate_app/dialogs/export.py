@@ -1,0 +1,63 @@
+"""Choosing what to export from the project's own images."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QButtonGroup, QFormLayout, QRadioButton, QWidget
+
+from foveate_app.dialogs.choosers import last_folder
+from foveate_app.dialogs.form import Form
+from foveate_app.dialogs.outputs import FolderField, OutputTicks
+from foveate_app.document import Document
+from foveate_app.widgets import row
+from foveate_core.errors import FoveateError
+from foveate_core.project.outputs import Output
+
+
+class Wish(NamedTuple):
+    keys: list[str]
+    are_labels: bool
+    outputs: frozenset[Output]
+    folder: Path
+
+
+def ask_export(parent: QWidget, document: Document) -> Wish | None:
+    form, rows, project = Form(parent, "Export", "Export"), QFormLayout(), document.project
+    result, labels = QRadioButton("The segmentation"), QRadioButton("My labels")
+    one, every = QRadioButton("This image"), QRadioButton(f"All {len(project.images):,} images")
+    ticks, folder = OutputTicks(2), FolderField("Export into")
+    for title, choices in (("What", (result, labels)), ("Of", (one, every))):
+        group = QButtonGroup(form)
+        for choice in choices:
+            choice.setMinimumWidth(190)
+            group.addButton(choice)
+        choices[0].setChecked(True)
+        rows.addRow(title, row(*choices, None))
+    labels.toggled.connect(ticks.ticks[Output.PROBABILITIES].setDisabled)
+    if document.shown_model is None:
+        labels.setChecked(True)
+        result.setEnabled(False)
+        result.setToolTip("Train a model first")
+    every.setEnabled(len(project.images) > 1)
+    folder.field.setText(str(QSettings().value("export folder", last_folder())))
+    rows.addRow("As", ticks)
+    rows.addRow("Into", folder)
+    rows.setVerticalSpacing(14)
+    form.body.addLayout(rows)
+    form.setMinimumWidth(540)
+
+    def read() -> Wish:
+        are_labels = labels.isChecked()
+        outputs = ticks.chosen - ({Output.PROBABILITIES} if are_labels else set())
+        keys = list(project.images) if every.isChecked() else [document.image_key]
+        keys = [key for key in keys if project.images[key].has_labels or not are_labels]
+        if not keys:
+            raise FoveateError("There are no labels there to export.")
+        if not outputs or not folder.field.text().strip():
+            raise FoveateError("Tick at least one kind of file, and choose a folder.")
+        target = Path(last_folder(), folder.path)
+        QSettings().setValue("export folder", str(target))
+        return Wish(keys, are_labels, outputs, target)
+
+    return form.answer(read)

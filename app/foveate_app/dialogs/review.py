@@ -1,0 +1,196 @@
+"""Looking through a batch's results, the most doubtful first."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
+from PySide6.QtWidgets import QComboBox, QDialog, QListView, QWidget
+
+from foveate_app import theme
+from foveate_app.dialogs.choosers import reveal
+from foveate_app.dialogs.plot import Plot
+from foveate_app.tasks import Latest, OnDemand, Tasks
+from foveate_app.widgets import PictureBox, button, column, draw_fitted, having, row
+from foveate_core.jobs.batch.overview import (
+    MEASURES,
+    Entry,
+    Overview,
+    is_over_time,
+    most_doubtful_first,
+)
+from foveate_core.jobs.batch.tables import workbook_in
+from foveate_core.jobs.batch.thumbnails import thumbnail
+from foveate_core.work import Work
+
+SMALL, LARGE = QSize(132, 100), 1400
+Index = QModelIndex | QPersistentModelIndex
+
+
+def _picture(overview: Overview, entry: Entry, side: int, work: Work) -> QImage | None:
+    colours = thumbnail(overview.batch, entry, side, work)
+    return None if colours is None else theme.as_image(colours)
+
+
+class _Thumbnails(QAbstractListModel):
+    def __init__(
+        self, view: QListView, tasks: Tasks, overview: Overview, entries: list[Entry]
+    ) -> None:
+        super().__init__(view)
+        self.entries, self._overview, self._metrics = (
+            most_doubtful_first(entries),
+            overview,
+            view.fontMetrics(),
+        )
+        self.pictures = OnDemand[QImage](tasks, view.viewport().update)
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return 0 if parent.isValid() else len(self.entries)
+
+    def data(self, index: Index, role: int = 0) -> object:
+        entry = self.entries[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            name = self._metrics.elidedText(
+                entry.title, Qt.TextElideMode.ElideMiddle, SMALL.width()
+            )
+            start = "Check; doubt" if entry.record.remarks else "Doubt"
+            return f"{name}\n{start} {entry.record.doubt:.0f}%"
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return theme.tip(" ".join([entry.title, *entry.record.remarks]))
+        if role != Qt.ItemDataRole.DecorationRole:
+            return None
+        pixmap = QPixmap(SMALL * 2)
+        pixmap.fill(QColor(theme.CANVAS))
+        with QPainter(pixmap) as painter:
+            if image := self.pictures.get(
+                index.row(), partial(_picture, self._overview, entry, 400)
+            ):
+                draw_fitted(painter, pixmap.rect(), image)
+            if entry.record.remarks:
+                painter.fillRect(0, pixmap.height() - 10, pixmap.width(), 10, QColor("#e69f00"))
+        icon = QIcon(pixmap)
+        icon.addPixmap(pixmap, QIcon.Mode.Selected)
+        return icon
+
+
+class ReviewDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        tasks: Tasks,
+        overview: Overview,
+        entries: list[Entry],
+        paint: Callable[[Entry], object],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Review the results")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._overview, self._entries, self._paint, self._drawing = (
+            overview,
+            entries,
+            paint,
+            Latest(tasks),
+        )
+        self.measure, self.kind = (
+            having(QComboBox(), accessibleName="Measure"),
+            having(QComboBox(), accessibleName="Class"),
+        )
+        is_calibrated = any(each.image.pixel_size for each in entries)
+        for name, title in MEASURES.items():
+            if is_calibrated or name != "area_um2":
+                self.measure.addItem(title, name)
+        self.measure.setCurrentIndex(int(is_over_time(entries)))  # an area
+        for each in overview.classes:
+            self.kind.addItem(theme.swatch(each.colour), each.name)
+        measuring = overview.batch.project.measuring
+        is_aside = [
+            each.value in (*measuring.outside, *measuring.unlisted) for each in overview.classes
+        ]
+        self.kind.setCurrentIndex(is_aside.index(min(is_aside)))
+        self.plot, self.picture, self.list = (
+            Plot(),
+            PictureBox(),
+            having(QListView(), accessibleName="Results"),
+        )
+        self.list.setViewMode(QListView.ViewMode.IconMode)
+        self.list.setMovement(QListView.Movement.Static)
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setUniformItemSizes(True)
+        self.list.setIconSize(SMALL)
+        self.list.setGridSize(SMALL + QSize(16, 2 * self.fontMetrics().height() + 20))
+        self._model = _Thumbnails(self.list, tasks, overview, entries)
+        self.list.setModel(self._model)
+        self.title, self.figures = theme.text(kind="heading"), theme.text(kind="paragraph")
+        self.title.setWordWrap(True)
+        out = overview.batch.out
+        files = {
+            "Open the workbook": lambda: workbook_in(out),
+            "Open the report": lambda: out / "report.html",
+            "Open the folder": lambda: out,
+        }
+        links = [button(title, lambda own=path: reveal(own())) for title, path in files.items()]  # type: ignore[misc]
+        left = column(
+            row(theme.text("Plot"), self.measure, theme.text("of"), self.kind, None),
+            self.plot,
+            theme.text("Most doubtful first", "heading"),
+            self.list,
+            row(*links, None),
+            stretch=self.list,
+        )
+        adding = button("Add to the project and paint", self._add, primary=True)
+        right = column(
+            self.title,
+            self.picture,
+            self.figures,
+            row(adding, None, button("Close", self.reject)),
+            stretch=self.picture,
+        )
+        self.setLayout(layout := row(left, 8, right))
+        layout.setStretch(0, 4)
+        layout.setStretch(2, 3)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1300, 860)) - QSize(120, 90))
+        for box in (self.measure, self.kind):
+            box.currentIndexChanged.connect(self._replot)
+        self.plot.picked.connect(self._pick)
+        self.list.selectionModel().currentChanged.connect(self._show)
+        self.list.activated.connect(self._add)
+        self.finished.connect(self._let_go)
+        self._replot()
+        self.list.setCurrentIndex(self._model.index(0))
+
+    @property
+    def entry(self) -> Entry:
+        return self._model.entries[self.list.currentIndex().row()]
+
+    def _replot(self) -> None:
+        self.plot.display(
+            self._entries,
+            self.measure.currentData(),
+            self._overview.classes[self.kind.currentIndex()],
+        )
+
+    def _pick(self, entry: Entry) -> None:
+        index = next(k for k, each in enumerate(self._model.entries) if each is entry)
+        self.list.setCurrentIndex(self._model.index(index))
+
+    def _show(self) -> None:
+        entry = self.entry
+        shares = ((each.name, entry.figure("percent", each)) for each in self._overview.classes)
+        figures = ", ".join([f"{name} {share:.1f}%" for name, share in shares if share][:8])
+        self.title.setText(entry.title)
+        self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.remarks]))
+        self.plot.choose(entry)
+        self.picture.display(None)
+        gone = "The image or its result has moved or changed."
+        self._drawing.run(
+            "",
+            partial(_picture, self._overview, entry, LARGE),
+            lambda image: self.picture.display(image, gone),
+        )
+
+    def _add(self) -> None:
+        self._paint(self.entry)
+
+    def _let_go(self) -> None:
+        self._drawing.drop()
+        self._model.pictures.clear()

@@ -1,0 +1,113 @@
+"""Opening the larger dialogs. Each is built when it is first wanted."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QDialog
+
+from foveate_app.dialogs.accuracy import AccuracyDialog
+from foveate_app.dialogs.batch import BatchDialog
+from foveate_app.dialogs.contrast import ContrastDialog
+from foveate_app.dialogs.manual import ManualDialog
+from foveate_app.dialogs.models import ModelsDialog
+from foveate_app.dialogs.review import ReviewDialog
+from foveate_app.dialogs.settings import ask_settings
+from foveate_core.jobs.batch.overview import Entry, Overview
+
+if TYPE_CHECKING:
+    from foveate_app.window import Window
+
+
+class Dialogs:
+    def __init__(self, window: "Window") -> None:
+        self._window, self._document = window, window.document
+
+    @cached_property
+    def batch_dialog(self) -> BatchDialog:
+        dialog = BatchDialog(self._window, self._document, self._window.training)
+        dialog.reviewed.connect(self._review)
+        return dialog
+
+    @cached_property
+    def accuracy_dialog(self) -> AccuracyDialog:
+        return AccuracyDialog(self._window, self._document)
+
+    @cached_property
+    def contrast_dialog(self) -> ContrastDialog:
+        window = self._window
+        dialog = ContrastDialog(window, self._document, window.tools, window.canvas.layers.picture)
+        dialog.move(
+            window.mapToGlobal(QPoint(8, window.height() - dialog.height() - 70))
+        )  # off the image
+        return dialog
+
+    @cached_property
+    def manual_dialog(self) -> ManualDialog:
+        return ManualDialog(self._window)
+
+    def batch(self) -> None:
+        _bring_up(self.batch_dialog)
+
+    def measuring(self) -> None:
+        self.batch_dialog.ask_measuring()
+
+    def contrast(self) -> None:
+        _bring_up(self.contrast_dialog)
+
+    def manual(self, page: str = "README.md") -> None:
+        self.manual_dialog.show_page(page)
+        _bring_up(self.manual_dialog)
+
+    def accuracy(self) -> None:
+        def check() -> None:
+            _bring_up(self.accuracy_dialog)
+            self.accuracy_dialog.check()
+
+        self._window.training.when_ready(check)
+
+    def settings(self) -> None:
+        settings = ask_settings(self._window, self._document.project)
+        if settings and settings != self._document.project.settings:
+            self._document.edit(
+                "Change settings", replace(self._document.project, settings=settings)
+            )
+
+    def models(self) -> None:
+        window = self._window
+        dialog = ModelsDialog(
+            window, self._document, window.tools, window.exports.export_model, window.training.stop
+        )
+        dialog.exec()
+        dialog.deleteLater()
+
+    def _review(self, overview: Overview) -> None:
+        window = self._window
+
+        def show(entries: list[Entry]) -> None:
+            def paint(entry: Entry) -> None:
+                window.imports.add_for_painting(entry.source.files, entry.image.scene, entry.plane)
+                dialog.close()
+                window.activateWindow()
+
+            dialog = ReviewDialog(window, window.tasks, overview, entries, paint)
+            self.batch_dialog.hide()
+            _bring_up(dialog)
+
+        window.tasks.run("Reading the results", lambda _: overview.entries(), show)
+
+    def review(self) -> None:
+        if overview := self.last_batch:
+            self._review(overview)
+
+    @property
+    def last_batch(self) -> Overview | None:
+        overview = self.batch_dialog.overview if "batch_dialog" in vars(self) else None
+        return overview if overview and len(overview.failures) < len(overview.inputs) else None
+
+
+def _bring_up(dialog: QDialog) -> None:
+    dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()

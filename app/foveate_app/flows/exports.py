@@ -1,0 +1,79 @@
+"""Exporting the project's own images, and its model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from foveate_app.canvas.tools import Tools
+from foveate_app.dialogs.choosers import PROJECTS, choose_new_file
+from foveate_app.dialogs.export import Wish, ask_export
+from foveate_app.dialogs.messages import show_problems
+from foveate_app.document import Document
+from foveate_app.flows.training import Training
+from foveate_app.theme import counted
+from foveate_core.errors import FoveateError
+from foveate_core.files.names import file_safe
+from foveate_core.files.project_file import SUFFIX, open_quickly, save_project, stamp
+from foveate_core.jobs.export import export_images
+from foveate_core.project.model import Model
+from foveate_core.work import Work
+
+
+class Exports:
+    def __init__(
+        self, window: QWidget, document: Document, tools: Tools, training: Training
+    ) -> None:
+        self._window, self._document, self._tools, self._training = (
+            window,
+            document,
+            tools,
+            training,
+        )
+
+    def export_images(self) -> None:
+        if wish := ask_export(self._window, self._document):
+            self._training.when_ready(lambda: self._export(wish))
+
+    def export_model(self, model: Model) -> None:
+        """As a project with no images, which a colleague opens like any other."""
+        suggestion = Path(f"{file_safe(model.card.name)} model{SUFFIX}")
+        if (
+            path := choose_new_file(self._window, "Export the model", PROJECTS, suggestion)
+        ) is None:
+            return
+        self._document.set_models(project := self._document.project.keeping(model))
+        alone, known = replace(project, chosen=model.card.key).only_model(), stamp(path)
+
+        def job(work: Work) -> None:
+            if known and open_quickly(path, work).images:
+                raise FoveateError(f'"{path}" is a project with images. Choose another name.')
+            save_project(alone, path, known, work)
+
+        task = self._document.tasks.run(
+            "Exporting", job, lambda _: self._document.said.emit(f"Exported {path}")
+        )
+        task.is_precious = True
+
+    def _export(self, wish: Wish) -> None:
+        document, model = self._document, self._document.project.model
+        if not wish.are_labels:
+            if model is None:
+                return
+            document.set_models(document.project.keeping(model))
+        project, shown = document.project, document.image
+        images = [project.images[key] for key in wish.keys if key in project.images]
+        looks = self._tools.looks(shown.image) if shown and len(images) == 1 else ()
+
+        def job(work: Work) -> list[str]:
+            return export_images(
+                project, images, wish.are_labels, wish.outputs, wish.folder, looks, work
+            )
+
+        def done(failures: list[str]) -> None:
+            words = f"Exported {counted(len(images) - len(failures), 'image')} to {wish.folder}"
+            document.said.emit(words)
+            if failures:
+                show_problems(self._window, f"{words}. {len(failures):,} failed.", failures)
+
+        document.tasks.run("Exporting", job, done).is_precious = True

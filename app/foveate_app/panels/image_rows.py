@@ -1,0 +1,81 @@
+"""How an image looks in the list: its thumbnail, its name and the state of its labels."""
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget
+
+from foveate_app import theme
+from foveate_app.canvas.picture import appearance
+from foveate_app.document import Document
+from foveate_app.tasks import OnDemand
+from foveate_app.widgets import draw_fitted
+from foveate_core.project.sets import LabelledImage
+from foveate_core.viewing.overlay import picture
+from foveate_core.work import Work
+
+KEY = Qt.ItemDataRole.UserRole
+THUMBNAIL, MOST_DOTS = 40, 8
+Index = QModelIndex | QPersistentModelIndex
+
+
+class ImageRows(QStyledItemDelegate):
+    def __init__(self, document: Document, tree: QTreeWidget) -> None:
+        super().__init__(tree)
+        self._document, self._tree = document, tree
+        self._thumbnails = OnDemand[QImage](document.tasks, tree.viewport().update)
+        document.replaced.connect(self._thumbnails.clear)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        lines = self._tree.fontMetrics().height()
+        return QSize(120, max(THUMBNAIL, 2 * lines) + 6 if index.parent().isValid() else lines + 10)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if (image := self._document.project.images.get(index.data(KEY))) is None:
+            super().paint(painter, option, index)
+            return
+        area, palette, metrics = option.rect, self._tree.palette(), self._tree.fontMetrics()
+        is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        if is_selected:
+            painter.fillRect(area, palette.highlight())
+        frame = QRect(area.left() + 3, area.center().y() - THUMBNAIL // 2 + 1, THUMBNAIL, THUMBNAIL)
+        painter.save()
+        painter.fillRect(frame, QColor(theme.CANVAS))
+        if thumbnail := self._thumbnails.get(appearance(image), lambda w: _thumbnail(image, w)):
+            draw_fitted(painter, frame, thumbnail)
+        line = QRect(
+            frame.right() + 8,
+            area.center().y() - metrics.height() + 1,
+            area.right() - frame.right() - 10,
+            metrics.height(),
+        )
+        painter.setPen((palette.highlightedText() if is_selected else palette.text()).color())
+        painter.drawText(
+            line,
+            0,
+            metrics.elidedText(image.image.name, Qt.TextElideMode.ElideMiddle, line.width()),
+        )
+        line.translate(0, metrics.height())
+        ink = (palette.highlightedText() if is_selected else palette.placeholderText()).color()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for colour in self._colours(image)[:MOST_DOTS]:
+            painter.setPen(ink if is_selected else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colour))
+            painter.drawEllipse(line.left(), line.center().y() - 3, 8, 8)
+            line.adjust(11, 0, 0, 0)
+        painter.setPen(ink)
+        painter.drawText(
+            line.adjusted(2 * image.has_labels, 0, 0, 0),
+            0,
+            "labelled" if image.has_labels else "no labels",
+        )
+        painter.restore()
+
+    def _colours(self, image: LabelledImage) -> list[str]:
+        """Of the classes that it has labels of, once the classes' panel has counted them."""
+        counts = vars(image.labels).get("counts")
+        classes = self._document.project.classes if counts is not None else ()
+        return [each.colour for each in classes if image.labels.counts[each.value]]
+
+
+def _thumbnail(image: LabelledImage, work: Work) -> QImage:
+    return theme.as_image(picture(image.image, 0, 3 * THUMBNAIL, (), work))

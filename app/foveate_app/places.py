@@ -1,0 +1,23 @@
+"""Where Foveate keeps its own files, and who is using them."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QLockFile, QStandardPaths
+
+
+def data_folder(name: str) -> Path:
+    home = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    return Path(home, name)
+
+
+def claim(path: Path) -> QLockFile | None:
+    """None if another window has it. A claim ends when it is dropped, or with its process."""
+    folder, name = data_folder("locks"), hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    lock = QLockFile(str(folder / name))
+    lock.setStaleLockTime(0)
+    is_taken = not lock.tryLock(0) and lock.error() is QLockFile.LockError.LockFailedError
+    return None if is_taken else lock

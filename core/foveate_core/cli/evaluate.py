@@ -1,0 +1,99 @@
+"""foveate evaluate"""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import Any
+
+from foveate_core.cli.label_folders import chosen_targets, read_folders
+from foveate_core.cli.progress import shown
+from foveate_core.files.project_file import open_for_segmenting
+from foveate_core.jobs.evaluate import Evaluation, by_class, evaluate, evaluate_on
+from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet
+from foveate_core.work import Work
+
+
+def run(options: Namespace) -> int:
+    project, notes = open_for_segmenting(options.project), list[str]()
+    assert project.model
+    with shown("Checking", options.threads) as work:
+        if options.images:
+            project = project.only_model()
+            found = read_folders(options, project, notes, work.part(0, 0.2))
+            targets = chosen_targets(found, project, options, notes)
+            project = project.with_images(ImageSet("Test"), found.images)
+            project, _ = found.into(project, targets, True, work.quiet())
+            images = list(project.images.values())
+            evaluation = evaluate_on(project, project.models[0], images, work.part(0.2, 1))
+        else:
+            evaluation = evaluate(project, work, project.model)
+        facts = _facts(project, evaluation, options.tolerance / 100, work.quiet())
+    for words in (*notes, *evaluation.notes):
+        print(words, file=sys.stderr)
+    print(json.dumps(facts) if options.json else _in_words(facts))
+    return 0
+
+
+def _facts(
+    project: Project, evaluation: Evaluation, tolerance: float, work: Work
+) -> dict[str, Any]:
+    score = evaluation.score
+    names = {value: project.name_of(value) for value in score.values}
+    totals = by_class(evaluation.comparisons(project.measuring.outside, tolerance, work))
+    classes = [
+        {"class": names[each.value], **each._asdict()}
+        | (totals[each.value]._asdict() if each.value in totals else {})
+        for each in score.classes
+    ]
+    return {
+        "measured_on": score.method,
+        "images": score.images,
+        "pixel_error": score.error,
+        "mean_f1": score.mean_f1,
+        "classes": classes,
+        "confusion": {"classes": list(names.values()), "pixels": score.confusion},
+    }
+
+
+def _in_words(facts: dict[str, Any]) -> str:
+    classes, confusion = facts["classes"], facts["confusion"]
+    parts = [
+        f"Measured on {facts['measured_on']}.\n"
+        f"Pixel error {facts['pixel_error']:.2f}%, mean F1 {facts['mean_f1']:.2f}%.",
+        _table(
+            ["class", "pixels", "TP %", "precision", "F1", "IoU"],
+            [
+                [each[k] for k in ("class", "pixels", "tp", "precision", "f1", "iou")]
+                for each in classes
+            ],
+        ),
+        _table(
+            ["labelled as, found as", *confusion["classes"]],
+            [
+                [n, *row]
+                for n, row in zip(confusion["classes"], confusion["pixels"], strict=True)
+                if any(row)
+            ],
+        ),
+    ]
+    if complete := [each for each in classes if "regions" in each]:
+        titles = ["objects", *complete[0]["regions"], "percent off by", "count off by"]
+        rows = [
+            [c["class"], *c["regions"].values(), c["percent_error"], c["count_error"]]
+            for c in complete
+        ]
+        parts.append(_table(titles, rows))
+    return "\n\n".join(parts)
+
+
+def _table(titles: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    def words(value: object) -> str:
+        return "-" if value is None else f"{value:.2f}" if isinstance(value, float) else str(value)
+
+    cells = [[words(value) for value in row] for row in (titles, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells
+    )

@@ -1,0 +1,169 @@
+"""Unsaved work, kept up to date in a small database so that it survives a crash.
+
+A transaction writes only what has changed, and leaves either the old state or the new.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import msgspec
+import numpy as np
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.images import fingerprint, open_images
+from foveate_core.files.linked import LinkedPixels
+from foveate_core.files.manifest import ImageEntry, Manifest
+from foveate_core.files.project_file import Stamp, read_pixels
+from foveate_core.project.model import Arrays
+from foveate_core.project.packed import ChunkKey, Chunks, PackedPixels
+from foveate_core.project.project import Project
+from foveate_core.project.sets import LabelledImage, new_key
+from foveate_core.work import Work
+
+# New images are copied here too, in case their files go. Past these bytes, only their paths are.
+PIXELS_AT_ONCE, MOST_PIXELS = 64 * 2**20, 2**30
+
+_ArrayParts = dict[str, tuple[str, tuple[int, ...], bytes]]
+
+
+@dataclass
+class State:
+    path: str  # of the saved project, or empty
+    stamp: Stamp | None
+    time: datetime
+    manifest: Manifest
+    blobs: dict[str, str]  # the name of each stack that is here, by image key and kind
+
+
+class Recovery:
+    """For one thread at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._names = WeakKeyDictionary[PackedPixels, str]()
+
+    def write(
+        self, project: Project, saved: Project, path: Path | None, stamp: Stamp | None
+    ) -> bool:
+        """`saved` is what the file at `path` holds. Returns whether nothing is left to copy."""
+        with self._database() as database:
+            sizes = dict(database.execute("SELECT name, length(data) FROM blobs"))
+            blobs, spare, total, is_whole = {}, PIXELS_AT_ONCE, 0, True
+
+            def put(name: str, contents: object) -> None:
+                sizes[name] = len(data := msgspec.msgpack.encode(contents))
+                database.execute("REPLACE INTO blobs VALUES (?, ?)", (name, data))
+
+            for image in project.images.values():
+                for kind, stack in image.stacks.items():
+                    name = (
+                        image.key if kind == "pixels" else self._names.setdefault(stack, new_key())
+                    )
+                    if kind == "pixels" and name not in sizes:
+                        if (path and image.key in saved.images) or (
+                            image.source.paths and total > MOST_PIXELS
+                        ):
+                            continue
+                        if spare <= 0:
+                            is_whole = False
+                            continue
+                        put(name, list(stack.chunks.items()))
+                        spare -= sizes[name]
+                    elif kind != "pixels" and not stack.chunks:
+                        continue
+                    elif name not in sizes:
+                        put(name, list(stack.chunks.items()))
+                    blobs[f"{image.key}/{kind}"], total = name, total + sizes[name]
+            for model in project.models:
+                if model.card.key not in sizes:
+                    put(
+                        model.card.key,
+                        {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in model.arrays.items()},
+                    )
+            now, manifest = datetime.now().astimezone(), Manifest.of(project, self.path.parent)
+            put("state", State(str(path or ""), stamp, now, manifest, blobs))
+            used = {"state", *blobs.values(), *(model.card.key for model in project.models)}
+            database.executemany(
+                "DELETE FROM blobs WHERE name = ?", [(n,) for n in sizes.keys() - used]
+            )
+        return is_whole
+
+    def state(self) -> State | None:
+        """None if the crash came before the first state was written."""
+        with self._database() as database:
+            data = _blob(database, "state")
+            return msgspec.msgpack.decode(data, type=State) if data else None
+
+    def restore(self, state: State, work: Work) -> Project:
+        """An image whose pixels are nowhere to be found keeps its labels, as a moved file does."""
+        done, lost = count(), list[str]()
+        total = sum(len(each.images) for each in state.manifest.sets)
+
+        def chunks(entry: ImageEntry, kind: str) -> Chunks:
+            if kind == "labels":
+                work.report(next(done) / total)
+            if name := state.blobs.get(f"{entry.key}/{kind}"):
+                return dict(
+                    msgspec.msgpack.decode(_blob(database, name), type=list[tuple[ChunkKey, bytes]])
+                )
+            if kind == "pixels":
+                if (found := _pixels_elsewhere(entry, state.path)) is not None:
+                    return found
+                lost.append(entry.key)
+            return {}
+
+        def arrays(index: int) -> Arrays:
+            data = _blob(database, state.manifest.models[index].key)
+            parts = msgspec.msgpack.decode(data, type=_ArrayParts).items()
+            return {
+                k: np.frombuffer(raw, kind).reshape(shape).copy() for k, (kind, shape, raw) in parts
+            }
+
+        with self._database() as database:
+            project = state.manifest.project(self.path.parent, chunks, arrays)
+        return project.with_changed(_as_moved(project.images[key]) for key in lost)
+
+    def discard(self) -> None:
+        for ending in ("", "-journal"):
+            with suppress(OSError):
+                Path(f"{self.path}{ending}").unlink()
+
+    @contextmanager
+    def _database(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path)) as database, database:
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS blobs (name TEXT PRIMARY KEY, data BLOB)"
+                )
+                yield database
+        except (sqlite3.Error, OSError, msgspec.MsgspecError) as error:
+            raise FoveateError(f'Cannot use the recovery file "{self.path}": {error}.') from error
+
+
+def _blob(database: sqlite3.Connection, name: str) -> bytes:
+    row = database.execute("SELECT data FROM blobs WHERE name = ?", (name,)).fetchone()
+    return bytes(row[0]) if row else b""
+
+
+def _pixels_elsewhere(entry: ImageEntry, project_path: str) -> Chunks | None:
+    with suppress(FoveateError):
+        return read_pixels(Path(project_path), entry)
+    paths = [Path(each) for each in entry.source.paths]
+    with suppress(FoveateError):
+        if paths and fingerprint(paths) == entry.source.fingerprint:
+            return PackedPixels.pack(open_images(paths)[entry.source.scene].pixels).chunks
+    return None
+
+
+def _as_moved(image: LabelledImage) -> LabelledImage:
+    stored = image.stored
+    source = replace(image.source, paths=image.source.paths or (stored.name,))
+    pixels = LinkedPixels(source, stored.pixels.shape, stored.pixels.dtype)
+    return replace(image, stored=replace(stored, pixels=pixels), source=source)

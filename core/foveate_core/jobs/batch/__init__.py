@@ -1,0 +1,1 @@
+"""Segmenting files and folders into images, tables and a report."""

@@ -1,0 +1,180 @@
+"""The work on one input, which is the same on this computer and on a cluster."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.errors import Cancelled, DiskFull, FoveateError
+from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.images import fingerprint
+from foveate_core.files.names import readable
+from foveate_core.files.project_file import stamp
+from foveate_core.jobs.batch.plan import Input
+from foveate_core.jobs.batch.records import (
+    ImageRecord,
+    PlaneRecord,
+    Record,
+    digest,
+    read_record,
+    write_record,
+)
+from foveate_core.jobs.export import write_outputs
+from foveate_core.jobs.habits import Habits
+from foveate_core.jobs.load import open_group
+from foveate_core.jobs.results import Result, result_of
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.measure.shapes import geometry, intensities
+from foveate_core.project.images import Image
+from foveate_core.project.model import Model
+from foveate_core.project.outputs import Output
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.project import Project
+from foveate_core.project.sets import LabelledImage
+from foveate_core.work import Work
+
+REVISION = 1  # raise it when results change, so that a resumed batch does not mix old with new
+NO_CLASSES = "No pixel has a class: all are NaN, left out or below the least confidence."
+
+
+class State(StrEnum):
+    OK = "ok"
+    CHECK = "check"
+    FAILED = "failed"
+
+
+class Finished(NamedTuple):
+    state: State
+    message: str = ""
+    is_reused: bool = False
+
+
+@dataclass(frozen=True)
+class Batch:
+    project: Project
+    out: Path
+    outputs: frozenset[Output] = frozenset()  # besides the class images
+    has_objects: bool = False
+
+    @property
+    def model(self) -> Model:
+        assert self.project.model
+        return self.project.model
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return Segmenter(self.model)
+
+    @cached_property
+    def key(self) -> str:
+        """Of all that the files and figures depend on, but the input."""
+        project, card = self.project, self.model.card
+        return digest(
+            [
+                REVISION,
+                card.key,
+                card.classes,
+                project.reading,
+                project.cleanup,
+                project.measuring.unlisted,
+            ]
+        )
+
+    @cached_property
+    def _known(self) -> dict[int, dict[int, LabelledImage]]:
+        """By file and scene, the project's images that have choices of their own."""
+        known: dict[int, dict[int, LabelledImage]] = {}
+        for each in self.project.images.values():
+            usual = self.project.reading.correction_for(each.stored)
+            if each.source.paths and (each.excluded.chunks or each.correction != usual):
+                known.setdefault(each.source.fingerprint, {})[each.source.scene] = each
+        return known
+
+    def as_known(self, stored: Image, file: int, scene: int) -> tuple[Image, PackedPixels | None]:
+        """With the user's corrections, and any regions to leave out. `file` is its fingerprint."""
+        if twin := self._known.get(file, {}).get(scene):
+            return twin.correction.applied(stored) if twin.correction else stored, twin.left_out
+        return self.project.reading.corrected(stored), None
+
+    def process(self, each: Input, work: Work) -> Finished:
+        """Only a full disk and a cancel end more than this file."""
+        try:
+            old = read_record(self.out, each)
+            record = self._record(each, old, work)
+        except (Cancelled, DiskFull):
+            raise
+        except FoveateError as error:
+            return Finished(State.FAILED, str(error))
+        except MemoryError:
+            words = f'"{each.name}" does not fit in this computer\'s memory. Crop or split it.'
+            return Finished(State.FAILED, words)
+        except Exception as error:  # one odd file must not cost a night's work
+            return Finished(State.FAILED, f'"{each.name}" met a fault in Foveate: {error!r}.')
+        remarks = [words for image in record.images for p in image.planes for words in p.remarks]
+        return Finished(State.CHECK if remarks else State.OK, "".join(remarks[:1]), record is old)
+
+    def _record(self, each: Input, old: Record | None, work: Work) -> Record:
+        paths = each.files.paths
+        contents = fingerprint(paths)
+        known = self._known.get(contents, {})
+        regions = [(scene, own.correction, own.excluded.checksum) for scene, own in known.items()]
+        key = digest(
+            [self.key, each.name, each.files.problem, contents, list(map(stamp, paths)), regions]
+        )
+        # What an earlier run wrote is renewed too, or it would no longer be true.
+        outputs = sorted({Output.LABELS, *self.outputs, *(old.outputs if old else ())})
+        if (
+            old
+            and (old.key, old.outputs) == (key, outputs)
+            and old.has_objects >= self.has_objects
+            and all(stamp(self.out / name) == own for name, own in old.files.items())
+        ):
+            return old
+        record, scenes = Record(key, outputs, self.has_objects, {}, []), open_group(each.files)
+        spill = self.out if Output.PROBABILITIES in outputs else None
+        for number, stored in enumerate(scenes):
+            own = work.part(number / len(scenes), (number + 1) / len(scenes))
+            image, excluded = self.as_known(stored, contents, number)
+            result = result_of(
+                self.segmenter, image, self.project.cleanup, excluded, own.part(0, 0.9), spill
+            )
+            planes = list(own.quiet().map(partial(self._measured, result), range(image.planes)))
+            place, unlisted = partial(each.place, self.out, image), self.project.measuring.unlisted
+            written = write_outputs(result, outputs, place, (), unlisted, own.part(0.9, 1))
+            names = [readable(path.relative_to(self.out)) for path in written]
+            record.files |= dict(zip(names, map(stamp, written), strict=True))
+            size = image.metadata.pixel_size
+            record.images.append(
+                ImageRecord(image.name, number, image.slices, size, names[0], planes)
+            )
+        for name in old.files.keys() - record.files.keys() if old else ():
+            _remove(self.out, name)  # such as the mask of a class that has gone
+        write_record(self.out, each, record)
+        return record
+
+    def _measured(self, result: Result, plane: int) -> PlaneRecord:
+        found, image = result.objects(plane), result.image
+        pixels = {kind.value: int(own.runs.lengths.sum()) for kind, own in found.items()}
+        counts = {kind.value: own.count for kind, own in found.items()}
+        remarks = Habits.of(self.model).remarks(self.segmenter, image, plane, result.doubt[plane])
+        record = PlaneRecord(
+            pixels, counts, result.doubt[plane], remarks if pixels else [NO_CLASSES]
+        )
+        for kind, own in found.items() if self.has_objects else ():
+            if kind.value not in self.project.measuring.unlisted:
+                columns = geometry(own, image.metadata.pixel_size) | intensities(own, image, plane)
+                record.objects[kind.value] = {
+                    k: np.asarray(v, "<f8").tobytes() for k, v in columns.items()
+                }
+        return record
+
+
+def _remove(out: Path, name: str) -> None:
+    path = out / name
+    if out.resolve() in path.resolve().parents and is_ours(path):
+        with suppress(OSError):
+            path.unlink()

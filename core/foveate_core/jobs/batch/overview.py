@@ -1,0 +1,123 @@
+"""A finished batch's figures, plane by plane."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from foveate_core.errors import FoveateError
+from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.plan import Input
+from foveate_core.jobs.batch.records import ImageRecord, PlaneRecord, read_record
+from foveate_core.project.classes import Class
+
+MEASURES = {
+    "percent": "Percent",
+    "area_um2": "Area (µm²)",
+    "pixels": "Pixels",
+    "objects": "Objects",
+}
+
+
+class Entry(NamedTuple):
+    """One plane."""
+
+    source: Input
+    image: ImageRecord
+    plane: int
+    outside: Sequence[int]  # the classes that are no part of the whole
+
+    @property
+    def record(self) -> PlaneRecord:
+        return self.image.planes[self.plane]
+
+    @property
+    def t_and_z(self) -> tuple[int, int]:
+        return self.plane // self.image.slices + 1, self.plane % self.image.slices + 1
+
+    @property
+    def title(self) -> str:
+        (t, z), slices = self.t_and_z, self.image.slices
+        return (
+            self.image.name
+            + f", time {t}" * (len(self.image.planes) > slices)
+            + f", z {z}" * (slices > 1)
+        )
+
+    @property
+    def state(self) -> State:
+        return State.CHECK if self.record.remarks else State.OK
+
+    def figure(self, measure: str, kind: Class) -> float | None:
+        """One of `MEASURES`; None where it does not apply."""
+        record, size = self.record, self.image.pixel_size
+        pixels = record.pixels.get(kind.value, 0)
+        if measure == "percent":
+            whole = sum(n for value, n in record.pixels.items() if value not in self.outside)
+            return None if kind.value in self.outside else 100 * pixels / max(whole, 1)
+        if measure == "area_um2":
+            return pixels * size.x * size.y if size else None
+        return pixels if measure == "pixels" else record.counts.get(kind.value, 0)
+
+
+class Failure(NamedTuple):
+    source: Input
+    message: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    batch: Batch
+    inputs: Sequence[Input]
+    finished: Sequence[Finished]
+
+    @property
+    def classes(self) -> Sequence[Class]:
+        return self.batch.model.card.classes
+
+    @property
+    def failures(self) -> list[Failure]:
+        pairs = zip(self.inputs, self.finished, strict=True)
+        return [Failure(each, end.message) for each, end in pairs if end.state is State.FAILED]
+
+    def images(self) -> Iterator[list[Entry] | Failure]:
+        """Read from the disk one file at a time, so that memory stays flat."""
+        outside = self.batch.project.measuring.outside
+        for each, end in zip(self.inputs, self.finished, strict=True):
+            if end.state is State.FAILED:
+                yield Failure(each, end.message)
+            elif record := read_record(self.batch.out, each):
+                for image in record.images:
+                    yield [Entry(each, image, plane, outside) for plane in range(len(image.planes))]
+            else:
+                raise FoveateError(
+                    f'The results for "{each.name}" are not in "{self.batch.out}". Run the batch '
+                    "again, into a folder that stays in place and that every computer in it shares."
+                )
+
+    def entries(self) -> list[Entry]:
+        """Without the rows of objects."""
+        found: list[Entry] = []
+        for own in self.images():
+            for entry in () if isinstance(own, Failure) else own:
+                entry.record.objects.clear()
+                found.append(entry)
+        return found
+
+
+def most_doubtful_first(entries: Sequence[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda each: (not each.record.remarks, -each.record.doubt))
+
+
+def series(entries: Sequence[Entry]) -> list[list[tuple[int, Entry]]]:
+    """For a plot: a line through time for each slice of each image, or one of all planes."""
+    if not is_over_time(entries):
+        return [list(enumerate(entries, 1))]
+    lines: dict[tuple[str, int], list[tuple[int, Entry]]] = {}
+    for each in entries:
+        t, z = each.t_and_z
+        lines.setdefault((each.image.name, z), []).append((t, each))
+    return list(lines.values())
+
+
+def is_over_time(entries: Sequence[Entry]) -> bool:
+    return any(each.t_and_z[0] > 1 for each in entries)

@@ -1,0 +1,67 @@
+"""What a batch notes about each finished file. The tables are made from these, and from nothing
+else, so they come out the same however often the batch is stopped and wherever it runs."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from foveate_core.files.atomic import explained, replacing
+from foveate_core.files.names import readable
+from foveate_core.files.project_file import Stamp
+from foveate_core.jobs.batch.plan import Input
+from foveate_core.project.images import PixelSize
+from foveate_core.project.outputs import Output
+
+FOLDER = ".foveate"
+
+
+@dataclass
+class PlaneRecord:
+    pixels: dict[int, int]  # by class value
+    counts: dict[int, int]  # of objects
+    doubt: float
+    remarks: list[str]  # why it should be checked
+    objects: dict[int, dict[str, bytes]] = field(default_factory=dict)  # columns of float64
+
+
+@dataclass
+class ImageRecord:
+    name: str
+    scene: int
+    slices: int
+    pixel_size: PixelSize | None
+    labels: str  # its segmentation, from the results' folder
+    planes: list[PlaneRecord]
+
+
+@dataclass
+class Record:
+    key: str  # of the input, the model and the settings
+    outputs: list[Output]
+    has_objects: bool
+    files: dict[str, Stamp | None]  # those written, from the results' folder
+    images: list[ImageRecord]
+
+
+def digest(facts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
+
+
+def read_record(out: Path, each: Input) -> Record | None:
+    with suppress(OSError, msgspec.MsgspecError):  # then the file is simply done again
+        return msgspec.msgpack.decode(_path(out, each).read_bytes(), type=Record)
+    return None
+
+
+def write_record(out: Path, each: Input, record: Record) -> None:
+    with explained(out):
+        (out / FOLDER).mkdir(parents=True, exist_ok=True)
+    with replacing(_path(out, each), is_precious=False) as draft:
+        draft.write_bytes(msgspec.msgpack.encode(record))
+
+
+def _path(out: Path, each: Input) -> Path:
+    return out / FOLDER / digest(readable(each.stem))

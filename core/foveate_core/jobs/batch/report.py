@@ -1,0 +1,177 @@
+"""A batch's report: one HTML file that needs nothing else."""
+
+import base64
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from PIL import Image as Pillow
+
+from foveate_core.files.exports.marks import HTML_START, writing
+from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
+from foveate_core.jobs.batch.overview import (
+    MEASURES,
+    Entry,
+    Overview,
+    is_over_time,
+    most_doubtful_first,
+    series,
+)
+from foveate_core.jobs.batch.thumbnails import thumbnail
+from foveate_core.project.classes import Class
+from foveate_core.project.model import ModelCard
+from foveate_core.viewing.axes import count_ticks, ticks
+from foveate_core.work import Work
+
+SHOWN, MOST_PLOTTED = 12, 8  # thumbnails, and classes
+WIDTH, HEIGHT, LEFT, BELOW = 460, 250, 62, 42
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d2125; max-width: 960px; margin: 32px auto;
+       padding: 0 16px; background: white; overflow-wrap: anywhere; }
+h2 { margin-top: 32px; border-bottom: 1px solid #d5d9dd; }
+table { border-collapse: collapse; margin: 12px 0; }
+th, td { padding: 4px 12px; border-bottom: 1px solid #e3e6e9; text-align: right; }
+th:first-child, td:first-child, .words td, .words th { text-align: left; }
+figure { display: inline-block; vertical-align: top; margin: 6px 10px 12px 0; }
+.small { width: 224px; font-size: 13px; }
+.small img { width: 224px; height: 168px; object-fit: contain; background: #26282b; }
+svg text { font-size: 12px; fill: #444b52; } .check { color: #a14d00; }
+"""
+
+
+def write_report(overview: Overview, work: Work) -> None:
+    batch, entries, failures = overview.batch, overview.entries(), overview.failures
+    card, flagged = batch.model.card, sum(bool(each.record.remarks) for each in entries)
+    counted = f"{len(overview.inputs):,} files, {len(entries):,} planes measured"
+    parts = [
+        f"{HTML_START}<html lang=en><meta charset=utf-8><title>Foveate report</title>",
+        f"<style>{_STYLE}</style><h1>Foveate report</h1>",
+        _paragraph(
+            f'{counted}, {flagged:,} to check, {len(failures):,} failed. Model "{card.name}".'
+        ),
+        "<h2>Results</h2>",
+        *_plots(overview, entries),
+        "<h2>Accuracy</h2>",
+        _accuracy(card),
+        "<h2>Most doubtful</h2>",
+        *work.map(
+            lambda each: _picture(overview, each, work.quiet(1)),
+            most_doubtful_first(entries)[:SHOWN],
+        ),
+        "<h2>Failures</h2>",
+        _table(["File", "Why"], [(f.source.name, f.message) for f in failures], "words")
+        if failures
+        else _paragraph("None."),
+        "<h2>Methods</h2>",
+        *map(_paragraph, [methods_paragraph(batch.project, card), *CITATIONS]),
+    ]
+    with writing(batch.out / "report.html") as draft:
+        draft.write_text("\n".join(parts), "utf-8")
+
+
+def _paragraph(words: str) -> str:
+    return f"<p>{escape(words)}</p>"
+
+
+def _table(titles: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:
+    def cell(value: object) -> str:
+        words = (
+            f"{value:.1f}"
+            if isinstance(value, float)
+            else f"{value:,}"
+            if isinstance(value, int)
+            else value
+        )
+        return f"<td>{escape(str(words or '–'))}</td>"
+
+    head = "".join(f"<th>{escape(title)}</th>" for title in titles)
+    body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
+    return f'<table class="{kind}"><tr>{head}</tr>{body}</table>'
+
+
+def _accuracy(card: ModelCard) -> str:
+    if (score := card.score) is None:
+        return _paragraph(
+            "Not measured. Choose Check accuracy in Foveate, and run the batch again."
+        )
+    known = {0: "No class"} | {each.value: each.name for each in card.classes}
+    names = [known.get(value, f"Class {value}") for value in score.values]
+    titles = ["Class", "Labelled pixels", "Found (TP %)", "Precision (%)", "F1 (%)", "IoU (%)"]
+    confusion = [(name, *row) for name, row in zip(names, score.confusion, strict=True) if any(row)]
+    return (
+        _paragraph(f"{score.error:.1f}% of labelled pixels are wrong, measured on {score.method}.")
+        + _table(
+            titles, [(name, *each[1:]) for name, each in zip(names, score.classes, strict=False)]
+        )
+        + _table(["Labelled as ↓, found as →", *names], confusion)
+    )
+
+
+def _picture(overview: Overview, entry: Entry, work: Work) -> str:
+    image = ""
+    if (colours := thumbnail(overview.batch, entry, 512, work)) is not None:
+        Pillow.fromarray(colours).save(data := io.BytesIO(), "JPEG", quality=80)
+        encoded = base64.b64encode(data.getvalue()).decode()
+        image = f'<img alt="" src="data:image/jpeg;base64,{encoded}">'
+    remarks = f'<span class="check">{escape(" ".join(entry.record.remarks))}</span>'
+    caption = f"<b>{escape(entry.title)}</b><br>Doubt {entry.record.doubt:.1f}%. {remarks}"
+    return f'<figure class="small">{image}<figcaption>{caption}</figcaption></figure>'
+
+
+def _plots(overview: Overview, entries: Sequence[Entry]) -> Iterator[str]:
+    measuring = overview.batch.project.measuring
+    area = "area_um2" if all(each.image.pixel_size for each in entries) else "pixels"
+    measures = (area, "percent") if is_over_time(entries) else ("percent", "objects")
+    for kind in [c for c in overview.classes if c.value not in measuring.outside][:MOST_PLOTTED]:
+        for measure in measures if entries else ():
+            if measure != "objects" or kind.value not in measuring.unlisted:
+                yield _plot(entries, measure, kind)
+
+
+def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
+    lines, is_timed = series(entries), is_over_time(entries)
+    last = max(x for line in lines for x, _ in line)
+    marks = ticks(max(each.figure(measure, kind) or 0 for each in entries))
+    svg = Element("svg", width=str(WIDTH), height=str(HEIGHT), role="img")
+
+    def add(tag: str, words: str = "", **traits: object) -> Element:
+        shape = SubElement(svg, tag, {k.replace("_", "-"): str(v) for k, v in traits.items()})
+        shape.text = words
+        return shape
+
+    def at(x: float, y: float) -> tuple[float, float]:
+        across, down = (x - 0.5) / last, 1 - y / marks[-1]
+        return round(LEFT + across * (WIDTH - LEFT - 8), 1), round(
+            10 + down * (HEIGHT - BELOW - 10), 1
+        )
+
+    for mark in marks:
+        add("path", d=f"M{LEFT} {at(0, mark)[1]}H{WIDTH - 8}", stroke="#e3e6e9")
+        add("text", f"{mark:,.10g}", x=LEFT - 6, y=at(0, mark)[1] + 4, text_anchor="end")
+    for mark in count_ticks(last):
+        add("text", str(mark), x=at(mark, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
+    for line in lines:
+        points = [at(x, each.figure(measure, kind) or 0) for x, each in line]
+        if is_timed:
+            add(
+                "polyline",
+                points=" ".join(f"{x},{y}" for x, y in points),
+                fill="none",
+                stroke=kind.colour,
+            )
+        for (x, y), (_, each) in zip(points, line, strict=True):
+            ring = "#1d2125" if each.record.remarks else "none"
+            dot = add("circle", cx=x, cy=y, r=3, fill=kind.colour, stroke=ring)
+            SubElement(dot, "title").text = each.title
+    across = "Time point" if is_timed else "Image, in the order of the tables"
+    add(
+        "text",
+        f"{across}; ringed if to be checked",
+        x=WIDTH // 2,
+        y=HEIGHT - 6,
+        text_anchor="middle",
+    )
+    title = escape(f"{kind.name}: {MEASURES[measure].lower()}")
+    return f"<figure><figcaption><b>{title}</b></figcaption>{tostring(svg, 'unicode')}</figure>"

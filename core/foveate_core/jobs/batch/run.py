@@ -1,0 +1,76 @@
+"""A whole batch, from its files to its tables."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from foveate_core.files.atomic import remove_drafts_in, require_writable
+from foveate_core.files.exports.marks import is_ours, require_ours
+from foveate_core.files.exports.tables import is_table, require_table
+from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
+from foveate_core.jobs.batch.one_file import Batch, Finished
+from foveate_core.jobs.batch.overview import Overview
+from foveate_core.jobs.batch.plan import Input
+from foveate_core.jobs.batch.records import FOLDER
+from foveate_core.jobs.batch.tables import (
+    OBJECTS,
+    SUMMARY,
+    write_objects,
+    write_spreadsheet,
+    write_summary,
+)
+from foveate_core.jobs.export import LEGEND, write_legend
+from foveate_core.project.outputs import Output
+from foveate_core.work import Work
+
+# Works through the inputs somewhere, and yields each one's index with its end, in any order.
+Runner = Callable[[Batch, Sequence[Input], Work], Generator[tuple[int, Finished], None, None]]
+
+
+def run_here(
+    batch: Batch, inputs: Sequence[Input], work: Work
+) -> Generator[tuple[int, Finished], None, None]:
+    with closing(work.spread(batch.process, inputs)) as ends:
+        yield from enumerate(ends)
+
+
+def run_batch(
+    batch: Batch,
+    inputs: Sequence[Input],
+    has_report: bool,
+    on_finished: Callable[[int, Finished], object],
+    work: Work,
+    runner: Runner = run_here,
+) -> Overview:
+    """A result that is still true is not made again. Whatever is in the way stops it at once."""
+    out, card = batch.out, batch.model.card
+    require_writable(out / Output.LABELS)
+    # Tables and a report from an earlier run are renewed, or they would no longer be true.
+    batch = replace(batch, has_objects=batch.has_objects or is_table(out / "objects.csv", OBJECTS))
+    has_report |= is_ours(out / "report.html")
+    for name, columns in [("summary.csv", SUMMARY), ("legend.csv", LEGEND)] + [
+        ("objects.csv", OBJECTS)
+    ] * batch.has_objects:
+        require_table(out / name, columns)
+    if has_report:
+        require_ours(out / "report.html")
+    _ = batch.segmenter  # a damaged model is one message, not one for each file
+    ends: dict[int, Finished] = {}
+    with closing(runner(batch, inputs, work.part(0, 0.97))) as running:
+        for index, end in running:
+            ends[index] = end
+            on_finished(index, end)
+    overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])
+    if len(overview.failures) == len(inputs) and (out / "summary.csv").exists():
+        return overview  # a mistyped input must not cost the tables of an earlier run
+    write_summary(overview, work)
+    write_legend(out / "legend.csv", card.classes)
+    if batch.has_objects:
+        write_objects(overview, work)
+    write_spreadsheet(overview, [methods_paragraph(batch.project, card), *CITATIONS], work)
+    if has_report:
+        from foveate_core.jobs.batch.report import write_report
+
+        write_report(overview, work.part(0.97, 1))
+    remove_drafts_in(out, [FOLDER, *Output])
+    return overview

@@ -1,0 +1,139 @@
+"""A batch's tables: tidy CSV for scripts, and a workbook for people."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain, count
+from pathlib import Path
+
+import numpy as np
+
+from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.exports.tables import Row, Table
+from foveate_core.files.exports.workbook import Sheet, write_workbook
+from foveate_core.files.names import bare
+from foveate_core.jobs.batch.one_file import State
+from foveate_core.jobs.batch.overview import MEASURES, Entry, Failure, Overview
+from foveate_core.project.measuring import name_parts
+from foveate_core.work import Work
+
+# A table is known as ours by these first columns.
+SUMMARY = ("file", "t", "z", "status", "class", "pixels", "percent", "area_um2", "model", "message")
+OBJECTS = ("file", "t", "z", "class", "object", "pixels", "area_um2")
+TITLES = {*SUMMARY, *OBJECTS, "objects", "doubt", "planes", "circularity"}
+
+
+def write_summary(overview: Overview, work: Work) -> None:
+    model, more = overview.batch.model.card.name, ["objects", "doubt", *_name_titles(overview)]
+    with closing(Table(overview.batch.out / "summary.csv", SUMMARY, more)) as table:
+        for own in overview.images():
+            work.check()
+            if isinstance(own, Failure):
+                name, blank = own.source.name, (None,) * 4
+                row = (name, None, None, State.FAILED, *blank, model, own.message, None, None)
+                table.add([(*row, *_name_cells(overview, name))])
+                continue
+            named = _name_cells(overview, own[0].image.name)
+            table.add(
+                (
+                    *(each.image.name, *each.t_and_z, each.state, kind.name),
+                    *(each.figure(measure, kind) for measure in ("pixels", "percent", "area_um2")),
+                    *(model, " ".join(each.record.remarks), each.figure("objects", kind)),
+                    *(round(each.record.doubt, 2), *named),
+                )
+                for each in own
+                for kind in overview.classes
+            )
+        table.save()
+
+
+def write_objects(overview: Overview, work: Work) -> None:
+    """It has every column that any image has."""
+
+    def blocks() -> Iterator[tuple[Entry, int, dict[str, bytes]]]:
+        for own in overview.images():
+            work.check()
+            for each in () if isinstance(own, Failure) else own:
+                yield from ((each, *block) for block in each.record.objects.items())
+
+    names = {each.value: each.name for each in overview.classes}
+    measures = list(dict.fromkeys([*OBJECTS[-2:], *(name for *_, own in blocks() for name in own)]))
+    more = [*measures[2:], *_name_titles(overview)]
+    with closing(Table(overview.batch.out / "objects.csv", OBJECTS, more)) as table:
+        for each, value, columns in blocks():
+            blank = np.full(len(columns["pixels"]) // 8, np.nan).tobytes()
+            figures = np.column_stack(
+                [np.frombuffer(columns.get(m, blank), "<f8") for m in measures]
+            )
+            start = each.image.name, *each.t_and_z, names[value]
+            named = _name_cells(overview, each.image.name)
+            table.add((*start, k, *row.tolist(), *named) for k, row in enumerate(figures, 1))
+        table.save()
+
+
+def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
+    outside = overview.batch.project.measuring.outside
+    has_stacks = is_calibrated = False
+    for own in overview.images():
+        if not isinstance(own, Failure):
+            has_stacks |= len(own) > 1
+            is_calibrated |= own[0].image.pixel_size is not None
+    figures = [
+        (measure, kind)
+        for measure in MEASURES
+        for kind in overview.classes
+        if (is_calibrated or measure != "area_um2")
+        and (measure != "percent" or kind.value not in outside)
+    ]
+    titles = [f"{kind.name}: {MEASURES[measure].lower()}" for measure, kind in figures]
+
+    def row(name: str, planes: list[Entry], *where: int) -> Row:
+        found = [[each.figure(*figure) for each in planes] for figure in figures]
+        means = [None if None in own else float(np.mean(own)) for own in found]  # type: ignore[arg-type]
+        remarks = [words for each in planes for words in each.record.remarks]
+        doubt = float(np.mean([each.record.doubt for each in planes]))
+        state = State.CHECK if remarks else State.OK
+        return (
+            name,
+            *_name_cells(overview, name),
+            *where,
+            state,
+            *means,
+            doubt,
+            " ".join(remarks[:2]),
+        )
+
+    def rows(by_plane: bool) -> Iterator[Row]:
+        for own in overview.images():
+            work.check()
+            if isinstance(own, Failure):
+                name, where = own.source.name, [None] * (has_stacks + by_plane)
+                blank = [None] * (len(figures) + 1)
+                yield name, *_name_cells(overview, name), *where, State.FAILED, *blank, own.message
+            elif by_plane:
+                yield from (row(each.image.name, [each], *each.t_and_z) for each in own)
+            else:
+                yield row(own[0].image.name, own, *[len(own)] * has_stacks)
+
+    first, rest = ["File", *_name_titles(overview)], ["Status", *titles, "Doubt (%)", "Message"]
+    sheets = [
+        Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
+    ]
+    sheets += [Sheet("Planes", [*first, "Time", "Z", *rest], rows(True))] * has_stacks
+    sheets.append(Sheet("Methods", ["How these figures were made"], [[words] for words in about]))
+    write_workbook(workbook_in(overview.batch.out), sheets)
+
+
+def workbook_in(out: Path) -> Path:
+    """People work in their spreadsheets, so one that was saved again is passed over."""
+    names = chain(["results.xlsx"], (f"results ({number}).xlsx" for number in count(2)))
+    return next(out / name for name in names if not (out / name).exists() or is_ours(out / name))
+
+
+def _name_titles(overview: Overview) -> list[str]:
+    return [title for title, _ in overview.batch.project.measuring.columns]
+
+
+def _name_cells(overview: Overview, name: str) -> list[str | None]:
+    columns = overview.batch.project.measuring.columns
+    parts = name_parts(bare(name)) if columns else {}
+    return [parts.get(address) for _, address in columns]

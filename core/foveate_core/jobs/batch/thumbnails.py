@@ -1,0 +1,32 @@
+"""Small pictures of a batch's results, made from the files when they are wanted."""
+
+import numpy as np
+
+from foveate_core.errors import FoveateError
+from foveate_core.files.images import fingerprint, open_image
+from foveate_core.jobs.batch.one_file import Batch
+from foveate_core.jobs.batch.overview import Entry
+from foveate_core.jobs.load import open_group
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.pixels import Rearranged
+from foveate_core.viewing.overlay import overlaid, picture
+from foveate_core.work import Work
+
+
+def thumbnail(batch: Batch, entry: Entry, side: int, work: Work) -> np.ndarray | None:
+    """(rows, columns, 3) bytes; None if the image or its result has gone or changed since."""
+    try:
+        scenes, scene = open_group(entry.source.files), entry.image.scene
+        values = open_image(batch.out / entry.image.labels, as_mask=True).pixels
+        image, _ = batch.as_known(
+            scenes[min(scene, len(scenes) - 1)], fingerprint(entry.source.files.paths), scene
+        )
+        if (image.planes, 1, *image.shape) != values.shape:
+            return None
+        own = PackedPixels.pack(Rearranged(values, np.array([[entry.plane]])), work.check)
+        shown = [
+            c for c in batch.model.card.classes if c.value not in batch.project.measuring.outside
+        ]
+        return overlaid(picture(image, entry.plane, side, (), work), own, 0, shown)
+    except FoveateError:
+        return None

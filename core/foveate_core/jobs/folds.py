@@ -1,0 +1,60 @@
+"""Ways to leave some labels out of training in turn."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from foveate_core.measure.objects import Objects
+from foveate_core.models.patches import DENSE
+from foveate_core.project.box import Box
+from foveate_core.project.runs import Runs, painted, runs_by_value
+from foveate_core.project.sets import LabelledImage
+
+FOLDS = 5  # trainings; with more images than this, several are left out at a time
+
+Fold = tuple[list[LabelledImage], list[LabelledImage]]  # to train on, and to score
+
+
+def alike(images: Sequence[LabelledImage]) -> list[list[LabelledImage]]:
+    """Copies of one image must not stand on both sides."""
+    groups: dict[int, list[LabelledImage]] = {}
+    for each in images:
+        groups.setdefault(each.identity[0], []).append(each)
+    return list(groups.values())
+
+
+def by_image(images: Sequence[LabelledImage]) -> list[Fold]:
+    groups = alike(images)
+    parts = [
+        [i for group in groups[k::FOLDS] for i in group] for k in range(min(FOLDS, len(groups)))
+    ]
+    return [([each for each in images if each not in part], part) for part in parts]
+
+
+def by_stroke(image: LabelledImage) -> list[Fold]:
+    """Whole strokes take turns. A class's only stroke always stays; a mask goes by bands."""
+    labels, turn = image.labels, Counter[int]()
+    pieces: list[list[tuple[int, int, Runs]]] = [[] for _ in range(FOLDS)]
+    for plane in sorted({key[0] for key in labels.chunks}):
+        found = runs_by_value(labels, plane)
+        is_mask = (
+            sum(each.lengths.sum() for each in found.values()) > DENSE * Box.of(labels.shape).area
+        )
+        for value, runs in found.items():
+            objects = Objects.of(runs)
+            folds = (
+                runs.rows * FOLDS // labels.shape[2]
+                if is_mask
+                else (objects.owners + turn[value]) % FOLDS
+            )
+            turn[value] += FOLDS if is_mask else objects.count
+            for fold, own in enumerate(pieces):
+                own.append((plane, value, runs.at(folds == fold)))
+    made = []
+    for own in pieces:
+        kept = labels
+        for plane, value, runs in own:
+            kept = painted(kept, plane, runs, 0) if turn[value] > 1 else kept
+        if (held_out := labels.outside(kept)).chunks:
+            made.append(([replace(image, labels=kept)], [replace(image, labels=held_out)]))
+    return made

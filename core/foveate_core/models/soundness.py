@@ -1,0 +1,53 @@
+"""Checking a model from a file before the kernels, which trust their indices, are let near it."""
+
+import numpy as np
+
+from foveate_core.learners.tree_growing import CHILD, CUT, FIRST, NEVER, SECOND
+from foveate_core.learners.tree_voting import CLASS, COLUMN, ROW
+from foveate_core.models.ntree import NTreeModel
+from foveate_core.models.ntree_kernels import BLOCK
+from foveate_core.models.ntree_stage import Stage
+from foveate_core.models.scmmo import ScmmoModel
+
+
+def is_sound(model: NTreeModel | ScmmoModel, classes: int) -> bool:
+    if isinstance(model, ScmmoModel):
+        return _is_sound_forest(model, classes)
+    mixes = len(model.stages) == 1 or model.context.shape[1:] == (classes,)
+    return bool(model.stages) and mixes and all(_is_sound_stage(s, classes) for s in model.stages)
+
+
+def _is_sound_stage(stage: Stage, classes: int) -> bool:
+    taps, first, second = len(stage.tree.taps), stage.network.width, len(stage.network.second_bias)
+    shapes = [
+        (taps,),
+        (taps,),
+        (taps, first),
+        (first,),
+        (first, second),
+        (second,),
+        (second, classes),
+        (classes,),
+    ]
+    arrays = [*stage.scale, *stage.network]
+    are_blocks = min(first, second) > 0 and first % BLOCK == second % BLOCK == 0
+    return are_blocks and [(a.shape, a.dtype) for a in arrays] == [(s, np.float32) for s in shapes]
+
+
+def _is_sound_forest(model: ScmmoModel, classes: int) -> bool:
+    nodes, roots, leaves, corners = model.forest
+    size, side = len(nodes), model.window.outputs
+    shapes = [nodes.shape, leaves.shape, roots.ndim, corners.ndim, model.boosts.shape]
+    if shapes != [(size, 4), (size, 2), 1, 1, (classes,)]:
+        return False
+    own, child = np.arange(size), nodes[:, CHILD]
+    rules = (
+        (roots >= 0) & (roots < size),
+        (nodes[:, FIRST] >= 0) & (nodes[:, SECOND] >= -1),
+        nodes[:, [FIRST, SECOND]] < model.window.taps,
+        np.where(nodes[:, CUT] == NEVER, child == own, (child > own) & (child < size - 1)),
+        (leaves >= 0) & (leaves <= len(corners)),
+        ((corners >> ROW & 63) <= side) & ((corners >> COLUMN & 63) <= side),
+        (corners >> CLASS & 63) < classes,
+    )
+    return all(rule.all() for rule in rules)

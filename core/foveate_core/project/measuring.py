@@ -1,0 +1,59 @@
+"""What the user has chosen about cleaning up and measuring segmentations."""
+
+import re
+from dataclasses import dataclass, replace
+
+from foveate_core.project.images import PixelSize
+
+
+@dataclass(frozen=True)
+class Tidying:
+    """For one class."""
+
+    value: int
+    min_pixels: float = 0
+    fills_holes: bool = False
+    splits: bool = False
+    drops_border: bool = False
+
+
+@dataclass(frozen=True)
+class Cleanup:
+    min_confidence: int = 0  # percent; below it a pixel is "no class"
+    classes: tuple[Tidying, ...] = ()  # those that have any
+    pixel_size: PixelSize | None = None  # at which their sizes are meant
+
+    def of(self, value: int) -> Tidying:
+        return next((each for each in self.classes if each.value == value), Tidying(value))
+
+    def with_class(self, new: Tidying) -> "Cleanup":
+        own = {each.value: each for each in (*self.classes, new)}
+        return replace(self, classes=tuple(own[v] for v in sorted(own) if own[v] != Tidying(v)))
+
+    def at(self, size: PixelSize | None) -> "Cleanup":
+        """With the same areas in µm², for images of another pixel size."""
+        old = self.pixel_size
+        factor = old.x * old.y / (size.x * size.y) if old and size else 1
+        classes = tuple(replace(each, min_pixels=each.min_pixels * factor) for each in self.classes)
+        return replace(self, classes=classes, pixel_size=size or old)
+
+
+Address = tuple[int, int]  # a word of a name, or below 0 a folder; and a part of it from 1, or 0
+
+
+@dataclass(frozen=True)
+class Measuring:
+    outside: tuple[int, ...] = ()  # classes that are no part of the whole, such as glass
+    unlisted: tuple[int, ...] = ()  # classes whose objects get no rows or outlines
+    columns: tuple[tuple[str, Address], ...] = ()  # titles, and where in a file's name each is
+
+
+def name_parts(name: str) -> dict[Address, str]:
+    """The folders and the words of a name with no extension. A word such as r01c02 has parts."""
+    *folders, file = name.split("/")
+    parts = {(k - len(folders), 0): folder for k, folder in enumerate(folders)}
+    for k, word in enumerate(re.findall(r"[^-_. ]+", file)):
+        parts[k, 0] = word
+        if len(inner := re.findall(r"\D+\d*|\d+", word)) > 1:
+            parts |= {(k, place): part for place, part in enumerate(inner, 1)}
+    return parts

@@ -1,0 +1,73 @@
+"""How well a model did on labels that it did not learn from."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Basis(StrEnum):
+    TEST_IMAGES = "test images"
+    IMAGES_IN_TURN = "images in turn"
+    STROKES = "strokes"
+
+
+class ClassScore(NamedTuple):
+    """In percent; None where there is nothing to divide by."""
+
+    value: int
+    pixels: int  # labelled as this class
+    tp: float | None
+    precision: float | None
+    f1: float | None
+    iou: float | None
+
+
+@dataclass(frozen=True)
+class Score:
+    basis: Basis
+    images: int
+    values: tuple[int, ...]  # of the classes; 0 comes last, if any pixel got no class
+    confusion: tuple[tuple[int, ...], ...]  # pixels by label, and then by result
+
+    @property
+    def error(self) -> float:
+        """The percent of the labelled pixels that are wrong."""
+        return float(100 - 100 * np.trace(self.confusion) / np.sum(self.confusion))
+
+    @property
+    def classes(self) -> list[ClassScore]:
+        def percent(part: int, whole: int) -> float | None:
+            return 100 * part / whole if whole else None
+
+        table = np.array(self.confusion)
+        counts = (each.tolist() for each in (table.diagonal(), table.sum(1), table.sum(0)))
+        return [
+            ClassScore(
+                value,
+                true,
+                percent(right, true),
+                percent(right, found),
+                percent(2 * right, true + found),
+                percent(right, true + found - right),
+            )
+            for value, right, true, found in zip(self.values, *counts, strict=True)
+            if value
+        ]
+
+    @property
+    def mean_f1(self) -> float:
+        """Over the classes that have labels."""
+        return float(np.mean([each.f1 or 0 for each in self.classes if each.pixels]))
+
+    @property
+    def method(self) -> str:
+        """Completes "measured on"."""
+        images = f"{self.images:,} image{'s' * (self.images != 1)}"
+        return {
+            Basis.TEST_IMAGES: f"{images} that the model did not learn from",
+            Basis.IMAGES_IN_TURN: f"{images}, each left out of training in turn",
+            Basis.STROKES: "parts of the labels of one image, each left out of training in turn. "
+            "This is optimistic: other images will score lower",
+        }[self.basis]

@@ -1,0 +1,85 @@
+import numpy as np
+import tifffile
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QLineEdit
+
+from foveate_core.files.project_file import open_project
+from foveate_core.jobs.doubt import doubtful_places
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.jobs.train import train
+from foveate_core.project.box import Box
+from foveate_core.work import Work
+from scenes import cells, segmented
+
+
+def in_models(user, row, name, *answers):
+    """Press a button of the models' dialog for one of its rows."""
+
+    def press(dialog):
+        dialog.table.selectRow(row)
+        QTimer.singleShot(0, lambda: (user.click(name, dialog), dialog.reject()))
+
+    user.will(press, *answers).click("models")
+    user.wait()
+
+
+def test_live_models_do_not_pile_up_and_settle_on_what_training_gives(user):
+    user.with_model()
+    for row in (20, 40):
+        user.drag((row, 20), (row, 30))
+        user.qtbot.waitUntil(lambda: user.document.draft is not None, timeout=60_000)
+    user.wait()
+    project = user.document.project
+    assert len(project.models) == 1 and user.document.draft is None
+    assert (user.result() == segmented(train(project, Work()), cells(0, size=9)[0])).all()
+
+
+def test_with_live_off_it_is_clear_that_the_labels_are_newer(user):
+    user.with_model()
+    model = user.document.project.model
+    user.press("L")
+    user.drag((5, 5))
+    user.wait()
+    assert user.document.project.model is model and "newer than" in user.window.model.state.text()
+    user.press("L")
+    user.wait()
+    assert "up to date" in user.window.model.state.text()
+
+
+def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
+    user.with_model()
+    first = user.result()
+    in_models(user, 0, "Name and keep…", lambda d: user.type("<i>first", d.findChild(QLineEdit)))
+    user.drag((5, 5), (90, 5), (90, 40), (5, 40))
+    second = user.result()
+    assert [each.card.name for each in user.document.project.models] == ["<i>first", "N-tree 1"]
+    in_models(user, 1, "Compare on the image")
+    assert f"differ on {(first != second).mean():.1%}" in user.window.viewer.notice.words.text()
+    user.click("Stop comparing")
+    in_models(user, 1, "Use this model")
+    assert (user.result() == first).all() and not user.window.tools.is_live
+
+    in_models(user, 1, "Export…", user.folder / "shared")
+    assert not open_project(user.folder / "shared.foveate", Work()).images
+    user.will(user.folder / "shared.foveate", "Don’t save").press("Ctrl+O")
+    user.wait()
+    user.add_file(user.folder / "images/0.png")
+    assert (user.result() == first).all()
+
+
+def test_where_to_paint_goes_to_the_doubt_in_any_image(user):
+    user.with_model()
+    odd = np.full((200, 300), 60, "u1")
+    odd[130:160, 230:260] = np.linspace(70, 120, 30)
+    tifffile.imwrite(user.folder / "odd.tif", odd)
+    project = user.document.project
+    user.add_file(user.folder / "odd.tif")
+    user.press("PgUp")
+    places = doubtful_places(user.document.project, Segmenter(project.model), Work())
+    assert any(each.box.clipped(Box(130, 230, 160, 260)).area for each in places)
+    for place in places[:2]:
+        user.press("W")
+        user.wait()
+        assert user.document.image_key == place.image_key
+        assert place.box.clipped(user.window.canvas.viewport.visible()) == place.box
+        assert not user.labels()[place.box.slices].any()

@@ -1,0 +1,133 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from foveate_app.commands import MENUS
+from scenes import cells
+from user import User
+
+# Paints one stroke, holds the brush down in a second, and says when both have been noted.
+VICTIM = """
+import sys
+from pathlib import Path
+from PySide6.QtCore import QSettings
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from pytestqt.qtbot import QtBot
+from pytestqt.qt_compat import qt_api
+from user import LEFT, User
+
+qt_api.set_qt_api("pyside6")
+application = QApplication([])
+application.setOrganizationName(sys.argv[2])
+application.setApplicationName(sys.argv[3])
+QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+user = User(QtBot(None), Path(sys.argv[1]))
+user.add_cells()
+if sys.argv[4] == "True":
+    user.will(user.folder / "work").press("Ctrl+S")
+    user.wait()
+user.drag((10, 10), (10, 60))
+QTest.mousePress(user.window.canvas, LEFT, pos=user.on_screen(50, 50))
+user.qtbot.waitUntil(lambda: user.window.safety.is_up_to_date)
+print("noted", flush=True)
+application.exec()
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the data folder in Linux's way")
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_work_comes_back_after_a_kill(user, is_saved, request):
+    names = QApplication.organizationName(), QApplication.applicationName()
+    command = [sys.executable, "-c", VICTIM, user.folder, *names, str(is_saved)]
+    nothing_offered = []
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, cwd=request.config.rootpath / "tests"
+    ) as victim:
+        try:
+            assert victim.stdout.readline() == b"noted\n"
+            user.window.safety.offer(lambda: nothing_offered.append("while it lives"))
+        finally:
+            victim.kill()
+    (user.folder / "images/0.png").unlink()
+    user.will("Not now").window.safety.offer(lambda: nothing_offered.append("put off"))
+    user.will("Recover").window.safety.offer(lambda: nothing_offered.append("recovered"))
+    user.wait()
+    assert nothing_offered == ["while it lives", "put off"]
+    assert (
+        user.labels()[10, 10:61].all() and user.labels()[50, 50] and user.window.isWindowModified()
+    )
+    assert (user.document.image.image.pixels.read(0) == cells(0, size=9)[0]).all()
+    assert user.document.name == ("work" if is_saved else "Recovered")
+    user.will(*[user.folder / "work"] * (not is_saved)).press("Ctrl+S")
+    user.wait()
+    user.qtbot.waitUntil(lambda: not list(user.folder.rglob("*.sqlite")))
+
+
+def test_a_second_window_cannot_overwrite_the_first(user, qtbot):
+    user.add_cells()
+    user.will(user.folder / "work").press("Ctrl+S")
+    user.wait()
+    path, second = user.folder / "work.foveate", User(qtbot, user.folder)
+    try:
+        second.will(path).press("Ctrl+O")
+        assert "open in another window" in second.message()
+        second.drag((10, 10))
+        before = path.read_bytes()
+        second.will(path.with_suffix(""), "Replace").press("Ctrl+S")
+        second.wait()
+        assert "open in another window" in QApplication.activeModalWidget().text()
+        assert path.read_bytes() == before
+    finally:
+        second.leave()
+
+
+def test_an_unexpected_error_keeps_the_work_and_offers_its_log(user):
+    user.add_cells()
+    user.drag((10, 10))
+    for _ in range(2):
+        user.window.tasks.run("", lambda work: 1 / 0)
+    user.wait()
+    user.click("Copy the log", QApplication.activeModalWidget())
+    user.wait()
+    assert "ZeroDivisionError" in QApplication.clipboard().text()
+    assert QApplication.activeModalWidget() is None and user.labels()[10, 10] == 1
+
+
+def test_closing_asks_about_a_running_job(user):
+    user.add_cells()
+
+    def forever(work):
+        while True:
+            work.check()
+
+    user.window.tasks.run("Exporting", forever).is_precious = True
+    user.will("Cancel").window.close()
+    assert user.window.isVisible()
+    user.will("Stop and quit", "Don’t save").window.close()
+    user.wait()
+    assert not user.window.isVisible() and not list(user.folder.rglob("*.sqlite"))
+
+
+def test_no_two_commands_share_a_key_and_all_are_in_a_menu(user):
+    actions = user.window.commands
+    keys = [key.toString() for each in actions.values() for key in each.shortcuts()]
+    listed = " ".join(group for groups in MENUS.values() for group in groups).split()
+    assert len(keys) == len(set(keys))
+    assert {name for name in actions if not name.startswith("class_")} == set(listed) - {"recent"}
+
+
+def test_icons_and_text_follow_the_theme(user):
+    lightness = []
+    for name in ("dark", "light"):
+        user.window.commands[f"theme_{name}"].trigger()
+        icon = user.window.commands["brush"].icon().pixmap(40).toImage()
+        ink = max((icon.pixelColor(x, 12) for x in range(40)), key=lambda each: each.alpha())
+        lightness.append(
+            (user.window.grab().toImage().pixelColor(5, 400).lightness(), ink.lightness())
+        )
+    assert np.array_equal(np.array(lightness) > 128, [[False, True], [True, False]])

@@ -1,0 +1,277 @@
+import csv
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pytest
+import tifffile
+from scipy import ndimage
+
+from foveate_core import cli
+from foveate_core.errors import Cancelled
+from foveate_core.files.channel_sets import grouped
+from foveate_core.files.finding import expand
+from foveate_core.files.project_file import save_project
+from foveate_core.jobs.batch.one_file import Batch
+from foveate_core.jobs.batch.plan import plan_batch
+from foveate_core.jobs.batch.run import run_batch
+from foveate_core.jobs.load import load_images
+from foveate_core.jobs.train import train
+from foveate_core.project.classes import Class
+from foveate_core.project.images import PixelSize
+from foveate_core.project.measuring import Cleanup, Measuring, Tidying
+from foveate_core.project.outputs import Output
+from foveate_core.project.sets import ImageSet
+from foveate_core.work import Work
+from scenes import cells, image_of, packed, project_of, strokes
+
+CALIBRATED = {"imagej": True, "resolution": (2, 2), "metadata": {"unit": "um"}}
+
+
+@pytest.fixture(scope="module")
+def project():
+    pixels, truth = cells(0, (200, 200))
+    project = project_of((image_of(pixels, pixel_size=PixelSize(0.5, 0.5)), strokes(truth)))
+    project = project.with_class(Class(2, "=<b>cell", "#ff0000"))
+    return project.with_model(train(project, Work()))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in").mkdir()
+    for seed in range(1, 5):
+        tifffile.imwrite(tmp_path / f"in/m{seed}_A0{seed}.tif", cells(seed)[0][0], **CALIBRATED)
+    return tmp_path / "in"
+
+
+def run(project, folder, out="out", work=None, report=False, **options):
+    batch = Batch(project, folder.parent / out, **options)
+    return run_batch(
+        batch, plan_batch([folder], project.reading, Work()), report, lambda *_: 0, work or Work()
+    )
+
+
+def reused(overview):
+    return [end.is_reused for end in overview.finished]
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig") as stream:
+        return list(csv.DictReader(stream))
+
+
+def tables(out):
+    sheet = list(openpyxl.load_workbook(out / "results.xlsx")["Images"].values)
+    return [path.read_bytes() for path in sorted(out.glob("*.csv"))], sheet
+
+
+def test_a_mixed_folder_gives_the_right_rows(project, folder):
+    pixels, truth = cells(1)
+    empty = np.random.default_rng(0).normal(60, 12, (96, 128)).astype("u1")
+    others = {
+        "empty": empty,
+        "deep": pixels[0].astype("u2"),
+        "colour": np.dstack(cells(1, channels=3)[0]),
+    }
+    for name, values in (others | {"@pale": pixels[0] // 2 + 120}).items():
+        tifffile.imwrite(folder / f"{name}.tif", values)
+    (folder / "cut.tif").write_bytes((folder / "empty.tif").read_bytes()[:5000])
+    (folder / "nothing.tif").touch()
+    project = replace(
+        project,
+        cleanup=Cleanup(0, (Tidying(2, 9),)),
+        measuring=Measuring(unlisted=(1,), columns=(("well", (1, 0)),)),
+    )
+    out = run(project, folder, report=True, has_objects=True).batch.out
+    rows = {row["file"]: row for row in table(out / "summary.csv")}
+    states = {
+        name.removesuffix(".tif"): row["status"] for name, row in rows.items() if "_" not in name
+    }
+    assert states == {"'@pale": "check", "empty": "ok"} | dict.fromkeys(
+        ["colour", "cut", "deep", "nothing"], "failed"
+    )
+    assert [rows["empty.tif"][k] for k in ("pixels", "percent", "objects", "area_um2")] == [
+        "0",
+        "0",
+        "0",
+        "",
+    ]
+    assert [rows["cut.tif"][k] for k in ("pixels", "percent", "objects")] == ["", "", ""]
+    assert "16-bit" in rows["deep.tif"]["message"] and "unlike" in rows["'@pale.tif"]["message"]
+
+    found, row = tifffile.imread(out / "labels/m1_A01.tif") == 2, rows["m1_A01.tif"]
+    numbers, count = ndimage.label(found, np.ones((3, 3)))
+    assert (found == (truth == 2)).mean() > 0.96
+    assert (row["status"], row["class"], row["well"]) == ("ok", "'=<b>cell", "A01")
+    figures = [float(row[k]) for k in ("pixels", "percent", "area_um2", "objects")]
+    assert figures == pytest.approx([found.sum(), 100 * found.mean(), found.sum() / 4, count])
+    objects = [each for each in table(out / "objects.csv") if each["well"] == "A01"]
+    means = ndimage.mean(pixels[0], numbers, range(1, count + 1))
+    assert [float(each["mean_Channel 1"]) for each in objects] == pytest.approx(means)
+
+    sheet = openpyxl.load_workbook(out / "results.xlsx")["Images"]
+    assert not [cell for line in sheet for cell in line if cell.data_type == "f"]
+    titles, *lines = sheet.values
+    counts = {line[0]: line[titles.index("=<b>cell: objects")] for line in lines}
+    assert (len(counts), counts["m1_A01.tif"], counts["empty.tif"], counts["cut.tif"]) == (
+        10,
+        count,
+        0,
+        None,
+    )
+    report = (out / "report.html").read_text("utf-8")
+    assert "=<b>cell" not in report and not re.search(r'(src|href)="(?!data:)', report)
+    assert all(
+        words in report
+        for words in ("cut.tif", "Kharma", "Dumont", "under 9 pixels", "<svg", "7 levels")
+    )
+
+
+def test_percent_is_of_the_whole_and_left_out_regions_are_not_measured(project, folder):
+    (image,), _ = load_images(grouped(expand([folder / "m1_A01.tif"]), ()), project, Work())
+    marks = np.zeros((96, 128), "u1")
+    marks[:, :64] = 1
+    drawn = project.with_images(ImageSet("more"), [replace(image, left_out=packed(marks))])
+    assert drawn.fingerprint == project.fingerprint
+    run(project, folder)
+    overview = run(replace(drawn, measuring=Measuring(outside=(1,))), folder)
+    assert reused(overview) == [False, True, True, True]
+    assert ((tifffile.imread(folder.parent / "out/labels/m1_A01.tif") == 0) == marks).all()
+    rows = table(folder.parent / "out/summary.csv")
+    assert [row["percent"] for row in rows[:2]] == ["", "100"]
+    assert sum(int(row["pixels"]) for row in rows[:2]) == 96 * 64
+
+
+def test_only_what_has_changed_is_done_again_and_the_tables_come_out_the_same(project, folder):
+    out = run(project, folder, has_objects=True).batch.out
+    before = tables(out)
+    assert reused(run(project, folder)) == [True] * 4
+    (out / "labels/m2_A02.tif").unlink()
+    os.utime(folder / "m3_A03.tif", (1, 1))
+    assert reused(run(project, folder)) == [True, False, False, True]
+    assert tables(out) == before
+    other = replace(project.model, card=replace(project.model.card, key="other"))
+    for changed in (replace(project, cleanup=Cleanup(90)), project.with_model(other), project):
+        assert reused(run(changed, folder)) == [False] * 4
+    assert tables(out) == before
+
+
+def test_a_cancelled_batch_resumes_and_results_are_never_inputs(project, folder):
+    stop = Work(1, is_cancelled=lambda: len(list(folder.glob(".foveate/*"))) >= 2)
+    with pytest.raises(Cancelled):
+        run(project, folder, "in", stop, outputs=frozenset(Output))
+    assert reused(run(project, folder, "in", outputs=frozenset(Output))) == [
+        True,
+        True,
+        False,
+        False,
+    ]
+    assert reused(run(project, folder, "in")) == [True] * 4
+
+
+def test_a_workbook_that_the_user_has_worked_in_is_kept(project, folder):
+    path = run(project, folder).batch.out / "results.xlsx"
+    book = openpyxl.load_workbook(path)
+    book.properties.lastModifiedBy = "someone"
+    book.save(path)
+    mine = path.read_bytes()
+    run(project, folder)
+    assert path.read_bytes() == mine and path.with_name("results (2).xlsx").exists()
+
+
+@pytest.fixture
+def saved(project, folder):
+    save_project(project, folder.parent / "p.foveate", None, Work())
+    return ["segment", str(folder.parent / "p.foveate"), str(folder), "--objects", "--out"]
+
+
+def many(folder):
+    for seed in range(5, 40):
+        tifffile.imwrite(folder / f"x{seed}.tif", cells(seed, (400, 400))[0][0])
+
+
+def wait_for_results(out, count):
+    for _ in range(6000):
+        if len(list(out.glob("labels/*.tif"))) >= count:
+            return
+        time.sleep(0.01)
+    raise TimeoutError
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a file-size limit")
+def test_neither_a_kill_nor_a_full_disk_leaves_half_a_result(saved, folder):
+    many(folder)
+    out, whole = folder.parent / "out", folder.parent / "whole"
+    assert cli.main([*saved, str(whole)]) == 0
+    command = [sys.executable, "-m", "foveate_app", *saved, out]
+    full = subprocess.run(
+        ["sh", "-c", 'ulimit -f 8; exec "$@"', "sh", *command], capture_output=True, text=True
+    )
+    assert (full.returncode, full.stderr.count("the disk is full"), "Traceback" in full.stderr) == (
+        1,
+        1,
+        False,
+    )
+    with subprocess.Popen(command) as process:
+        wait_for_results(out, 10)
+        process.kill()
+    for path in out.glob("labels/*.tif"):
+        assert path.read_bytes() == (whole / "labels" / path.name).read_bytes()
+    assert cli.main([*saved, str(out)]) == 0
+    assert tables(out) == tables(whole) and not list(out.rglob("labels/*.part"))
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_tables_of_a_local_run(saved, folder):
+    from distributed import LocalCluster
+
+    many(folder)
+    (folder / "bad.tif").write_text("no")
+    out, local = folder.parent / "out", folder.parent / "local"
+    assert cli.main([*saved, str(local)]) == 1
+    with LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address=None, processes=True
+    ) as scheduler:
+        address = scheduler.scheduler_address
+        start = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            address,
+            "--host",
+            "127.0.0.1",
+        ]
+        options = ["--no-nanny", "--no-dashboard", "--nthreads", "1"]
+        workers = [
+            subprocess.Popen([*start, *options], stderr=subprocess.DEVNULL) for _ in range(2)
+        ]
+        try:
+            scheduler.wait_for_workers(2, timeout=60)
+            command = [sys.executable, "-m", "foveate_app", *saved, out, "--cluster", address]
+            with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+                wait_for_results(out, 6)
+                workers[0].kill()
+                assert len(list(out.glob("labels/*.tif"))) < 39
+                assert "bad.tif" in process.communicate(timeout=120)[1]
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+    assert process.returncode == 1
+    assert tables(out) == tables(local)
+
+
+def test_a_cluster_that_is_not_there_is_named(saved, folder, capsys, monkeypatch):
+    from foveate_core.jobs.batch import cluster
+
+    monkeypatch.setattr(cluster, "PATIENCE", 0.2)
+    with socket.socket() as own:  # bound but not listening, so that nothing else is reached
+        own.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{own.getsockname()[1]}"
+        assert cli.main([*saved, str(folder.parent / "out"), "--cluster", address]) == 1
+    assert f'Cannot reach a Dask scheduler at "{address}"' in capsys.readouterr().err

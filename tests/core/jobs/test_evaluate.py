@@ -1,0 +1,119 @@
+import json
+
+import numpy as np
+import pytest
+import tifffile
+
+from foveate_core import cli
+from foveate_core.errors import FoveateError
+from foveate_core.files.finding import files_in
+from foveate_core.files.images import open_image
+from foveate_core.files.project_file import save_project
+from foveate_core.jobs import evaluate as module
+from foveate_core.jobs.evaluate import by_class, evaluate, evaluate_on
+from foveate_core.jobs.train import train
+from foveate_core.measure.objects import Objects
+from foveate_core.project.runs import Runs
+from foveate_core.project.score import Basis
+from foveate_core.project.sets import ImageSet, Role
+from foveate_core.work import Work
+from scenes import SHARED, cells, labelled, needs_shared, project_of, segmented, strokes
+
+
+@pytest.fixture
+def lessons(monkeypatch):
+    """The images that each training was given."""
+    seen = []
+
+    def spy(project, work):
+        seen.append(project.training_images)
+        return train(project, work)
+
+    monkeypatch.setattr(module, "train", spy)
+    return seen
+
+
+def painted(seed):
+    pixels, truth = cells(seed)
+    return pixels, strokes(truth)
+
+
+def test_test_images_are_scored_alike_in_the_project_and_on_the_command_line(tmp_path, capsys):
+    project, (pixels, truth) = project_of(painted(0)), cells(1)
+    project = project.with_model(train(project, Work()))
+    tests = [labelled(pixels, truth), labelled(*cells(0))]  # the second was trained on
+    project = project.with_images(ImageSet("Test", Role.TESTING), tests)
+    score = evaluate(project, Work(), project.model).score
+    assert (score.basis, score.images) == (Basis.TEST_IMAGES, 1)
+    assert score.error == pytest.approx(100 * (segmented(project.model, pixels) != truth).mean())
+
+    save_project(project, tmp_path / "p", None, Work())
+    for name, index in (("images", 0), ("labels", 1)):
+        (tmp_path / name).mkdir()
+        for seed in (0, 1):
+            tifffile.imwrite(tmp_path / f"{name}/{seed}.tif", cells(seed)[index].squeeze())
+    command = [
+        "evaluate",
+        f"{tmp_path}/p",
+        "--images",
+        f"{tmp_path}/images",
+        "--labels",
+        f"{tmp_path}/labels",
+    ]
+    for words in (command, command[:2]):
+        assert cli.main([*words, "--json"]) == 0
+        facts = json.loads(capsys.readouterr().out)
+        assert (facts["pixel_error"], facts["mean_f1"]) == (score.error, score.mean_f1)
+    want = abs(100 * ((segmented(project.model, pixels) == 2).mean() - (truth == 2).mean()))
+    assert facts["classes"][1]["percent_error"] == pytest.approx(want)
+    assert cli.main(command) == 0 and "too large" in capsys.readouterr().out
+    (tmp_path / "images/1.tif").unlink()
+    assert cli.main(command) == 1 and "learned from all" in capsys.readouterr().err
+
+
+def test_whole_images_are_left_out_in_turn_with_their_copies(lessons):
+    project = project_of(painted(0), painted(1), painted(0))
+    evaluation = evaluate(project, Work())
+    assert (evaluation.basis, [len(each) for each in lessons]) == (Basis.IMAGES_IN_TURN, [1, 2])
+    assert np.sum(evaluation.score.confusion) == sum(
+        i.labels.counts[1:].sum() for i in project.images.values()
+    )
+    assert evaluation.score.mean_f1 > 95
+    assert evaluation.comparisons((), 0.75, Work()) == []  # strokes are no complete truth
+
+
+def test_one_image_holds_out_whole_strokes_and_says_that_this_is_optimistic(lessons):
+    pixels, labels = painted(0)
+    evaluation = evaluate(project_of((pixels, labels)), Work())
+    assert "optimistic" in evaluation.score.method
+    for (kept,), trial in zip(lessons, evaluation.trials, strict=True):
+        taught, scored = kept.labels.read(0)[0], trial.true.read(0)[0]
+        assert (taught + scored == labels).all()
+        count = [
+            sum(Objects.of(Runs.of(each == v)).count for v in (1, 2))
+            for each in (taught, scored, labels)
+        ]
+        assert count[0] + count[1] == count[2]
+    with pytest.raises(FoveateError, match="too few labels"):
+        evaluate(project_of((pixels[:, :1, :2], np.array([[1, 2]], "u1"))), Work())
+
+
+@needs_shared
+def test_region_outcomes_on_a_real_mosaic():
+    data = SHARED / "data/prague_grey"
+    truth = open_image(data / "test/labels/tm01.png", True).pixels.read(0)[0]
+    values = np.unique(truth)
+    pairs = []
+    for path in files_in(data / "train/labels"):
+        if (labels := open_image(path, True).pixels.read(0)[0]).max() in values:
+            own = (np.searchsorted(values, labels) + 1).astype("u1") * (labels > 0)
+            pairs.append((open_image(data / "train/images" / path.name), own))
+    project = project_of(*pairs)
+    test = labelled(
+        open_image(data / "test/images/tm01.png"), (np.searchsorted(values, truth) + 1).astype("u1")
+    )
+    evaluation = evaluate_on(project, train(project, Work()), [test], Work())
+    regions = [each.regions for each in by_class(evaluation.comparisons((), 0.75, Work())).values()]
+    true = sum(Objects.of(Runs.of(truth == value)).count for value in values)
+    assert sum(n for each in regions for kind, n in each.items() if kind != "noise") == true
+    assert sum(each["correct"] for each in regions) > true / 2
