@@ -1,5 +1,7 @@
 """Running the core's jobs off the window's thread."""
 
+import os
+import sys
 from collections.abc import Callable, Hashable
 from threading import Event, Thread
 from typing import Any, Generic, TypeVar
@@ -10,6 +12,13 @@ from foveate_core.errors import Cancelled
 from foveate_core.work import Work
 
 Outcome = TypeVar("Outcome")
+
+
+def _give_way() -> None:
+    """Let the window's thread go before this one and those that it starts. Windows and macOS
+    favour a window's thread by themselves."""
+    if sys.platform == "linux":
+        os.nice(10)  # there it applies to one thread
 
 
 class Task:
@@ -70,6 +79,7 @@ class Tasks(QObject):
                 self.changed.emit()
 
         def body() -> None:
+            _give_way()
             try:
                 self.post(finish, done, job(work))
             except Exception as error:

@@ -55,6 +55,15 @@ QStatusBar::item { border: none; }
 #recent:hover, #recent:focus { text-decoration: underline; }
 #drop { border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }
 #picture { background: #1b1c1e; color: #a8acb2; }
+QTabWidget::pane { border: 1px solid palette(mid); top: -1px; }
+"""
+# Fusion outlines these in a darker shade of the window, which is lost on a dark one.
+_DARK_STYLE = """
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QListView::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid #8a8d92; background: palette(base);
+}
+QRadioButton::indicator:unchecked { border-radius: 7px; }
+QCheckBox::indicator:unchecked:disabled { border-color: palette(mid); }
 """
 
 
@@ -79,7 +88,7 @@ def apply(name: str | None = None) -> None:
     application.setStyleSheet("")  # or widgets would keep the colours that it took from the palette
     application.setStyle("Fusion")
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE)
+    application.setStyleSheet(_STYLE + _DARK_STYLE * is_dark)
     application.setWindowIcon(icon("foveate"))
 
 

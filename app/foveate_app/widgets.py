@@ -97,6 +97,8 @@ def fill_table(
                 item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             target.setItem(y, x, item)
     target.resizeColumnsToContents()
+    for x in range(len(titles)):
+        target.setColumnWidth(x, min(target.columnWidth(x) + 14, 320))
 
 
 def check_list(titles: Iterable[str], ticked: Collection[int], name: str) -> QListWidget:

@@ -65,6 +65,7 @@ class Window(QMainWindow):
             source.changed.connect(self._refresh)
         document.replaced.connect(self._show_steps)
         self.classes.counted.connect(self.images.tree.viewport().update)
+        self.classes.counted.connect(self.viewer.keep_image_in_sight)
         self.tasks.failed.connect(lambda error: show_error(self, error))
         document.changed.emit()
 

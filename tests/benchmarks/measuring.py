@@ -25,16 +25,23 @@ def seconds(function, repeats=3):
 
 def command(*arguments, threads=THREADS):
     """Run `foveate`, and return its seconds and peak gigabytes, start-up included."""
+    return python("-m", "foveate_app", *arguments, "--threads", threads)[:2]
+
+
+def python(*arguments):
+    """The same for any script, with what it printed."""
     # Linux hands the peak on to a child, so the command is started by a small go-between.
     go_between = (
         "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    words = [sys.executable, "-m", "foveate_app", *map(str, arguments), "--threads", str(threads)]
+    words = [sys.executable, *map(str, arguments)]
     start = time.perf_counter()
-    output = subprocess.check_output([sys.executable, "-c", go_between, *words])
+    *lines, peak = subprocess.check_output(
+        [sys.executable, "-c", go_between, *words], text=True
+    ).splitlines()
     unit = 1 if os.uname().sysname == "Darwin" else 1024
-    return time.perf_counter() - start, int(output.split()[-1]) * unit / 2**30
+    return time.perf_counter() - start, int(peak) * unit / 2**30, lines
 
 
 def train_command(project, folder, labels, *options):

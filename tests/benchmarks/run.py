@@ -10,7 +10,10 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
-DRAWN, REAL = ("loops", "growth"), ("training", "throughput", "scribbles")
+DRAWN, REAL = (
+    ("loops", "growth", "window", "slide", "folder"),
+    ("training", "throughput", "scribbles"),
+)
 
 if __name__ == "__main__":
     from scenes import SHARED

@@ -23,6 +23,7 @@ from foveate_core.jobs.batch.one_file import Batch, Finished, State
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input, plan_batch
 from foveate_core.jobs.batch.run import run_batch
+from foveate_core.project.measuring import name_parts
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
 
@@ -85,6 +86,7 @@ class BatchDialog(QDialog):
                 self.behind,
                 self._inputs,
                 self.files,
+                self.files.details,
                 self.state,
                 self.bar,
                 buttons,
@@ -110,13 +112,13 @@ class BatchDialog(QDialog):
 
     def ask_measuring(self) -> None:
         document = self._document
-        names = [each.name for each in self.files.inputs[:1]] or [
-            i.image.name for i in document.project.images.values()
-        ]
+        images = [each.image.name for each in document.project.images.values()]
+        names = (
+            [each.name for each in self.files.inputs[:100]] or images[:100] or ["A01_field2.tif"]
+        )
+        example = max(names, key=lambda name: len(name_parts(name)))
         parent = self if self.isVisible() else self.parentWidget() or self
-        if measuring := ask_measuring(
-            parent, document.project, names[0] if names else "A01_field2.tif"
-        ):
+        if measuring := ask_measuring(parent, document.project, example):
             document.edit("Change measurements", replace(document.project, measuring=measuring))
 
     @property
@@ -183,6 +185,7 @@ class BatchDialog(QDialog):
                 batch, inputs, True, lambda *end: self._running.post(work, self._note, *end), work
             )
 
+        self._pause.stop()
         self._finding.drop()
         self.overview, self._pace = None, (time.monotonic(), 0.0)
         self._running.run("Segmenting a folder", job, self._finish, self._fail, self._stopped)

@@ -56,12 +56,23 @@ class FileStates(QTreeView):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setColumnWidth(0, 210)
         self.setColumnWidth(1, 80)
+        self.details = theme.text(kind="notice")  # all of a message that the list cuts short
+        self.details.hide()
+        self.selectionModel().currentChanged.connect(self._tell)
 
     def show_inputs(self, inputs: Sequence[Input]) -> None:
         self._model.beginResetModel()
         self.inputs, self.ends = inputs, {}
         self._model.endResetModel()
+        self._tell()
 
     def note(self, index: int, end: Finished) -> None:
         self.ends[index] = end
+        if end.state is State.FAILED and not self.currentIndex().isValid():
+            self.setCurrentIndex(self._model.index(index, 0))
         self.viewport().update()
+
+    def _tell(self) -> None:
+        end = self.ends.get(self.currentIndex().row())
+        self.details.setText(end.message if end else "")
+        self.details.setVisible(bool(self.details.text()))

@@ -53,8 +53,8 @@ class _Thumbnails(QAbstractListModel):
             name = self._metrics.elidedText(
                 entry.title, Qt.TextElideMode.ElideMiddle, SMALL.width()
             )
-            start = "Check; doubt" if entry.record.remarks else "Doubt"
-            return f"{name}\n{start} {entry.record.doubt:.0f}%"
+            state = "Check" if entry.record.remarks else f"Doubt {entry.record.doubt:.0f}%"
+            return f"{name}\n{state}"
         if role == Qt.ItemDataRole.ToolTipRole:
             return theme.tip(" ".join([entry.title, *entry.record.remarks]))
         if role != Qt.ItemDataRole.DecorationRole:

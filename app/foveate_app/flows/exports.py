@@ -33,7 +33,7 @@ class Exports:
 
     def export_images(self) -> None:
         if wish := ask_export(self._window, self._document):
-            self._training.when_ready(lambda: self._export(wish))
+            self._training.when_ready(lambda: self.export(wish))
 
     def export_model(self, model: Model) -> None:
         """As a project with no images, which a colleague opens like any other."""
@@ -55,7 +55,7 @@ class Exports:
         )
         task.is_precious = True
 
-    def _export(self, wish: Wish) -> None:
+    def export(self, wish: Wish) -> None:
         document, model = self._document, self._document.project.model
         if not wish.are_labels:
             if model is None:

@@ -77,14 +77,14 @@ class Projects:
 
     def save(self, then: Then = lambda: None) -> None:
         if self._document.path:
-            self._save(self._document.path, then)
+            self.save_to(self._document.path, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Then = lambda: None) -> None:
         suggestion = self._document.path or Path(f"{self._document.name}{SUFFIX}")
         if path := choose_new_file(self._window, "Save the project", PROJECTS, suggestion):
-            self._save(path, then)
+            self.save_to(path, then)
 
     def leave(self, then: Then) -> None:
         """Go on to `then` once every change is saved, or the user has given it up."""
@@ -127,8 +127,8 @@ class Projects:
 
         self._document.run("Opening", job, loaded)
 
-    def _save(self, path: Path, then: Then) -> None:
-        if self._wait_for_save(lambda: self._save(path, then)):
+    def save_to(self, path: Path, then: Then = lambda: None) -> None:
+        if self._wait_for_save(lambda: self.save_to(path, then)):
             return
         document, project = self._document, self._document.project
         is_own = document.path is not None and path.resolve() == document.path.resolve()

@@ -75,7 +75,7 @@ class Safety(QObject):
             return True
 
         def done(is_whole: bool) -> None:
-            self._written = now if is_whole else self
+            self._written = now if is_whole else None
 
         self._task = document.tasks.run("", job, done, self._warn)
 
@@ -108,7 +108,7 @@ class Safety(QObject):
 
         def switch() -> None:
             self.finish()
-            self._recovery, self._claim = recovery, held
+            self._recovery, self._claim, self._written = recovery, held, None
             path = Path(state.path) if state.path else None
             self._projects.switch_to(project, path, state.stamp, "Recovered", is_saved=False)
             self._timer.start()

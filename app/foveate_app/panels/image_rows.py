@@ -72,9 +72,8 @@ class ImageRows(QStyledItemDelegate):
 
     def _colours(self, image: LabelledImage) -> list[str]:
         """Of the classes that it has labels of, once the classes' panel has counted them."""
-        counts = vars(image.labels).get("counts")
-        classes = self._document.project.classes if counts is not None else ()
-        return [each.colour for each in classes if image.labels.counts[each.value]]
+        counts, classes = image.labels.known_counts, self._document.project.classes
+        return [] if counts is None else [each.colour for each in classes if counts[each.value]]
 
 
 def _thumbnail(image: LabelledImage, work: Work) -> QImage:

@@ -40,6 +40,7 @@ class Viewer(QWidget):
     def __init__(self, document: Document, tools: Tools, canvas: Canvas, actions: Actions) -> None:
         super().__init__()
         self._document, self._tools = document, tools
+        self._is_covered = False
         self._size = QSpinBox(minimum=1, maximum=MAX_BRUSH, suffix=" px")
         self._size.setToolTip("Brush size ([ and ])")
         self._size.setAccessibleName("Brush size")
@@ -90,11 +91,20 @@ class Viewer(QWidget):
             axis.slider.valueChanged.connect(self._show_plane)
         for source in (document, tools):
             source.changed.connect(self._refresh)
+        document.changed.connect(self.keep_image_in_sight)
 
     def step(self, direction: int) -> None:
         """Through time, or through z if there is only that."""
         slider = (self.time if self.time.slider.maximum() else self.z).slider
         slider.setValue(slider.value() + direction)
+
+    def keep_image_in_sight(self) -> None:
+        """Labels that cover an image, as masks do, turn into outlines."""
+        image = self._document.image
+        if image and (counts := image.labels.known_counts) is not None:
+            was_covered, self._is_covered = self._is_covered, counts[0] < counts.sum() / 2
+            if self._is_covered != was_covered:
+                self._tools.set(outlines_labels=bool(self._is_covered))
 
     def _opacity(self, layer: str) -> QSlider:
         slider = QSlider(Qt.Orientation.Horizontal)

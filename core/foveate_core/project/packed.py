@@ -64,6 +64,11 @@ class PackedPixels:
         return counts
 
     @property
+    def known_counts(self) -> np.ndarray | None:
+        """For a thread that must not wait for them."""
+        return vars(self).get("counts")
+
+    @property
     def chunk_shape(self) -> tuple[int, int, int]:
         return self.shape[1], min(CHUNK, self.shape[2]), min(CHUNK, self.shape[3])
 

@@ -21,6 +21,7 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
     sentences = [
         f"Images were segmented into {_listed(list(names.values()))} with Foveate "
         f"{version('foveate')}.",
+        f'The model, "{card.name}", was {_model(card)}.',
         *model_sentences(card),
         *_cleanup(project, names),
     ]
@@ -32,7 +33,6 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
 
 def model_sentences(card: ModelCard) -> Iterator[str]:
     images = f"{card.images:,} image{'s' * (card.images != 1)}"
-    yield f'The model, "{card.name}", was {_model(card)}.'
     yield (
         f"It was trained on {card.labelled:,} labelled pixels in {images} (seed "
         f"{card.settings.seed})."
