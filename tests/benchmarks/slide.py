@@ -39,9 +39,10 @@ def run():
             "--report",
             "--also",
             "overlays",
-            "geojson",
         )
-        show("the batch, with objects and outlines", f"{seconds:.0f} s, {memory:.2f} GB", "1.5 GB")
+        show(
+            "the batch, with objects and an overlay", f"{seconds:.0f} s, {memory:.2f} GB", "1.5 GB"
+        )
 
 
 def use_the_window(folder):
@@ -57,7 +58,7 @@ def use_the_window(folder):
     for number, corner in enumerate(
         [(0, 0), (0, 0), (8192, 4096), (8192, 4096), (16384, 16384), (16384, 16384)]
     ):
-        y, x = np.argwhere(truth == 1 + number % 2)[200_000] + corner
+        y, x = (np.argwhere(truth == 1 + number % 2)[200_000] + corner).tolist()
         driver.canvas.point_out(Box(y, x, y + 64, x + 64))
         driver.settle()
         driver.stroke(1 + number % 2, (y, x), (y, x + 10))

@@ -22,7 +22,7 @@ from foveate_core.project.packed import CHUNK, PackedPixels, Packer
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
-TILE_BYTES = 300 * 2**20  # of working memory for all threads, before the tiles' surroundings
+TILE_BYTES = 240 * 2**20  # of working memory for all threads, before the tiles' surroundings
 SMALLEST_TILE, LARGEST_TILE = 192, 2048
 DOUBTFUL = 70  # percent of confidence
 BLOCK = 4 * CHUNK  # the side in which probabilities return to the image's own pixel size

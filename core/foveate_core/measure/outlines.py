@@ -15,25 +15,33 @@ def trace(objects: Objects) -> list[list[Polygon]]:
     # A run has four corners: its left edge leads up, and its right edge down.
     x = np.concatenate([runs.starts, runs.starts, runs.ends, runs.ends])
     y = np.concatenate([runs.rows + 1, runs.rows, runs.rows, runs.rows + 1])
-    part, edge = np.tile(parts.owners, 4), np.repeat([0, 1, 2, 3], size)
-    # Along a line between rows, a part's corners pair up in turn. Left edges go first in a tie.
-    one, other = np.lexsort((edge // 2, x, y, part)).reshape(-1, 2).T
-    following = np.empty(4 * size, np.int64)
-    following[one], following[other] = other, one
-    following[edge % 2 == 0] = np.flatnonzero(edge % 2)
+    following = _following(x, y, parts.owners)
     order, starts = _cycles(following, x)
     polygons: dict[int, Polygon] = {}
     for ring in np.split(order, starts[1:]) if size else ():
-        if (own := int(part[ring[0]])) not in polygons:  # the outer ring is found first
+        if (
+            own := int(parts.owners[ring[0] % size])
+        ) not in polygons:  # the outer ring is found first
             traced[objects.owners[ring[0] % size]].append(polygons.setdefault(own, []))
         polygons[own].append(np.column_stack([x[ring], y[ring]]))
     return traced
 
 
+def _following(x: np.ndarray, y: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Each corner's successor. Along a line between rows, a part's corners pair up in turn; the
+    sort is stable, so left edges go first in a tie."""
+    one, other = np.lexsort((x, y, np.tile(parts, 4))).astype(np.int32).reshape(-1, 2).T
+    following = np.empty(len(x), np.int32)
+    following[one], following[other] = other, one
+    for edge in (0, 2):
+        following.reshape(4, -1)[edge] = np.arange(len(parts)) + (edge + 1) * len(parts)
+    return following
+
+
 @kernel
 def _cycles(following: np.ndarray, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The corners at which the outline turns, ring after ring, and where each ring starts."""
-    order, starts = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
+    order, starts = np.empty(len(x), np.int32), np.empty(len(x) // 4, np.int32)
     seen, count, rings = np.zeros(len(x), np.bool_), 0, 0
     for at in range(len(x)):
         if not seen[at]:

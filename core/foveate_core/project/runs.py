@@ -71,7 +71,10 @@ def runs_by_value(stack: PackedPixels, plane: int) -> dict[int, Runs]:
         rows, starts, ends, values = _find(stack.read(plane, band)[0])
         parts.append((rows + band.top, starts, ends, values))
     rows, starts, ends, values = map(np.concatenate, zip(*parts, strict=True))
-    return {int(v): Runs(rows, starts, ends).at(values == v) for v in np.unique(values)}
+    present = np.flatnonzero(np.bincount(values)).tolist()
+    return {
+        value: Runs(rows, starts, ends).at(np.flatnonzero(values == value)) for value in present
+    }
 
 
 def painted(stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarray) -> PackedPixels:
@@ -121,16 +124,18 @@ def _find(plane: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nda
         for x in range(1, width):
             count += (plane[y, x] != 0) & (plane[y, x] != plane[y, x - 1])
     found, values = np.empty((3, count), np.int32), np.empty(count, plane.dtype)
-    count = 0
+    count, edges = 0, np.zeros(width + 1, np.uint32)
     for y in range(height):
-        start = 0
-        for x in range(1, width + 1):
-            if x == width or plane[y, x] != plane[y, start]:
-                if plane[y, start]:
-                    found[0, count], found[1, count], found[2, count] = y, start, x
-                    values[count] = plane[y, start]
-                    count += 1
-                start = x
+        row, changes = plane[y], 1
+        for x in range(1, width):  # without a branch, as edges come at random
+            edges[changes] = x
+            changes += row[x] != row[x - 1]
+        edges[changes] = width
+        for k in range(changes):
+            if row[edges[k]] != 0:
+                found[0, count], found[1, count], found[2, count] = y, edges[k], edges[k + 1]
+                values[count] = row[edges[k]]
+                count += 1
     return found[0], found[1], found[2], values
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from math import prod
 from threading import Lock
 
@@ -25,34 +26,34 @@ class Pages:
         self._series, self._key, self._lock = series, series.keyframe, lock
         self._start = series.dataoffset  # if they lie end to end, uncompressed
         piece = prod(self._key.chunks) * series.dtype.itemsize
-        if self._start is None:
-            check_piece(piece)
+        if self._key.imagedepth > 1 or self._start is None:
+            check_piece(self._key.nbytes if self._key.imagedepth > 1 else piece)
+        piece = max(piece * (self._start is None), min(self._key.nbytes, SMALL_PAGE))
         self._cache = ArrayCache(max(CACHED, min(piece * channels, 16 * CACHED)))
 
     def read(self, number: int, layer: int, box: Box) -> np.ndarray:
         """(samples, rows, columns). A page has several layers only if it is a volume."""
-        if self._start is not None:
-            values = self._stored(self._start + number * self._key.nbytes, layer, box)
-        elif self._key.nbytes <= SMALL_PAGE or self._key.imagedepth > 1:
+        key = self._key
+        if key.nbytes <= SMALL_PAGE or key.imagedepth > 1:
             values = self._cache.get(number, lambda: self._whole(number))[:, layer, *box.slices]
+        elif self._start is not None:
+            values = self._stored(self._start + number * key.nbytes, box)
         else:
             values = self._assembled(number, box)
         return np.moveaxis(values, 3, 1).reshape(-1, *box.shape)
 
-    def _stored(self, start: int, layer: int, box: Box) -> np.ndarray:
+    def _stored(self, start: int, box: Box) -> np.ndarray:
         planes, layers, rows, columns, samples = self._key.shaped
-        tiff = self._key.parent
-        dtype = self._series.dtype.newbyteorder(tiff.byteorder)
-        values = np.empty((planes, *box.shape, samples), dtype)
+        dtype = self._series.dtype.newbyteorder(self._key.parent.byteorder)
+        values = np.empty((planes * layers, *box.shape, samples), dtype)
         stretch = box.shape[0] if box.shape[1] == columns else 1  # rows that one read can take
-        with self._handle(self._key):
-            for plane in range(planes):
-                for y in range(0, box.shape[0], stretch):
-                    pixel = ((plane * layers + layer) * rows + box.top + y) * columns + box.left
-                    out = values[plane, y : y + stretch].reshape(-1).view(np.uint8)
-                    tiff.filehandle.seek(start + pixel * samples * dtype.itemsize)
-                    if tiff.filehandle.readinto(out.data) != len(out):  # type: ignore[arg-type]
-                        raise EOFError
+        with self._handle(self._key) as handle:
+            for plane, y in product(range(len(values)), range(0, box.shape[0], stretch)):
+                pixel = (plane * rows + box.top + y) * columns + box.left
+                out = values[plane, y : y + stretch].reshape(-1).view(np.uint8)
+                handle.seek(start + pixel * samples * dtype.itemsize)
+                if handle.readinto(out.data) != len(out):  # type: ignore[arg-type]
+                    raise EOFError
         return values
 
     def _page(self, number: int) -> Page:
@@ -62,6 +63,10 @@ class Pages:
         return page
 
     def _whole(self, number: int) -> np.ndarray:
+        key = self._key
+        if self._start is not None:
+            whole = Box(0, 0, key.imagelength, key.imagewidth)
+            return self._stored(self._start + number * key.nbytes, whole).reshape(key.shaped)
         page = self._page(number)
         with self._handle(page):
             return page.asarray(maxworkers=1).reshape(self._key.shaped)
