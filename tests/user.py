@@ -5,7 +5,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMessageBox
 from scipy import ndimage
 
 from foveate_app.window import Window
@@ -31,9 +31,7 @@ class User:
     def leave(self):
         window = self.window
         self._timer.stop()
-        window.safety.finish()
-        for each in (*window.findChildren(QDialog), window):
-            each.hide()
+        window.shut_down()
         window.projects.switch_to(None, None, None)
 
         def is_quiet():

@@ -1,5 +1,6 @@
 """Opening the window."""
 
+import ctypes
 import gc
 import sys
 from pathlib import Path
@@ -11,10 +12,10 @@ from PySide6.QtWidgets import QApplication
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_error
 from foveate_app.window import Window
-from foveate_core.files.finding import IMAGES
 from foveate_core.jobs.warm_up import warm_up
 
 SWITCH = 0.0005  # seconds; each call into Qt may wait this long for a worker to hand back the GIL
+M_ARENA_MAX = -8
 
 
 class _Application(QApplication):
@@ -28,6 +29,8 @@ class _Application(QApplication):
 
 def open_window() -> Window:
     sys.setswitchinterval(SWITCH)
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(M_ARENA_MAX, 1)  # or each short-lived thread's freed memory is kept for it alone
     QApplication.setOrganizationName("Foveate")
     QApplication.setApplicationName("Foveate")
     QApplication.setDesktopFileName("foveate")
@@ -40,17 +43,11 @@ def open_window() -> Window:
     return window
 
 
-def start(path: Path | None) -> int:
+def start(paths: list[Path]) -> int:
     application = _Application(sys.argv[:1])
     application.window = window = open_window()
     sys.excepthook = lambda kind, error, trace: show_error(window, error)
-    is_image = path is not None and (path.is_dir() or path.suffix.lower() in (*IMAGES, ".ilp"))
-
-    def open_given() -> None:
-        if path:
-            window.take([path]) if is_image else window.projects.open(path)
-
-    QTimer.singleShot(0, lambda: window.safety.offer(open_given))
+    QTimer.singleShot(0, lambda: window.safety.offer(lambda: window.take(paths) if paths else None))
     status = application.exec()
     window.tasks.cancel_all()
     window.tasks.wait()

@@ -31,17 +31,26 @@ def obstacle() -> str | None:
     platform = os.environ.get("QT_QPA_PLATFORM") or (
         "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     )
-    needed = ALWAYS | FOR_X11 if platform == "xcb" else ALWAYS
-    if missing := {name: packages for name, packages in needed.items() if not _loads(name)}:
-        debian, fedora = (" ".join(each) for each in zip(*missing.values(), strict=True))
-        return (
-            f"Foveate's window needs system libraries that are missing: {', '.join(missing)}.\n"
-            f"On Debian or Ubuntu, run:  sudo apt install {debian}\n"
-            f"On Fedora, run:  sudo dnf install {fedora}"
-        )
+    if problem := missing_libraries(ALWAYS | FOR_X11 if platform == "xcb" else ALWAYS):
+        return problem
     if platform == "xcb" and not os.environ.get("DISPLAY"):
         return "There is no display to open the window on. For the commands, run: foveate --help"
     return None
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def missing_libraries(needed: dict[str, tuple[str, str]]) -> str | None:
+    if not (missing := {name: packages for name, packages in needed.items() if not _loads(name)}):
+        return None
+    debian, fedora = (" ".join(each) for each in zip(*missing.values(), strict=True))
+    return (
+        f"Foveate's window needs system libraries that are missing: {', '.join(missing)}.\n"
+        f"On Debian or Ubuntu, run:  sudo apt install {debian}\n"
+        f"On Fedora, run:  sudo dnf install {fedora}"
+    )
 
 
 def _loads(library: str) -> bool:

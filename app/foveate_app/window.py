@@ -29,7 +29,7 @@ from foveate_app.panels.status import Status
 from foveate_app.panels.viewer import Viewer
 from foveate_app.tasks import Tasks
 from foveate_app.widgets import column, holder
-from foveate_core.files.project_file import SUFFIX
+from foveate_core.files.labels.reading import LABEL_FILES
 
 
 class Window(QMainWindow):
@@ -71,10 +71,10 @@ class Window(QMainWindow):
 
     def take(self, paths: list[Path]) -> None:
         """Files that were dropped on the window, or opened with Foveate."""
-        if paths[0].suffix.lower() == SUFFIX:
-            self.projects.open(paths[0])
-        else:
+        if paths[0].is_dir() or paths[0].suffix.lower() in (*LABEL_FILES, ".ilp") or paths[1:]:
             self.imports.take(paths)
+        else:
+            self.projects.open(paths[0])  # the command line lets a project have any name
 
     def show_cleanup(self) -> None:
         self._steps.setCurrentWidget(self.cleanup)
@@ -145,10 +145,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._may_close:
-            for dialog in self.findChildren(QDialog):
-                dialog.hide()
-            self.safety.finish()
-            self.tasks.cancel_all()
+            self.shut_down()
             return
         event.ignore()
         busy = [task.title for task in self.tasks.running if task.is_precious and task.is_active]
@@ -156,6 +153,13 @@ class Window(QMainWindow):
             self, f"“{busy[0]}” has not finished. Stop it and quit?", "Stop and quit"
         ):
             self.projects.leave(self._close_for_good)
+
+    def shut_down(self) -> None:
+        """With no questions asked."""
+        for each in (*self.findChildren(QDialog), self):
+            each.hide()
+        self.safety.finish()
+        self.tasks.cancel_all()
 
     def _close_for_good(self) -> None:
         self._may_close = True

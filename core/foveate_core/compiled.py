@@ -7,13 +7,18 @@ from typing import Any
 import numba
 from threadpoolctl import threadpool_limits
 
+from foveate_core.shipped_kernels import FOLDER, ShippedCache
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first use, cache on disk and release the GIL, so that threads run side by side.
 
     Kernels that call each other stay in one file: numba's cache misses an edit in another.
     """
-    return numba.njit(function, nogil=True, cache=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, cache=not FOLDER, error_model="numpy")
+    if FOLDER:
+        compiled._cache = ShippedCache(function)
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-EXAMPLES, MANUAL = FOLDER / "examples", FOLDER / "manual"
+EXAMPLES = FOLDER / "examples"
+# A build copies the manual here from the repository's docs.
+MANUAL = FOLDER / "manual" if (FOLDER / "manual").is_dir() else FOLDER.parents[1] / "docs/manual"
 
 
 def icon_svg(name: str) -> str:

@@ -1,7 +1,7 @@
 import pytest
-from PySide6.QtCore import QSettings
 
 from foveate_app import theme
+from foveate_app.places import keep_all_in
 from user import User
 
 
@@ -12,12 +12,8 @@ def themed(qapp):
 
 
 @pytest.fixture
-def user(themed, qtbot, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(
-        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings")
-    )
+def user(themed, qtbot, tmp_path):
+    keep_all_in(tmp_path / "own")
     user = User(qtbot, tmp_path)
     yield user
     user.leave()

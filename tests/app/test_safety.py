@@ -13,7 +13,7 @@ from user import User
 VICTIM = """
 import sys
 from pathlib import Path
-from PySide6.QtCore import QSettings
+from foveate_app.places import keep_all_in
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from pytestqt.qtbot import QtBot
@@ -22,13 +22,10 @@ from user import LEFT, User
 
 qt_api.set_qt_api("pyside6")
 application = QApplication([])
-application.setOrganizationName(sys.argv[2])
-application.setApplicationName(sys.argv[3])
-QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
+keep_all_in(Path(sys.argv[1], "own"))
 user = User(QtBot(None), Path(sys.argv[1]))
 user.add_cells()
-if sys.argv[4] == "True":
+if sys.argv[2] == "True":
     user.will(user.folder / "work").press("Ctrl+S")
     user.wait()
 user.drag((10, 10), (10, 60))
@@ -39,17 +36,15 @@ application.exec()
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="moves the data folder in Linux's way")
 @pytest.mark.parametrize("is_saved", [False, True])
 def test_work_comes_back_after_a_kill(user, is_saved, request):
-    names = QApplication.organizationName(), QApplication.applicationName()
-    command = [sys.executable, "-c", VICTIM, user.folder, *names, str(is_saved)]
+    command = [sys.executable, "-c", VICTIM, user.folder, str(is_saved)]
     nothing_offered = []
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, cwd=request.config.rootpath / "tests"
     ) as victim:
         try:
-            assert victim.stdout.readline() == b"noted\n"
+            assert victim.stdout.readline().strip() == b"noted"
             user.window.safety.offer(lambda: nothing_offered.append("while it lives"))
         finally:
             victim.kill()

@@ -4,10 +4,11 @@ import os
 import time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from foveate_app.places import keep_all_in
 from foveate_app.start import open_window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -17,10 +18,8 @@ class Driver:
     def __init__(self, folder):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         os.environ["QT_LOGGING_RULES"] = "default.warning=false"
-        os.environ["XDG_DATA_HOME"] = str(folder)
         self.application = QApplication.instance() or QApplication([])
-        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+        keep_all_in(folder)
         self.window = open_window()
         self.window.resize(1366, 768)
         self.canvas, self.document = self.window.canvas, self.window.document
@@ -65,7 +64,6 @@ class Driver:
         QTest.mouseRelease(self.canvas, LEFT, pos=points[-1])
 
     def close(self):
-        self.window.safety.finish()
-        self.window.tasks.cancel_all()
+        self.window.shut_down()
         self.window.tasks.wait()
         self.window.hide()

@@ -1,5 +1,7 @@
 """Choosing files and folders, starting from where the user last was."""
 
+import os
+import sys
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QUrl
@@ -58,6 +60,9 @@ def last_folder() -> str:
 
 def reveal(path: Path) -> None:
     """In whichever program the system opens it with."""
+    if sys.platform == "linux" and getattr(sys, "frozen", False):
+        # PyInstaller points this at its own libraries, which would break the other program.
+        os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
     QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 

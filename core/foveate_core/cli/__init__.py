@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -12,19 +12,22 @@ from foveate_core.project.outputs import Output
 from foveate_core.project.settings import SCMMO_LIMITS, SHRINKS, Method
 from foveate_core.work import usual_threads
 
-COMMANDS = ("train", "segment", "evaluate", "inspect")
+COMMANDS = ("train", "segment", "evaluate", "inspect", "self-test")
 
 
-def main(arguments: Sequence[str]) -> int:
-    """Returns the exit status: 0 done, 1 some input failed, 2 wrong usage."""
+def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = None) -> int:
+    """Returns the exit status: 0 done, 1 some input failed, 2 wrong usage.
+
+    `more_checks` are for the self-test, of what the core does not know.
+    """
     parser = _parser()
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(arguments, argparse.Namespace(more_checks=more_checks or {}))
     if options.command in ("train", "evaluate") and (options.images is None) != (
         options.labels is None
     ):
         parser.error("--images and --labels go together")
     try:
-        return int(import_module(f"{__name__}.{options.command}").run(options))
+        return int(import_module(f"{__name__}.{options.command.replace('-', '_')}").run(options))
     except FoveateError as error:
         print(error, file=sys.stderr)
         return 1
@@ -114,6 +117,8 @@ def _parser() -> argparse.ArgumentParser:
     inspect.add_argument("file", type=Path)
     inspect.add_argument("--scene", type=_whole(1, 10**6), default=1, metavar="N")
     inspect.add_argument("--json", action="store_true")
+
+    commands.add_parser("self-test", help="check that this installation is whole")
 
     for command in (train, evaluate):
         meaning = command.add_mutually_exclusive_group()

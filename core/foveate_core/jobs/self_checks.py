@@ -1,0 +1,175 @@
+"""Checks that an installed Foveate is whole. Between them they use every kernel in every form,
+so the build runs them to compile what it ships."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from PIL import Image as Pillow
+
+from foveate_core.files.images import READERS, open_image
+from foveate_core.files.labels.class_list import read_class_names
+from foveate_core.files.labels.reading import read_labels
+from foveate_core.files.project_file import open_project, save_project
+from foveate_core.files.recovery import Recovery
+from foveate_core.jobs.batch.one_file import Batch
+from foveate_core.jobs.batch.plan import plan_batch
+from foveate_core.jobs.batch.run import run_batch
+from foveate_core.jobs.evaluate import evaluate
+from foveate_core.jobs.segment import Segmenter
+from foveate_core.jobs.train import train
+from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.project.measuring import Cleanup, Tidying
+from foveate_core.project.outputs import Output
+from foveate_core.project.packed import PackedPixels
+from foveate_core.project.pixels import ArrayPixels
+from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet, LabelledImage, Source
+from foveate_core.project.settings import PUBLISHED_NTREE, Function, Method, ScmmoSettings, Settings
+from foveate_core.work import Work
+
+Check = Callable[[Path, Work], None]  # given an empty folder
+LOSSLESS = (
+    "zlib",
+    "lzw",
+    "packbits",
+    "zstd",
+    "lzma",
+    "png",
+    "jpegxl",
+    "jpeg2000",
+    "jpegxr",
+    "lerc",
+)
+
+
+class Unsound(Exception):
+    """A check came out wrong."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Unsound(otherwise)
+
+
+def _scene(seed: int, channels: int = 3, side: int = 240) -> tuple[Image, np.ndarray]:
+    """Bright blobs on dark ground, and their classes."""
+    y, x = np.ogrid[:side, :side]
+    truth = (1 + (np.sin(y / 9 + seed) * np.sin(x / 7) > 0.3)).astype(np.uint8)
+    noise = np.random.default_rng(seed).integers(0, 60, (1, channels, side, side), np.uint8)
+    known = Metadata(is_rgb=channels == 3, pixel_size=PixelSize(1, 1))
+    return Image(f"{seed}.tif", ArrayPixels(noise + 80 * truth), known), truth
+
+
+def _project(settings: Settings, channels: int = 3, has_masks: bool = False) -> Project:
+    images = []
+    for seed in (0, 1):
+        image, truth = _scene(seed, channels)
+        labels = truth if has_masks else truth * (np.arange(len(truth)) % 30 == 0)[:, None]
+        pixels, values = PackedPixels.pack(image.pixels), ArrayPixels(labels[None, None])
+        images.append(LabelledImage(replace(image, pixels=pixels), PackedPixels.pack(values)))
+    return (
+        Project(settings=settings)
+        .with_new_class()
+        .with_new_class()
+        .with_images(ImageSet("Set"), images)
+    )
+
+
+def _learns(project: Project, work: Work) -> None:
+    segmenter = Segmenter(train(project, work))
+    for side in (250, 256, 1):  # some kernels are handed whole arrays, or parts, by the size
+        image, truth = _scene(2, segmenter.card.kind.channels, side)
+        right = (segmenter.segment(image, work).read(0) == truth).mean()
+        require(side == 1 or right > 0.85, f"only {right:.0%} of the pixels are right")
+
+
+def check_ntree(folder: Path, work: Work) -> None:
+    _learns(_project(Settings()), work)
+    _learns(_project(Settings(shrink=2, exposure_varies=True), 1), work)
+    _learns(_project(Settings(), 10, has_masks=True), work)
+    for function in (Function.MEDIAN, Function.MAXIMUM):
+        _learns(_project(Settings(ntree=replace(PUBLISHED_NTREE, function=function))), work)
+
+
+def check_scmmo(folder: Path, work: Work) -> None:
+    small = ScmmoSettings(window=4, windows=3000)
+    for method, own in ((Method.SCMMO, small), (Method.PCM, replace(small, refined=False))):
+        _learns(_project(Settings(method, scmmo=own)), work)
+
+
+def check_project(folder: Path, work: Work) -> None:
+    project = _project(Settings())
+    project = project.with_model(train(project, work))
+    save_project(project, folder / "projekt ä.foveate", None, work)
+    (recovery := Recovery(folder / "recovery")).write(project, Project(), None, None)
+    state = recovery.state()
+    for copy in (
+        open_project(folder / "projekt ä.foveate", work),
+        state and recovery.restore(state, work),
+    ):
+        require(copy and copy.models and not copy.is_model_behind, "it came back changed")
+        require(
+            copy and all(copy.images[k].identity == i.identity for k, i in project.images.items()),
+            "its pixels changed",
+        )
+
+
+def check_codecs(folder: Path, work: Work) -> None:
+    pixels = _scene(0)[0].pixels.read(0)
+    colours = np.moveaxis(pixels, 0, 2)
+    for codec in (*LOSSLESS, "jpeg", "webp"):
+        tifffile.imwrite(folder / f"{codec}.tif", colours, compression=codec)
+    for suffix in ("png", "bmp", "jpg", "gif"):
+        Pillow.fromarray(colours).save(folder / f"picture.{suffix}")
+    for path in sorted(folder.iterdir()):
+        is_lossy = path.stem in ("jpeg", "webp") or path.suffix in (".jpg", ".gif")
+        difference = np.abs(open_image(path).pixels.read(0) - pixels.astype(int)).mean()
+        require(difference <= 20 * is_lossy, f"{path.name} came back changed")
+
+
+def check_readers(folder: Path, work: Work) -> None:
+    for name in READERS:
+        import_module(f"foveate_core.files.readers.{name}")
+    for name in ("imagej", "qupath", "labkit", "ilastik"):
+        import_module(f"foveate_core.files.labels.{name}")
+    (folder / "classes.txt").write_text("célula", "utf-16")
+    require(read_class_names(folder / "classes.txt") == ["célula"], "text came back changed")
+
+
+def check_results(folder: Path, work: Work) -> None:
+    project = _project(Settings())
+    cleanup = Cleanup(55, (Tidying(2, 30, True, True, True),))
+    project = replace(project.with_model(train(project, work)), cleanup=cleanup)
+    require(evaluate(project, work).score.mean_f1 > 50, "the score is too low")
+    image, _ = _scene(2)
+    tifffile.imwrite(folder / "2.tif", np.moveaxis(image.pixels.read(0), 0, 2))
+    batch, inputs = (
+        Batch(project, folder / "out", frozenset(Output), True),
+        plan_batch([folder], project.reading, work),
+    )
+    overview = run_batch(batch, inputs, True, lambda *_: None, work)
+    require(not overview.failures, " ".join(each.message for each in overview.failures))
+    blank = LabelledImage.of(image, Source())
+    written = [
+        next((batch.out / kind).iterdir())
+        for kind in (Output.LABELS, Output.PNG, Output.ROIS, Output.GEOJSON)
+    ]
+    counts = [read_labels({"": path}, blank, work).counts for path in written]
+    require(
+        all(sorted(each.values()) == sorted(counts[0].values()) for each in counts),
+        "the exports differ",
+    )
+
+
+CHECKS: dict[str, Check] = {
+    "N-tree": check_ntree,
+    "SCMMO": check_scmmo,
+    "Saving and recovering a project": check_project,
+    "Codecs": check_codecs,
+    "Readers": check_readers,
+    "Accuracy, batch and exports": check_results,
+}

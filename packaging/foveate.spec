@@ -1,0 +1,97 @@
+# PyInstaller's recipe. build.py runs it, once it has compiled the kernels and drawn the icons.
+
+import re
+import sys
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+
+sys.path.insert(0, SPECPATH)
+import licences
+
+ROOT = Path(SPECPATH).parent
+BUILD, RESOURCES = ROOT / "build", ROOT / "resources/foveate_resources"
+
+# imagecodecs loads its codecs by name. These are the ones that TIFF and PNG files use.
+CODECS = """shared shared_cython imcd ccitt deflate zlib lzma zstd png jpeg8 jpegsof3 ljpeg jpeg2k
+    jpegxr jpegxl webp lerc""".split()
+# Optional imports of the libraries, which Foveate never reaches. readline is GPL.
+UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifImagePlugin PIL._avif
+    PIL.ImageTk cv2 dask distributed fsspec imageio matplotlib mypy networkx numba.cuda.tests
+    ome_types pandas pydantic pygments pytest readline rich setuptools sklearn tkinter xarray yaml
+    zarr""".split()
+UNUSED_FILES = re.compile(
+    r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|translations|opengl32sw|gtk3"
+    r"|plugins.(egldevice|generic|tls|networkinformation)|libq(eglfs|linuxfb|vnc|vkkhr|minimal)"
+    r"|imageformats.(lib)?q(?!jpeg|svg|ico)"
+)
+
+analysis = Analysis(
+    [str(ROOT / "app/foveate_app/__main__.py")],
+    pathex=[str(ROOT / each) for each in ("app", "core", "resources")],
+    datas=[
+        (str(RESOURCES / "icons"), "foveate_resources/icons"),
+        (str(RESOURCES / "examples"), "foveate_resources/examples"),
+        (str(ROOT / "docs/manual"), "foveate_resources/manual"),
+        (str(BUILD / "kernels"), "foveate_core/kernels"),
+        *((str(Path(folder, "METADATA")), target) for folder, target in copy_metadata("foveate")),
+        *copy_metadata("nd2"),
+    ],
+    hiddenimports=[*collect_submodules("foveate_core"), *(f"imagecodecs._{each}" for each in CODECS)],
+    excludes=UNUSED,
+)
+analysis.binaries = [each for each in analysis.binaries if not UNUSED_FILES.search(each[0])]
+analysis.datas = [each for each in analysis.datas if not UNUSED_FILES.search(each[0] + each[1])]
+
+bootloader = find_spec("PyInstaller").origin
+licences.gather([bootloader, *(each[1] for each in [*analysis.pure, *analysis.binaries])], BUILD / "licences")
+
+archive = PYZ(analysis.pure)
+icon = {"win32": "foveate.ico", "darwin": "foveate.icns"}.get(sys.platform)
+icon = icon and str(BUILD / "icons" / icon)
+# On Windows a program has either a console or none, so the commands get one of their own.
+names = {"Foveate": False, "foveate-cli": True} if sys.platform == "win32" else {"foveate": False}
+programs = [
+    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon, upx=False)
+    for name, console in names.items()
+]
+folder = COLLECT(
+    *programs,
+    analysis.binaries,
+    analysis.datas,
+    Tree(str(BUILD / "licences"), "licences"),
+    name="Foveate",
+    upx=False,
+)
+
+if sys.platform == "darwin":
+    kind = "org.foveate.project"
+    BUNDLE(
+        folder,
+        name="Foveate.app",
+        icon=icon,
+        bundle_identifier="org.foveate.Foveate",
+        version=version("foveate"),
+        info_plist={
+            "NSHighResolutionCapable": True,
+            "CFBundleDocumentTypes": [
+                {
+                    "CFBundleTypeName": "Foveate project",
+                    "CFBundleTypeRole": "Editor",
+                    "CFBundleTypeIconFile": "foveate.icns",
+                    "LSHandlerRank": "Owner",
+                    "LSItemContentTypes": [kind],
+                }
+            ],
+            "UTExportedTypeDeclarations": [
+                {
+                    "UTTypeIdentifier": kind,
+                    "UTTypeDescription": "Foveate project",
+                    "UTTypeConformsTo": ["public.data"],
+                    "UTTypeTagSpecification": {"public.filename-extension": ["foveate"]},
+                }
+            ],
+        },
+    )

@@ -1,0 +1,89 @@
+"""Take the manual's screenshots, of the bundled example: python packaging/screenshots.py"""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtWidgets import QApplication, QWidget
+
+from foveate_app.dialogs.review import ReviewDialog
+from foveate_app.places import keep_all_in
+from foveate_app.start import open_window
+from foveate_app.window import Window
+from foveate_core.jobs.examples import examples
+
+MANUAL = Path(__file__).resolve().parents[1] / "docs/manual"
+
+
+def settle(window: Window) -> None:
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < 0.5:
+        QApplication.processEvents()
+        time.sleep(0.01)
+        if window.tasks.running:
+            quiet_since = time.monotonic()
+
+
+def shoot(window: Window, widget: QWidget, name: str) -> None:
+    settle(window)
+    widget.grab().save(str(path := MANUAL / f"{name}.png"))
+    Image.open(path).convert("RGB").save(path, optimize=True)
+
+
+def write_sections(folder: Path) -> None:
+    """Parts of the example stand in for a study, with one pale and one damaged."""
+    folder.mkdir()
+    whole = np.asarray(Image.open(examples()[0].path).convert("RGB"))
+    for number, (y, x) in enumerate(np.ndindex(3, 3), 1):
+        part = whole[120 * y :, 120 * x :][:272, :272]
+        Image.fromarray(part // 2 + 120 if number == 5 else part).save(
+            folder / f"mouse{number}_colon.png"
+        )
+    (folder / "mouse10_colon.png").touch()
+
+
+def take_all(window: Window, folder: Path) -> None:
+    window.resize(1280, 720)
+    shoot(window, window, "start")
+    window.projects.open_example(examples()[0])
+    settle(window)
+    window.status.clearMessage()
+    shoot(window, window, "window")
+    window.dialogs.accuracy()
+    window.dialogs.accuracy_dialog.resize(820, 380)
+    shoot(window, window.dialogs.accuracy_dialog, "accuracy")
+    write_sections(folder / "Sections")
+    window.dialogs.batch()
+    batch = window.dialogs.batch_dialog
+    batch.source.field.setText(str(folder / "Sections"))
+    batch.start.click()
+    settle(window)
+    window.dialogs.review()
+    settle(window)
+    (review,) = window.findChildren(ReviewDialog)
+    review.resize(1180, 660)
+    shoot(window, review, "review")
+    # The picture is not to show where this computer keeps its temporary files.
+    for field in (batch.source.field, batch.target.field):
+        field.blockSignals(True)
+        field.setText(field.text().replace(str(folder), "~"))
+    for index, end in batch.files.ends.items():
+        batch.files.ends[index] = end._replace(message=end.message.replace(str(folder), "~"))
+    batch.files.details.setText(batch.files.details.text().replace(str(folder), "~"))
+    batch.show()
+    batch.resize(760, 620)
+    shoot(window, batch, "batch")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        keep_all_in(Path(scratch))
+        application = QApplication([])
+        shown = open_window()
+        take_all(shown, Path(scratch))
+        shown.shut_down()
+        shown.tasks.wait()
