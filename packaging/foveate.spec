@@ -10,6 +10,7 @@ from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 sys.path.insert(0, SPECPATH)
 import licences
+import slimming
 
 ROOT = Path(SPECPATH).parent
 BUILD, RESOURCES = ROOT / "build", ROOT / "resources/foveate_resources"
@@ -21,7 +22,8 @@ CODECS = """shared shared_cython imcd ccitt deflate zlib lzma zstd png jpeg8 jpe
 UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifImagePlugin PIL._avif
     PIL.ImageTk cv2 dask distributed fsspec imageio matplotlib mypy networkx numba.cuda.tests
     ome_types pandas pydantic pygments pytest readline rich setuptools sklearn tkinter xarray yaml
-    zarr""".split()
+    zarr scipy.fft scipy.integrate scipy.interpolate scipy.optimize scipy.stats skimage.feature
+    skimage.restoration skimage.transform""".split()
 UNUSED_FILES = re.compile(
     r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|translations|opengl32sw|gtk3"
     r"|plugins.(egldevice|generic|tls|networkinformation)|libq(eglfs|linuxfb|vnc|vkkhr|minimal)"
@@ -45,8 +47,14 @@ analysis = Analysis(
 analysis.binaries = [each for each in analysis.binaries if not UNUSED_FILES.search(each[0])]
 analysis.datas = [each for each in analysis.datas if not UNUSED_FILES.search(each[0] + each[1])]
 
+if sys.platform == "linux":
+    analysis.binaries = slimming.without_orphans(analysis.binaries)
+
 bootloader = find_spec("PyInstaller").origin
 licences.gather([bootloader, *(each[1] for each in [*analysis.pure, *analysis.binaries])], BUILD / "licences")
+
+if sys.platform == "linux":
+    analysis.binaries = slimming.stripped(analysis.binaries, BUILD / "stripped")
 
 archive = PYZ(analysis.pure)
 icon = {"win32": "foveate.ico", "darwin": "foveate.icns"}.get(sys.platform)

@@ -1,5 +1,6 @@
 """The `foveate` command: a subcommand, or else the window."""
 
+import gc
 import io
 import os
 import sys
@@ -24,7 +25,9 @@ def main() -> int:
     if not are_files and (
         len(arguments) > 1 or arguments[0] in cli.COMMANDS or arguments[0][:1] == "-"
     ):
-        return cli.main(arguments, {"The window": _check_window})
+        status = cli.main(arguments, {"The window": _check_window})
+        gc.freeze()  # spares a last collection, which takes longer than a small image
+        return status
     if problem := obstacle():
         print(problem, file=sys.stderr)
         return 1

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_error
 from foveate_app.window import Window
+from foveate_core.files.finding import IMAGES
 from foveate_core.jobs.warm_up import warm_up
 
 SWITCH = 0.0005  # seconds; each call into Qt may wait this long for a worker to hand back the GIL
@@ -47,7 +48,14 @@ def start(paths: list[Path]) -> int:
     application = _Application(sys.argv[:1])
     application.window = window = open_window()
     sys.excepthook = lambda kind, error, trace: show_error(window, error)
-    QTimer.singleShot(0, lambda: window.safety.offer(lambda: window.take(paths) if paths else None))
+
+    def open_given() -> None:
+        if paths[1:] or any(p.is_dir() or p.suffix.lower() in (*IMAGES, ".ilp") for p in paths):
+            window.take(paths)
+        elif paths:
+            window.projects.open(paths[0])  # the command line lets a project have any name
+
+    QTimer.singleShot(0, lambda: window.safety.offer(open_given))
     status = application.exec()
     window.tasks.cancel_all()
     window.tasks.wait()

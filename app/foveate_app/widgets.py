@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from foveate_core.viewing.axes import cell_text
+
 Part = QWidget | QLayout | int | None  # a number is a gap, and None is a gap that stretches
 Widget = TypeVar("Widget", bound=QWidget)
 Layout = TypeVar("Layout", bound=QBoxLayout)
@@ -85,14 +87,7 @@ def fill_table(
     target.setHorizontalHeaderLabels(list(titles))
     for y, cells in enumerate(rows):
         for x, value in enumerate(cells):
-            words = (
-                f"{value:,.1f}"
-                if isinstance(value, float)
-                else f"{value:,}"
-                if isinstance(value, int)
-                else value
-            )
-            item = QTableWidgetItem("–" if words is None else str(words))
+            item = QTableWidgetItem(cell_text(value))
             if not isinstance(value, str):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             target.setItem(y, x, item)

@@ -29,7 +29,7 @@ from foveate_app.panels.status import Status
 from foveate_app.panels.viewer import Viewer
 from foveate_app.tasks import Tasks
 from foveate_app.widgets import column, holder
-from foveate_core.files.labels.reading import LABEL_FILES
+from foveate_core.files.project_file import SUFFIX
 
 
 class Window(QMainWindow):
@@ -71,10 +71,10 @@ class Window(QMainWindow):
 
     def take(self, paths: list[Path]) -> None:
         """Files that were dropped on the window, or opened with Foveate."""
-        if paths[0].is_dir() or paths[0].suffix.lower() in (*LABEL_FILES, ".ilp") or paths[1:]:
-            self.imports.take(paths)
+        if paths[0].suffix.lower() == SUFFIX:
+            self.projects.open(paths[0])
         else:
-            self.projects.open(paths[0])  # the command line lets a project have any name
+            self.imports.take(paths)
 
     def show_cleanup(self) -> None:
         self._steps.setCurrentWidget(self.cleanup)

@@ -83,3 +83,19 @@ def test_where_to_paint_goes_to_the_doubt_in_any_image(user):
         assert user.document.image_key == place.image_key
         assert place.box.clipped(user.window.canvas.viewport.visible()) == place.box
         assert not user.labels()[place.box.slices].any()
+
+
+def test_reopening_a_project_keeps_the_model_that_was_gone_back_to(user):
+    user.with_model()
+    in_models(user, 0, "Name and keep…", "OK")
+    first = user.document.project.model.card.key
+    user.drag((5, 5), (90, 5))
+    user.wait()
+    in_models(user, 1, "Use this model")
+    user.will(user.folder / "p").press("Ctrl+S")
+    user.wait()
+    user.will(user.folder / "p.foveate").press("Ctrl+O")
+    user.wait()
+    user.drag((5, 50))
+    user.wait()
+    assert user.document.project.model.card.key == first

@@ -6,6 +6,7 @@ Once it has settled, it is exactly what an export or a batch gives.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Lock
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -26,13 +27,21 @@ from foveate_core.work import Work
 SMALL, LARGE = 2048**2, 6000**2  # pixels; of a large plane, only what is in view is done
 
 
+class _Order(NamedTuple):
+    image: LabelledImage
+    plane: int
+    model: Model
+    cleanup: Cleanup
+
+
 @dataclass
 class _Queue:
     """The cells that are still to do. Workers take from it while the user moves the view."""
 
-    cells: list[Box]
     view: Box
-    is_all_wanted: bool
+    order: _Order | None = None
+    cells: list[Box] = field(default_factory=list)
+    is_all_wanted: bool = False
     lock: Lock = field(default_factory=Lock)
 
     def wanted(self) -> list[Box]:
@@ -59,7 +68,7 @@ class Preview(QObject):
         self._place: object = None
         self._cause: object = None  # all that the model's own result depends on
         self._rules: object = None
-        self._queue = _Queue([], Box(0, 0, 0, 0), False)
+        self._queue = _Queue(Box(0, 0, 0, 0))
         self._raw: PackedPixels | None = None
         self.values: PackedPixels | None = None
         self.confidence: PackedPixels | None = None
@@ -91,9 +100,11 @@ class Preview(QObject):
         if cause != self._cause:
             side = (512 if area <= SMALL else 1024) * model.card.settings.shrink
             self._segmenting.drop()
-            self._queue = _Queue(
-                Box.of(image.image.shape).tiles(side, side), self._queue.view, False
+            order, cells = (
+                _Order(image, document.plane, model, cleanup),
+                Box.of(image.image.shape).tiles(side, side),
             )
+            self._queue = _Queue(self._queue.view, order, cells)
             self.problem = None
             if area > LARGE:
                 self._forget_all_but(self._queue.view)
@@ -108,7 +119,7 @@ class Preview(QObject):
         """An earlier model's result must not pass for this one's."""
         self._segmenting.drop()
         self._tidying.drop()
-        self._queue = _Queue([], self._queue.view, False)
+        self._queue = _Queue(self._queue.view)
         self._raw = self.values = self.confidence = None
         self.problem = problem
         self.changed.emit()
@@ -121,10 +132,10 @@ class Preview(QObject):
             self._raw, self.confidence = self._raw.changed(gone), self.confidence.changed(gone)
 
     def _go_on(self) -> None:
-        document, model, queue = self._document, self._model(), self._queue
-        image, plane, cleanup = document.image, document.plane, document.project.cleanup
-        if self._segmenting.is_active or not (image and model and (total := len(queue.wanted()))):
+        queue = self._queue
+        if self._segmenting.is_active or not (queue.order and (total := len(queue.wanted()))):
             return
+        image, plane, model, cleanup = queue.order
 
         def job(work: Work) -> None:
             segmenter = Segmenter(model)

@@ -53,8 +53,8 @@ class Tools(QObject):
     def set_looks(self, image: Image, looks: tuple[Look, ...]) -> None:
         self.set(_looks=self._looks | {_kind(image): looks})
 
-    def forget_project(self) -> None:
-        self.set(_looks={}, hidden=frozenset(), is_live=True)
+    def forget_project(self, is_live: bool) -> None:
+        self.set(_looks={}, hidden=frozenset(), is_live=is_live)
 
 
 def _kind(image: Image) -> object:

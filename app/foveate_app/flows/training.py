@@ -142,6 +142,8 @@ class Training(QObject):
 
     def _keep_live(self) -> None:
         project = self._document.project
+        if not (self._tools.is_live or self.is_running or self._problem):
+            self._tried = None  # so that turning it on tries again
         if not self._tools.is_live or project.fingerprint == self._tried:
             return
         if (project.model is None or project.is_model_behind) and not self.lacks():
@@ -161,5 +163,11 @@ class Training(QObject):
     def _forget(self) -> None:
         self._training.drop()
         self._searching.drop()
-        self._tried, self._waiting = None, []
-        self._tools.forget_project()
+        project = self._document.project
+        # Opening a project does not change its model: that takes a stroke, or Train.
+        self._tried, self._problem, self._waiting = (
+            project.fingerprint if project.model else None,
+            "",
+            [],
+        )
+        self._tools.forget_project(is_live=not project.chosen)

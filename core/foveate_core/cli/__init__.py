@@ -1,11 +1,13 @@
 """The command line. A command's own module is imported only when it runs, to start quickly."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.project.outputs import Output
@@ -27,13 +29,18 @@ def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = No
     ):
         parser.error("--images and --labels go together")
     try:
-        return int(import_module(f"{__name__}.{options.command.replace('-', '_')}").run(options))
+        return int(_imported(options.command).run(options))
     except FoveateError as error:
         print(error, file=sys.stderr)
         return 1
     except (Cancelled, KeyboardInterrupt):
         print("Stopped.", file=sys.stderr)
         return 130
+
+
+def _imported(command: str) -> ModuleType:
+    gc.set_threshold(50_000)  # or the collector walks numba's modules again and again as they load
+    return import_module(f"{__name__}.{command.replace('-', '_')}")
 
 
 def _parser() -> argparse.ArgumentParser:

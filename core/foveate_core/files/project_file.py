@@ -25,7 +25,7 @@ from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 SUFFIX = ".foveate"
-FORMAT, VERSION = "foveate project", 1
+FORMAT, VERSION = "foveate project", 2
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 Stamp = tuple[int, int]  # changes whenever a file does
@@ -90,7 +90,13 @@ def fetch_pixels(project: Project, work: Work) -> None:
 
 def read_pixels(path: Path, entry: ImageEntry) -> Chunks:
     with _file(path) as file:
-        return _read_chunks(file, entry, "pixels")
+        try:
+            return _read_chunks(file, entry, "pixels")
+        except (OSError, KeyError, ValueError, RuntimeError) as error:
+            raise FoveateError(
+                f'The image "{entry.name}" in "{path}" is damaged. Use a backup, or export its '
+                "labels and remove it from the project, so that the rest can be saved."
+            ) from error
 
 
 def open_for_segmenting(path: Path) -> Project:
@@ -177,6 +183,11 @@ def _file(path: Path) -> Iterator[h5py.File]:
                 raise foreign
             if file.attrs["version"] > VERSION:
                 raise FoveateError(f'"{path}" was saved by a newer Foveate. Update to open it.')
+            if file.attrs["version"] < VERSION:
+                raise FoveateError(
+                    f'"{path}" is from Foveate 0.1, whose projects this version does not read. '
+                    "Make it again from its images and labels."
+                )
             yield file
     except (FoveateError, Cancelled, MemoryError):
         raise

@@ -69,6 +69,7 @@ class Segmenter:
     def blocks(self, view: View, tile: Box, work: Work) -> Iterator[Block]:
         """A pixel gets the same probabilities in any tile that holds it."""
         shape = view.image.shape
+        assert tile.clipped(Box.of(shape)) == tile  # the kernels check no bounds
         working = source_box(view.shape, shape, tile)
         found = self._predictor.probabilities(view, working, work)
         for box in [tile] if view.shape == shape else tile.tiles(BLOCK, BLOCK):

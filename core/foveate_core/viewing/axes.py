@@ -1,4 +1,4 @@
-"""Round numbers, for scale bars and the axes of plots."""
+"""Round numbers, for scale bars, the axes of plots and the cells of tables."""
 
 from math import ceil, floor, log10
 
@@ -27,3 +27,9 @@ def scale_bar(step: float | None, longest: float) -> tuple[float, str]:
         return length, f"{length:g} px"
     unit, size = ("mm", 1e3) if length >= 1e3 else ("µm", 1) if length >= 1 else ("nm", 1e-3)
     return length / step, f"{length / size:g} {unit}"
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float | int):
+        return f"{value:,.1f}" if isinstance(value, float) else f"{value:,}"
+    return "–" if value is None else str(value)

@@ -244,3 +244,9 @@ def test_an_unsupported_image_in_a_folder_gets_a_row(trained_here):
     assert main(["segment", "p.foveate", "images", "--out", "out"]) == 1
     last = table(trained_here / "out/summary.csv")[-1]
     assert (last["file"], last["status"]) == ("scan.ND2", "failed")
+
+
+def test_the_self_test_passes_and_can_fail(capsys):
+    assert main(["self-test"], {"Broken": lambda folder, work: 1 / 0}) == 1
+    printed = capsys.readouterr()
+    assert (printed.out.count(": passed"), printed.err.count("FAILED")) == (6, 1)

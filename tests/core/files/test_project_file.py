@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -17,6 +18,7 @@ from foveate_core.files.project_file import (
 )
 from foveate_core.jobs.train import train
 from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.sets import ImageSet, Role
 from foveate_core.project.settings import Settings
@@ -165,3 +167,31 @@ def test_foreign_missing_and_newer_files_are_named_as_such(saved, tmp_path):
     for name, cause in causes.items():
         with pytest.raises(FoveateError, match=f"{name}.*{cause}"):
             open_project(tmp_path / name, Work())
+
+
+def test_the_sample_of_the_released_format_opens_whole():
+    """If this fails, the format has changed: write a migration, and leave the sample as it is."""
+    project = open_project(Path(__file__).with_name("version2.foveate"), Work())
+    assert [(c.value, c.name) for c in project.classes] == [(1, "glass"), (2, "célula")]
+    assert [(s.name, s.role, len(s.images)) for s in project.sets] == [
+        ("Training", Role.TRAINING, 1),
+        ("Test", Role.TESTING, 2),
+    ]
+    painted, movie, linked = project.images.values()
+    assert (painted.labels.counts[1:3].tolist(), painted.excluded.counts[1]) == ([172, 74], 12)
+    assert movie.image.sizes == {"T": 2, "Z": 1, "C": 2} and movie.image.channel_titles == (
+        "DNA",
+        "actin",
+    )
+    assert movie.image.pixels.read(1)[:, 0, 0].tolist() == [2, 3] and linked.is_linked
+    assert project.reading.correction_for(
+        movie.stored
+    ) == movie.correction and project.reading.joined == ("w1", "w2")
+    assert project.cleanup == Cleanup(55, (Tidying(2, 4, True, True, False),), PixelSize(0.5, 0.5))
+    assert project.measuring == Measuring((1,), (1,), (("Well", (0, 0)),))
+    assert [m.card.name for m in project.models] == [
+        "first",
+        "SCMMO 1",
+    ] and project.model.card.score.images == 1
+    for model, right in zip(project.models, (448, 453), strict=True):
+        assert (segmented(model, painted.image) == 2).sum() == pytest.approx(right, abs=3)

@@ -41,6 +41,8 @@ def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
                 if number == MOST_ROWS:
                     sheet.write_string(number, 0, "Excel holds no more rows. summary.csv has all.")
                     break
+                if is_prose:  # not every spreadsheet fits a row to its wrapped text
+                    sheet.set_row(number, 15 * (len(str(row[0])) // 110 + 2))
                 for column, value in enumerate(row):
                     if isinstance(value, str):
                         if value:

@@ -21,7 +21,7 @@ from foveate_core.jobs.batch.overview import (
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.project.model import ModelCard
-from foveate_core.viewing.axes import count_ticks, ticks
+from foveate_core.viewing.axes import cell_text, count_ticks, ticks
 from foveate_core.work import Work
 
 SHOWN, MOST_PLOTTED = 12, 8  # thumbnails, and classes
@@ -29,7 +29,7 @@ WIDTH, HEIGHT, LEFT, BELOW = 460, 250, 62, 42
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2125; max-width: 960px; margin: 32px auto;
-       padding: 0 16px; background: white; overflow-wrap: anywhere; }
+       padding: 0 16px; background: white; overflow-wrap: break-word; }
 h2 { margin-top: 32px; border-bottom: 1px solid #d5d9dd; }
 table { border-collapse: collapse; margin: 12px 0; }
 th, td { padding: 4px 12px; border-bottom: 1px solid #e3e6e9; text-align: right; }
@@ -77,14 +77,7 @@ def _paragraph(words: str) -> str:
 
 def _table(titles: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:
     def cell(value: object) -> str:
-        words = (
-            f"{value:.1f}"
-            if isinstance(value, float)
-            else f"{value:,}"
-            if isinstance(value, int)
-            else value
-        )
-        return f"<td>{escape(str(words or '–'))}</td>"
+        return f"<td>{escape(cell_text(value))}</td>"
 
     head = "".join(f"<th>{escape(title)}</th>" for title in titles)
     body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
