@@ -278,10 +278,7 @@ class BatchDialog(QDialog):
         self.stop.setText("Cancel" if is_busy else "Close")
         self.bar.setVisible(self._running.is_active)
         for each in (self._review, self._reveal):
-            each.setVisible(
-                self.overview is not None
-                and len(self.overview.failures) < len(self.overview.inputs)
-            )
+            each.setVisible(self.overview is not None and self.overview.has_results)
 
 
 def _duration(seconds: float) -> str:

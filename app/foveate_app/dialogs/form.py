@@ -27,8 +27,7 @@ class Form(QDialog):
         column.setSpacing(10)
         column.addLayout(self.body, 1)
         column.addWidget(self.problem)
-        column.addWidget(self.buttons)
-        self.ok.setDefault(True)  # only now that it is in the dialog, or the dialog forgets
+        self._column = column
 
     def complain(self, words: str) -> None:
         self.problem.setText(words)
@@ -46,6 +45,8 @@ class Form(QDialog):
             else:
                 self.accept()
 
+        self._column.addWidget(self.buttons)  # last, so that the keyboard starts in the first field
+        self.ok.setDefault(True)  # only now that it is in the dialog, or the dialog forgets
         self.buttons.accepted.connect(submit)
         self.exec()
         self.deleteLater()

@@ -104,7 +104,7 @@ class Dialogs:
     @property
     def last_batch(self) -> Overview | None:
         overview = self.batch_dialog.overview if "batch_dialog" in vars(self) else None
-        return overview if overview and len(overview.failures) < len(overview.inputs) else None
+        return overview if overview and overview.has_results else None
 
 
 def _bring_up(dialog: QDialog) -> None:

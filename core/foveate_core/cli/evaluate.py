@@ -6,8 +6,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from foveate_core.cli.label_folders import chosen_targets, read_folders
+from foveate_core.cli.label_folders import chosen_targets, new_classes, read_folders
 from foveate_core.cli.progress import shown
+from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs.evaluate import Evaluation, by_class, evaluate, evaluate_on
 from foveate_core.project.project import Project
@@ -23,6 +24,12 @@ def run(options: Namespace) -> int:
             project = project.only_model()
             found = read_folders(options, project, notes, work.part(0, 0.2))
             targets = chosen_targets(found, project, options, notes)
+            if unknown := new_classes(targets, project):
+                names = ", ".join(each.name for each in project.classes)
+                raise FoveateError(
+                    f'The labels in "{options.labels}" have {unknown}, but the project has only '
+                    f"{names}. Use its classes, or check --zero."
+                )
             project = project.with_images(ImageSet("Test"), found.images)
             project, _ = found.into(project, targets, True, work.quiet())
             images = list(project.images.values())

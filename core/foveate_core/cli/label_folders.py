@@ -108,3 +108,13 @@ def _meaning(masks: MaskSet, options: Namespace, has_list: bool) -> Meaning:
         "several ways. Add --zero unlabelled if 0 was left unpainted, --zero background if 0 is "
         "a class, or --cell-ids if each value is one cell."
     )
+
+
+def new_classes(targets: Targets, project: Project) -> str:
+    """In words; empty if the project has them all."""
+    new = sorted(
+        {c for c in targets.values() if c and c not in project.classes}, key=lambda c: c.value
+    )
+    return " and ".join(
+        f"a class {c.value}" if c.is_unnamed else f'the class "{c.name}"' for c in new[-3:]
+    )

@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from foveate_core.cli.label_folders import chosen_targets, read_folders
+from foveate_core.cli.label_folders import chosen_targets, new_classes, read_folders
 from foveate_core.cli.progress import shown
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import require_writable
@@ -95,10 +95,10 @@ def _with_labels(project: Project, options: Namespace, notes: list[str], work: W
             target, [i for i in found.images if i.key not in project.images]
         )
     targets = chosen_targets(found, project, options, notes)
-    unnamed = [each.value for each in targets.values() if each and each not in project.classes]
+    unnamed = new_classes(targets, project)
     if unnamed and options.classes:
         raise FoveateError(
-            f'The labels in "{options.labels or options.ilastik}" have a class {max(unnamed)}, '
+            f'The labels in "{options.labels or options.ilastik}" have {unnamed}, '
             f'which "{options.classes}" does not name. Add its name, or check --zero.'
         )
     project, conflicts = found.into(project, targets, options.replace_labels, work.part(0.8, 1))

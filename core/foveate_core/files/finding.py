@@ -13,7 +13,7 @@ SUFFIXES = (
     *(".czi", ".nd2", ".lif", ".h5", ".hdf5", ".png", ".jpg", ".jpeg", ".bmp", ".gif"),
 )
 # Found in folders too, so that each gets a message and none is passed over in silence.
-UNSUPPORTED = (".oib", ".oir", ".vsi", ".ims", ".zvi", ".mrxs", ".dv", ".webp", ".heic")
+UNSUPPORTED = (".oib", ".oir", ".vsi", ".ims", ".zvi", ".mrxs", ".dv", ".jp2", ".webp", ".heic")
 IMAGES = SUFFIXES + UNSUPPORTED
 
 
@@ -26,10 +26,15 @@ def files_in(
         cause = str(error.strerror).lower()
         raise FoveateError(f'Cannot look in "{error.filename}": {cause}. Choose another folder.')
 
-    found = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
+    found, seen = list[Path](), set[Path]()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         check()
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX", "$"))]
+        if (real := Path(parent).resolve()) in seen:  # a link may lead back
+            folders.clear()
+            continue
+        seen.add(real)
+        shown = (name for name in folders if not name.startswith((".", "__MACOSX", "$")))
+        folders[:] = sorted(shown, key=lambda name: (Path(parent, name).is_symlink(), name))
         visible = (Path(parent, name) for name in names if not name.startswith("."))
         found += [path for path in visible if path.suffix.lower() in suffixes]
     own = (path for path in found if ".ome." not in path.name.lower() or not is_continuation(path))

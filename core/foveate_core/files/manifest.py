@@ -81,6 +81,7 @@ class Manifest:
     reading: Reading = field(default_factory=Reading)
     cleanup: Cleanup = field(default_factory=Cleanup)
     measuring: Measuring = field(default_factory=Measuring)
+    numbering: tuple[tuple[int, int], ...] = ()
     chosen: str = ""
 
     @classmethod

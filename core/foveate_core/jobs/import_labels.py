@@ -71,8 +71,16 @@ class LabelImport:
     def proposal(self, project: Project, meaning: Meaning, by_value: bool = False) -> Targets:
         """Named classes go to the project's class of that name, or else to a new one."""
         masks = self.masks
-        if by_value or not masks.legend or meaning is Meaning.CELL_IDS:
-            values = masks.classes(meaning)
+        if by_value or not masks.names_classes or meaning is Meaning.CELL_IDS:
+            values, earlier = masks.classes(meaning), dict(project.numbering)
+            is_plain = not masks.legend and meaning is not Meaning.CELL_IDS
+            # Masks that lack a class must not have the others close the gap.
+            if (
+                is_plain
+                and values.keys() <= earlier.keys()
+                and earlier.get(0, 0) == int(meaning is Meaning.BACKGROUND)
+            ):
+                values = {number: earlier[number] for number in values}
             project = with_classes(project, list(values.values()))
             return {number: project.class_of(value) for number, value in values.items()}
         spelled = {
@@ -111,6 +119,13 @@ class LabelImport:
             elif old.is_unnamed:
                 project = project.with_class(new)
         values = {number: each.value if each else NO_CLASS for number, each in targets.items()}
+        if (
+            not self.masks.legend
+            and len(values) <= MAX_CLASSES + 1
+            and len(set(values.values())) == len(values)
+        ):
+            is_part = values.items() <= dict(project.numbering).items()
+            project = project if is_part else replace(project, numbering=tuple(values.items()))
         table = {number: values[solid] for number, solid in self.masks.solid.items()}
         masks = {i.key: mask for i, mask in zip(self.images, self.masks.masks, strict=True)}
         images = [image for key, image in project.images.items() if key in masks]

@@ -62,9 +62,11 @@ class Segmenter:
             ) from error
         self._values = np.array([each.value for each in model.card.classes], np.uint8)
 
+    def fitted(self, image: Image) -> Image:
+        return fitted(image, self.card.kind, self.card.settings, "each training image")
+
     def view(self, image: Image, plane: int) -> View:
-        own = fitted(image, self.card.kind, self.card.settings, "each training image")
-        return self._intake.view(own, plane)
+        return self._intake.view(self.fitted(image), plane)
 
     def blocks(self, view: View, tile: Box, work: Work) -> Iterator[Block]:
         """A pixel gets the same probabilities in any tile that holds it."""

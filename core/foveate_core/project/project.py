@@ -28,6 +28,7 @@ class Project:
     reading: Reading = field(default_factory=Reading)
     cleanup: Cleanup = field(default_factory=Cleanup)
     measuring: Measuring = field(default_factory=Measuring)
+    numbering: tuple[tuple[int, int], ...] = ()  # the class of each number in earlier masks
     chosen: str = ""  # the key of an earlier model that the user has gone back to
 
     # Models

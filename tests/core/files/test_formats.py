@@ -234,3 +234,28 @@ def test_channel_sets_are_told_by_their_names(names, joined, marks):
     assert common_marks(paths) == tuple(marks.split())
     groups = grouped({path: path for path in paths}, common_marks(paths))
     assert [str(each.name) for each in groups] == (joined or names).split()
+
+
+def test_a_thumbnail_is_no_image_even_if_it_comes_first(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(RGB[:, ::7, ::6], photometric="rgb", subfiletype=1, metadata=None)
+        file.write(PLANES[0, 0], metadata=None)
+    assert [each.shape for each in open_images([tmp_path / "a.tif"])] == [(70, 90)]
+
+
+def test_other_colour_spaces_become_rgb_or_are_named(tmp_path):
+    picture = Pillow.fromarray(np.moveaxis(RGB, 0, 2))
+    for mode in ("YCbCr", "CMYK"):
+        picture.convert(mode).save(tmp_path / "a.tif")
+        image = open_image(tmp_path / "a.tif")
+        assert image.metadata.is_rgb and np.abs(image.pixels.read(0) - RGB.astype(int)).max() <= 3
+    tifffile.imwrite(tmp_path / "a.tif", np.asarray(picture), photometric="cielab")
+    with pytest.raises(FoveateError, match="CIELAB"):
+        open_image(tmp_path / "a.tif")
+
+
+def test_a_czi_that_counts_from_1(tmp_path):
+    with czi.create_czi(str(tmp_path / "a.czi")) as file:
+        for t in (1, 2):
+            file.write(PLANES[t, 0, ..., None].copy(), plane={"T": t, "C": 0, "Z": 0})
+    assert np.array_equal(unpacked(open_image(tmp_path / "a.czi").pixels), PLANES[1:3, :1])

@@ -13,8 +13,11 @@ from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.pairing import pair_by_name
+from foveate_core.jobs.import_labels import LabelImport
+from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
-from scenes import SHARED, agreement, cells, image_of, needs_shared, packed
+from scenes import SHARED, agreement, cells, image_of, labelled, needs_shared, packed
 
 TRUTH = cells(0)[1]
 INSIDE = (TRUTH - 1) * np.uint8(255)
@@ -159,3 +162,44 @@ def test_thin_strokes_are_not_taken_for_soft_edges(tmp_path, is_colour):
     picture = np.dstack([40 * classes, 0 * classes, 9 * classes]) if is_colour else 40 * classes
     Image.fromarray(picture).save(tmp_path / "a.png")
     assert (imported(tmp_path / "a.png", Meaning.UNLABELLED) == classes).all()
+
+
+THREE = np.zeros((48, 64), "u1")
+THREE[5:22, 5:22], THREE[25:44, 35:56] = 1, 2
+PAINTS = np.array([(0, 0, 0), (255, 0, 0), (0, 255, 0)], "u1")
+
+
+@pytest.mark.parametrize("quality", [75, 95])
+@pytest.mark.parametrize(
+    "paints", [PAINTS, PAINTS[:, 0] // 2 + PAINTS[:, 1]], ids=["colour", "grey"]
+)
+def test_a_jpeg_keeps_even_a_small_third_class(tmp_path, paints, quality):
+    Image.fromarray(paints[THREE]).save(tmp_path / "a.jpg", quality=quality)
+    found = imported(tmp_path / "a.jpg", Meaning.BACKGROUND)
+    assert len(np.unique(found)) == 3
+    assert agreement(found, found[[0, 12, 35], [0, 12, 45]][THREE]) > 0.98
+
+
+def test_files_with_palettes_of_their_own_go_by_colour(tmp_path):
+    for name, values in (("a.gif", THREE), ("b.gif", THREE * (THREE == 2))):
+        Image.fromarray(PAINTS[values]).save(tmp_path / name)
+    masks = MaskSet.of([Mask.read(path, Work()) for path in files_in(tmp_path)])
+    first, second = (
+        mask.labels(masks.classes(Meaning.BACKGROUND)).read(0)[0] for mask in masks.masks
+    )
+    assert (first == np.array([1, 3, 2])[THREE]).all() and (second == 1 + (THREE == 2)).all()
+
+
+def test_black_paint_on_a_transparent_layer(tmp_path):
+    Image.fromarray(np.dstack([0 * INSIDE] * 3 + [INSIDE])).save(tmp_path / "a.png")
+    assert (imported(tmp_path / "a.png") == TRUTH).all()
+
+
+def test_later_masks_that_lack_a_class_are_numbered_like_the_first(tmp_path):
+    image = labelled(THREE[None], 0 * THREE)
+    project = Project().with_images(ImageSet("set"), [image])
+    for values in (THREE, THREE * (THREE == 2)):
+        Image.fromarray(100 * values).save(tmp_path / "a.png")
+        found = LabelImport.read([(image, {"": tmp_path / "a.png"})], Work())
+        project, _ = found.into(project, found.proposal(project, Meaning.BACKGROUND), True, Work())
+        assert (project.images[image.key].labels.read(0) == 1 + values).all()

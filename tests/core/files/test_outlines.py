@@ -115,6 +115,21 @@ def test_rois_are_grouped_by_name_and_stay_on_their_plane(tmp_path):
         imported(tmp_path / "a.roi", blank(20, 30, 4))
 
 
+def test_a_number_that_is_part_of_a_classs_name_stays(tmp_path):
+    names = ["CD4", "CD8", "Type 1", "Type 1-1", "Type 2", "Type 2", "cell1", "cell2"]
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for k, name in enumerate(names):
+            roi = ImagejRoi(roitype=ROI_TYPE.RECT, name=name, left=k, right=k + 1, bottom=1)
+            archive.writestr(f"{k}.roi", roi.tobytes())
+    assert areas(tmp_path / "a.zip", blank(2, 9)) == {
+        "CD4": 1,
+        "CD8": 1,
+        "Type 1": 2,
+        "Type 2": 2,
+        "cell": 2,
+    }
+
+
 def test_labkit_stacks(tmp_path):
     labels = {"a": [[1, 2, 0], [3, 2, 1]], "b": [[0, 4, 1]], "unused": []}
     document = {"interval": {"min": [0, 0, 0], "max": [3, 4, 1], "n": 3}, "labels": labels}

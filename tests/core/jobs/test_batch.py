@@ -275,3 +275,21 @@ def test_a_cluster_that_is_not_there_is_named(saved, folder, capsys, monkeypatch
         address = f"tcp://127.0.0.1:{own.getsockname()[1]}"
         assert cli.main([*saved, str(folder.parent / "out"), "--cluster", address]) == 1
     assert f'Cannot reach a Dask scheduler at "{address}"' in capsys.readouterr().err
+
+
+def test_a_scene_with_other_channels_fails_alone_and_linked_folders_are_searched(project, folder):
+    (other := folder.parent / "other").mkdir()
+    with tifffile.TiffWriter(other / "two.ome.tif") as file:
+        file.write(cells(1, channels=2)[0], metadata={"axes": "CYX", "Name": "a"})
+        file.write(cells(1)[0][0], metadata={"Name": "b"})
+    (folder / "linked").symlink_to(other)
+    (other / "back").symlink_to(folder)
+    rows = table(run(project, folder).batch.out / "summary.csv")
+    states = {
+        row["file"]: row["status"] for row in rows if "m1" in row["file"] or "two" in row["file"]
+    }
+    assert states == {
+        "linked/two.ome.tif #1 a": "failed",
+        "linked/two.ome.tif #2 b": "ok",
+        "m1_A01.tif": "ok",
+    }

@@ -67,6 +67,8 @@ def test_test_images_are_scored_alike_in_the_project_and_on_the_command_line(tmp
     want = abs(100 * ((segmented(project.model, pixels) == 2).mean() - (truth == 2).mean()))
     assert facts["classes"][1]["percent_error"] == pytest.approx(want)
     assert cli.main(command) == 0 and "too large" in capsys.readouterr().out
+    tifffile.imwrite(tmp_path / "labels/1.tif", truth + 1)
+    assert cli.main(command) == 1 and "have a class 3" in capsys.readouterr().err
     (tmp_path / "images/1.tif").unlink()
     assert cli.main(command) == 1 and "learned from all" in capsys.readouterr().err
 

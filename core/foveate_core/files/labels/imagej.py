@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
 from foveate_core.files.labels.figures import Extent, Figure, hex_colour
+from foveate_core.files.labels.masks import UNNAMED
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.text import MAX_MEGABYTES
 from foveate_core.project.box import Shape
@@ -21,11 +23,18 @@ _MOVE, _CLOSE = 0, 4  # in a composite's path, 1 to 3 are curves of that degree
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    for roi in _rois(path):
+    rois = list(_rois(path))
+    uses = Counter(name for roi in rois for name in {roi.name, _unnumbered(roi.name)})
+    for roi in rois:
         if roi.subtype not in _REMARKS and (rings := [r for r in _rings(roi) if len(r)]):
             extent.check_near(np.concatenate(rings))
             colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""
-            yield Figure(_class(roi), colour, _plane(roi, extent), _runs(roi, rings, extent.shape))
+            yield Figure(
+                _class(roi, uses[roi.name] > 1),
+                colour,
+                _plane(roi, extent),
+                _runs(roi, rings, extent.shape),
+            )
 
 
 def _rois(path: Path) -> Iterator[ImagejRoi]:
@@ -46,12 +55,18 @@ def _rois(path: Path) -> Iterator[ImagejRoi]:
             yield ImagejRoi.frombytes(archive.read(entry))
 
 
-def _class(roi: ImagejRoi) -> str:
-    """Its name without the numbers that tell it from its like, or else its group."""
+def _class(roi: ImagejRoi, is_shared: bool) -> str:
+    """A number only tells an ROI from its like, unless others have it too, as with "Type 1"."""
     if named := re.search(r"^class: (.+)$", roi.props, re.MULTILINE):
         return named[1]
-    name = re.sub(r"^[\d\s_-]+$|[\s_#(-]*\d[\d\s_)-]*$", "", roi.name)
-    return f"Group {roi.group}" if roi.group and not name else name or "Outlined"
+    name = roi.name if is_shared else _unnumbered(roi.name)
+    words = [name] * bool(re.search(r"[^\d\s_-]", name)) + [f"group {roi.group}"] * bool(roi.group)
+    return ", ".join(words) or UNNAMED
+
+
+def _unnumbered(name: str) -> str:
+    """The number in cell12 goes, but not that in CD4 or Ki67."""
+    return re.sub(r"([\s_#(-]+|(?<=[a-z]{3}))\d+\)?$", "", name)
 
 
 def _plane(roi: ImagejRoi, extent: Extent) -> int:

@@ -1,7 +1,7 @@
 """One image's labels as they are in a file: a number for each pixel, whatever it means."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -11,6 +11,7 @@ import numpy as np
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import legend_in
 from foveate_core.files.images import open_images
+from foveate_core.files.readers.pictures import palette_in
 from foveate_core.project.box import Box
 from foveate_core.project.classes import Class
 from foveate_core.project.images import Image
@@ -21,6 +22,8 @@ COLOUR = 2**24  # added to 0xRRGGBB, so that no colour is taken for a grey
 BLOCK = 8 * CHUNK
 FEW_VALUES = 6  # so few are never cell ids
 TRIED = 2000  # values that are looked at to see whether each is one piece
+FLAT = 16  # grey levels that JPEG leaves between the neighbours in a solid area
+UNNAMED = "Outlined"  # the class of outlines that have no name
 MAX_VALUES = 5_000_000
 
 
@@ -40,6 +43,7 @@ class Mask:
     is_colour: bool = False
     legend: Mapping[int, Class] = field(default_factory=dict)  # where the file names its classes
     zero: Meaning | None = None  # where the file says what 0 means
+    palette: Sequence[int] = ()  # each index's colour, as a number
     is_ours: bool = False
     is_drawn: bool = False  # from outlines
 
@@ -58,7 +62,11 @@ class Mask:
                 numbers = _numbers(values, path)
                 is_colour |= len(values) == 3 and bool(numbers.max() >= COLOUR)
                 distinct, indices = _distinct(numbers)
-                is_firm = _is_firm(rgb(distinct).sum(1, np.int32)[indices], is_jpeg(path))[inner]
+                is_firm = (
+                    _is_flat(values)
+                    if is_jpeg(path)
+                    else _is_firm(rgb(distinct).sum(1, np.int32)[indices])
+                )[inner]
                 for total, own in ((counts, indices[inner]), (firm, indices[inner][is_firm])):
                     found = np.bincount(own.ravel(), minlength=len(distinct)).tolist()
                     total.update({v: n for v, n in zip(distinct.tolist(), found, strict=True) if n})
@@ -69,7 +77,12 @@ class Mask:
                 packer.add(plane, block, numbers[None, *inner])
         mask = cls(path, packer.packed, counts, firm, float(np.mean(pieces or [True])), is_colour)
         if (legend := legend_in(path)) is None:
-            return mask
+            colours = palette_in(path)
+            return (
+                mask
+                if colours is None
+                else replace(mask, palette=_numbers(colours.T[:, None], path)[0].tolist())
+            )
         named = {each.value: each for each in legend}
         return replace(mask, legend=named, zero=Meaning.UNLABELLED, is_ours=True)
 
@@ -82,14 +95,23 @@ class Mask:
         counts = Counter({int(value): int(totals[value]) for value in np.flatnonzero(totals)})
         return cls(path, numbers, counts, counts, legend=legend, zero=zero)
 
-    def labels(self, classes: Mapping[int, int]) -> PackedPixels:
+    def with_numbers(self, new: Mapping[int, int]) -> "Mask":
+        counts, firm = Counter[int](), Counter[int]()
+        for old in self.counts:
+            counts[new[old]] += self.counts[old]
+            firm[new[old]] += self.firm[old]
+        return replace(
+            self, numbers=self.labels(new, np.uint32), counts=counts, firm=firm, palette=()
+        )
+
+    def labels(self, classes: Mapping[int, int], kind: type = np.uint8) -> PackedPixels:
         """Given the class value of each number."""
         numbers, known = self.numbers, np.array(sorted(self.counts))
-        table = np.array([classes[number] for number in known.tolist()], np.uint8)
-        blank = PackedPixels.blank(numbers.shape[0], (numbers.shape[2], numbers.shape[3]))
+        table: np.ndarray = np.array([classes[number] for number in known.tolist()], kind)
+        blank = PackedPixels(numbers.shape, np.dtype(kind))
         cells = list(numbers.cells(Box.of(numbers.shape)))
         empty = {
-            shape: blank.deflate(np.full((1, *shape), classes.get(0, 0), np.uint8))
+            shape: blank.deflate(np.full((1, *shape), classes.get(0, 0), kind))
             for shape in {cell.shape for cell in cells}
         }
         chunks: dict[ChunkKey, bytes] = {}
@@ -158,13 +180,18 @@ def _are_single(indices: np.ndarray) -> list[bool]:
     return [label(indices[box] == k, np.ones((3, 3)))[1] == 1 for k, box in boxes]
 
 
-def _is_firm(shades: np.ndarray, is_noisy: bool) -> np.ndarray:
-    """A soft edge lies between a darker and a brighter neighbour, which a thin stroke does not.
-    JPEG's noise is any difference from the neighbours."""
+def _is_flat(values: np.ndarray) -> np.ndarray:
+    from scipy.ndimage import morphological_gradient  # slow to import
+
+    return np.asarray(morphological_gradient(values, (1, 3, 3)).max(0) <= FLAT)
+
+
+def _is_firm(shades: np.ndarray) -> np.ndarray:
+    """A soft edge lies between a darker and a brighter neighbour, which a thin stroke does not."""
     padded = np.pad(shades, 1, "edge")
     darker, brighter = np.zeros((2, *shades.shape), bool)
     for y, x in np.ndindex(3, 3):
         neighbour = padded[y : y + shades.shape[0], x : x + shades.shape[1]]
         darker |= neighbour < shades
         brighter |= neighbour > shades
-    return ~(darker | brighter) if is_noisy else ~(darker & brighter)
+    return ~(darker & brighter)

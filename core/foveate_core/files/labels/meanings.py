@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.labels.masks import COLOUR, Mask, Meaning, is_jpeg, rgb
+from foveate_core.files.labels.masks import COLOUR, UNNAMED, Mask, Meaning, is_jpeg, rgb
 from foveate_core.project.classes import MAX_CLASSES, Class
 
 MIN_SOFT_VALUES = 4  # fewer in-between values than this may well be thin classes
 MIN_SOLID_PIXELS = 16
-JPEG_NOISE = 24  # grey levels
+JPEG_NOISE = 32  # grey levels
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class MaskSet:
     @classmethod
     def of(cls, masks: Sequence[Mask]) -> "MaskSet":
         """Where the files name their classes, a name gets the same number in all of them."""
+        masks = _by_colour_if_need_be(masks)
         plain = [mask for mask in masks if not mask.legend and any(mask.counts)]
         named = [mask for mask in masks if mask.legend]
         if plain and (drawn := next((mask for mask in named if not mask.is_ours), None)):
@@ -44,6 +45,10 @@ class MaskSet:
     def legend(self) -> dict[int, Class]:
         return {n: each for mask in reversed(self.masks) for n, each in mask.legend.items()}
 
+    @property
+    def names_classes(self) -> bool:
+        return any(each.name != UNNAMED for each in self.legend.values())
+
     @cached_property
     def counts(self) -> Counter[int]:
         return _total([mask.counts for mask in self.masks])
@@ -62,20 +67,8 @@ class MaskSet:
         is_picture = all(mask.is_colour or max(mask.counts) <= 255 for mask in self.masks)
         if not is_picture or values[-1] <= MAX_CLASSES or self.has_cell_ids or self.legend:
             return unchanged
-        is_noisy = any(is_jpeg(mask.path) for mask in self.masks)
-        solid = [
-            value
-            for value, count in self.counts.most_common()
-            if firm[value] >= count / 2 or value in (0, 255)
-        ]
-        if len(values) - len(solid) < MIN_SOFT_VALUES and not is_noisy:
-            return unchanged
-        kept: list[int] = []
-        for value in solid:  # the peak of a blurred speck is firm too, and so is a rounding error
-            if firm[value] < MIN_SOLID_PIXELS and value not in (0, 255):
-                continue
-            if not kept or _distances([value], kept).min() > (JPEG_NOISE if is_noisy else 2):
-                kept.append(value)
+        is_lossy = any(is_jpeg(mask.path) for mask in self.masks)
+        kept = (_lossy_peaks if is_lossy else _solid_values)(self.counts, firm)
         if not 2 <= len(kept) <= MAX_CLASSES + 1:
             return unchanged
         nearest = np.array(kept)[_distances(values, kept).argmin(1)]
@@ -130,6 +123,44 @@ def check_class_count(count: int, example: Mask) -> None:
         )
 
 
+def _by_colour_if_need_be(masks: Sequence[Mask]) -> Sequence[Mask]:
+    """Palette indices are the classes, unless a program has made up a palette for each file."""
+    used = {(index, m.palette[index]) for m in masks if m.palette for index in m.counts}
+    if len(dict(used)) == len(used) and not any(mask.is_colour for mask in masks):
+        return masks
+    return [
+        replace(mask.with_numbers(dict(enumerate(mask.palette))), is_colour=True)
+        if mask.palette
+        else mask
+        for mask in masks
+    ]
+
+
+def _lossy_peaks(counts: Counter[int], firm: Counter[int]) -> list[int]:
+    """JPEG scatters each class over nearby values, so flat pixels are counted by neighbourhood."""
+    values = np.array(sorted(counts, key=lambda value: (value != 0, -firm[value])))
+    flat, every = (np.array([each[value] for value in values.tolist()]) for each in (firm, counts))
+    is_free, peaks = np.ones(len(values), bool), list[int]()
+    while (is_free & (flat > 0)).any() and len(peaks) <= MAX_CLASSES + 1:
+        peak = int(values[np.argmax(is_free & (flat > 0))])
+        near = is_free & (_distances(values, [peak])[:, 0] <= JPEG_NOISE)
+        is_free &= ~near
+        if flat[near].sum() >= max(MIN_SOLID_PIXELS, 0.15 * every[near].sum()):
+            peaks.append(peak)
+    return peaks
+
+
+def _solid_values(counts: Counter[int], firm: Counter[int]) -> list[int]:
+    solid = [v for v, count in counts.most_common() if firm[v] >= count / 2 or v in (0, 255)]
+    kept: list[int] = []
+    for value in solid if len(counts) - len(solid) >= MIN_SOFT_VALUES else ():
+        # The peak of a blurred speck is firm too, and so is a rounding error.
+        is_large = firm[value] >= MIN_SOLID_PIXELS or value in (0, 255)
+        if is_large and (not kept or _distances([value], kept).min() > 2):
+            kept.append(value)
+    return kept
+
+
 def _renumbered(mask: Mask, numbers: dict[str, int]) -> Mask:
     new = {0: 0} | {old: numbers[each.name.casefold()] for old, each in mask.legend.items()}
     if unnamed := mask.counts.keys() - new.keys():
@@ -139,8 +170,7 @@ def _renumbered(mask: Mask, numbers: dict[str, int]) -> Mask:
     if all(old == value for old, value in new.items()):
         return mask
     legend = {new[old]: replace(each, value=new[old]) for old, each in mask.legend.items()}
-    counts = _total([Counter({new[old]: count}) for old, count in mask.counts.items()])
-    return replace(mask, numbers=mask.labels(new), counts=counts, firm=counts, legend=legend)
+    return replace(mask.with_numbers(new), legend=legend)
 
 
 def _total(parts: Sequence[Counter[int]]) -> Counter[int]:

@@ -3,6 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -36,12 +37,13 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     dtype = np.result_type(*(_TYPES[k.removeprefix("Gray").removeprefix("Bgr")] for k in kinds))
     bounds = file.total_bounding_box
     letters = [letter for letter in _AXES if letter in bounds]
+    firsts = _firsts(file)
 
     def scene(number: int | None, area: czi.Rectangle, step: int) -> Scene:
         def read(index: Index, box: Box) -> np.ndarray:
             rows, columns = box.shape
             part = area.x + box.left * step, area.y + box.top * step, columns * step, rows * step
-            plane = dict(zip(letters, index, strict=True))
+            plane = {a: k + firsts.get(a, 0) for a, k in zip(letters, index, strict=True)}
             values = file.read(roi=part, plane=plane, scene=number, zoom=1 / step)
             return np.moveaxis(values, 2, 0)[::-1]  # from blue, green, red
 
@@ -62,3 +64,16 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
         levels = [scene(number, area, step) for step in steps]
         found += replace(scene(number, area, 1), levels=levels).split("P")
     return found
+
+
+def _firsts(file: czi.CziReader) -> dict[str, int]:
+    """A part that was cut from a longer series keeps its numbers, which the bounds do not tell."""
+    firsts: dict[str, int] = {}
+
+    def note(_: int, block: Any) -> bool:
+        for letter, number in block.coordinate.to_dict().items():
+            firsts[letter] = min(number, firsts.get(letter, number))
+        return True
+
+    file.enumerate_subblocks(note)
+    return firsts

@@ -1,6 +1,6 @@
 """PNG, JPEG, BMP and GIF, which can only be decoded whole."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -33,11 +33,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
         ) from None
     check_piece(picture.width * picture.height * len(picture.getbands()))
     is_deep = picture.format == "PNG" and ";16" in str(picture.tile[0].args)
-    colours = None
-    if picture.mode in ("P", "PA") and not as_mask:
-        listed = picture.palette.palette if picture.palette else b""
-        width = len(picture.palette.rawmode or "RGB") if picture.palette else 3
-        colours = _palette(bytes(listed), width, picture.format == "BMP")
+    colours = None if as_mask or (listed := _palette(picture)) is None else seen_colours(listed)
     is_rgb = len(picture.getbands()) >= 3 and not (is_deep and "LA" in str(picture.tile[0].args))
     samples = colours.shape[1] if colours is not None else 3 if is_rgb else 1
     rows, columns = picture.size[:: 1 if _turn(picture)[0] else -1]
@@ -50,6 +46,8 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
         else:
             plain = picture.convert("RGB") if picture.mode == "CMYK" else picture
             values = np.atleast_3d(np.asarray(plain))
+        if as_mask and picture.mode in ("RGBA", "LA"):
+            values = _paint_only(values)
         values = values if colours is None else colours[values[..., 0]]
         return turned(np.moveaxis(values[..., :samples], 2, 0), turn)  # alpha is not a channel
 
@@ -65,6 +63,12 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
 def seen_colours(colours: np.ndarray) -> np.ndarray:
     """A palette's (n, 3) colours, or (n, 1) if they are all grey."""
     return colours[:, :1] if (colours == colours[:, :1]).all() else colours
+
+
+def palette_in(path: Path) -> np.ndarray | None:
+    with suppress(OSError), Image.open(path, formats=FORMATS) as picture:
+        return _palette(picture)
+    return None
 
 
 def exif_turn(path: Path) -> tuple[int, int, int]:
@@ -86,6 +90,16 @@ def _turn(picture: Image.Image) -> tuple[int, int, int]:
     return _TURNS.get(exif.get(ExifTags.Base.Orientation, 1), UPRIGHT)
 
 
-def _palette(listed: bytes, width: int, is_bgr: bool) -> np.ndarray:
+def _palette(picture: Image.Image) -> np.ndarray | None:
+    """(256, 3), from the header alone."""
+    if picture.mode not in ("P", "PA") or picture.palette is None:
+        return None
+    width, listed = len(picture.palette.rawmode or "RGB"), bytes(picture.palette.palette)
     colours = np.frombuffer(listed.ljust(256 * width, b"\0"), np.uint8).reshape(-1, width)[:, :3]
-    return seen_colours(colours[:, ::-1] if is_bgr else colours)
+    return colours[:, ::-1] if picture.format == "BMP" else colours
+
+
+def _paint_only(values: np.ndarray) -> np.ndarray:
+    """A mask on a transparent layer: what is see-through is 0, and black paint is not."""
+    is_opaque, paint = values[..., -1:] > np.iinfo(values.dtype).max // 2, values[..., :-1]
+    return paint if is_opaque.all() else np.where(paint.any(2, keepdims=True), paint, 1) * is_opaque

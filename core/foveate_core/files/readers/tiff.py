@@ -23,6 +23,10 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())  # its problems 
 # tifffile's letters: emission wavelength counts as a channel; positions and mosaic tiles as scenes.
 _AXES = {"T": "T", "Z": "Z", "C": "C", "E": "C", "S": "C", "P": "P", "M": "P", "R": "P"}
 _ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
+_WITH_SCENES = ("ome", "shaped", "generic", "mmstack")
+_YCBCR = np.array([[1, 0, 1.402], [1, -0.344136, -0.714136], [1, 1.772, 0]], np.float32)
+_AS_STORED = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
+_JPEGS = (6, 7, 33003, 33005, 33007, 34712, 34892)  # compressions whose decoder gives RGB
 _NOT_IMAGES = ("thumbnail", "label", "macro", "overview")
 
 
@@ -30,9 +34,11 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     """A mask keeps its stored values, however they look."""
     tiff = stack.enter_context(TiffFile(path))
     found, lock = [], Lock()
-    first = next((each for each in tiff.series if _begins_in(each, tiff)), tiff.series[0])
+    own = [each for each in tiff.series if _begins_in(each, tiff) and not _is_aside(each)]
+    ids = set(map(id, own))
     for number, series in enumerate(tiff.series):
-        if _is_image(series, tiff) or series is first:
+        is_first = series is (own or tiff.series)[0]
+        if is_first or (id(series) in ids and series.kind in _WITH_SCENES):
             _check_whole(series, tiff)
             scene = replace(
                 _scene(series, as_mask, lock),
@@ -44,11 +50,9 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     return [each for scene in _stacked(found, tiff) for each in scene.split("P")]
 
 
-def _is_image(series: TiffPageSeries, tiff: TiffFile) -> bool:
-    """As opposed to a thumbnail or a slide's label."""
-    is_aside = series.keyframe.is_reduced or series.name.lower().startswith(_NOT_IMAGES)
-    has_scenes = series.kind in ("ome", "shaped", "generic", "mmstack")
-    return has_scenes and not is_aside and _begins_in(series, tiff)
+def _is_aside(series: TiffPageSeries) -> bool:
+    """A thumbnail, or a slide's label."""
+    return series.keyframe.is_reduced or series.name.lower().startswith(_NOT_IMAGES)
 
 
 def _begins_in(series: TiffPageSeries, tiff: TiffFile) -> bool:
@@ -104,6 +108,9 @@ def _scene(series: TiffPageSeries, as_mask: bool, lock: Lock) -> Scene:
 
 def _as_seen(page: TiffPage, as_mask: bool) -> Callable[[np.ndarray], np.ndarray]:
     """From stored samples to channels."""
+    is_plain = page.samplesperpixel - len(page.extrasamples) < 3 or page.photometric in _AS_STORED
+    if not is_plain and not (page.photometric == PHOTOMETRIC.YCBCR and page.compression in _JPEGS):
+        return _to_rgb(page)
     if len(page.extrasamples) == 1 and page.extrasamples[0] in _ALPHAS:
         return lambda values: values[:-1]
     # In ImageJ and OME files, a palette or an inversion only colours the display.
@@ -115,6 +122,24 @@ def _as_seen(page: TiffPage, as_mask: bool) -> Callable[[np.ndarray], np.ndarray
         if page.photometric == PHOTOMETRIC.MINISWHITE and page.bitspersample == 1:
             return np.logical_not
     return lambda values: values
+
+
+def _to_rgb(page: TiffPage) -> Callable[[np.ndarray], np.ndarray]:
+    def from_ycbcr(values: np.ndarray) -> np.ndarray:
+        centred = values[:3] - np.array([0, 128, 128], np.float32)[:, None, None]
+        return np.asarray(np.tensordot(_YCBCR, centred, 1).round().clip(0, 255), np.uint8)
+
+    def from_cmyk(values: np.ndarray) -> np.ndarray:
+        return np.asarray(((255 - values[:3]) * (1 - values[3] / 255)).round(), np.uint8)
+
+    known: dict[int, Callable[[np.ndarray], np.ndarray]] = {
+        PHOTOMETRIC.YCBCR: from_ycbcr,
+        PHOTOMETRIC.SEPARATED: from_cmyk,
+    }
+    if page.photometric not in known or page.dtype != np.uint8:
+        name = PHOTOMETRIC(page.photometric).name
+        raise Unreadable(f"its colours are stored as {name}. Save it as RGB.")
+    return known[page.photometric]
 
 
 def _check_whole(series: TiffPageSeries, tiff: TiffFile) -> None:

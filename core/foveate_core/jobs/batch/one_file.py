@@ -51,6 +51,7 @@ class Finished(NamedTuple):
     state: State
     message: str = ""
     is_reused: bool = False
+    has_record: bool = False  # a failed file has one too if only some of its scenes failed
 
 
 @dataclass(frozen=True)
@@ -102,20 +103,25 @@ class Batch:
 
     def process(self, each: Input, work: Work) -> Finished:
         """Only a full disk and a cancel end more than this file."""
+        old = read_record(self.out, each)
         try:
-            old = read_record(self.out, each)
             record = self._record(each, old, work)
         except (Cancelled, DiskFull):
             raise
         except FoveateError as error:
-            return Finished(State.FAILED, str(error))
+            remark = " Its earlier results are still in the folder, but out of date." * bool(old)
+            return Finished(State.FAILED, f"{error}{remark}")
         except MemoryError:
             words = f'"{each.name}" does not fit in this computer\'s memory. Crop or split it.'
             return Finished(State.FAILED, words)
         except Exception as error:  # one odd file must not cost a night's work
             return Finished(State.FAILED, f'"{each.name}" met a fault in Foveate: {error!r}.')
+        if record.failures:
+            return Finished(State.FAILED, record.failures[0][1], has_record=True)
         remarks = [words for image in record.images for p in image.planes for words in p.remarks]
-        return Finished(State.CHECK if remarks else State.OK, "".join(remarks[:1]), record is old)
+        return Finished(
+            State.CHECK if remarks else State.OK, "".join(remarks[:1]), record is old, True
+        )
 
     def _record(self, each: Input, old: Record | None, work: Work) -> Record:
         paths = each.files.paths
@@ -130,15 +136,21 @@ class Batch:
         if (
             old
             and (old.key, old.outputs) == (key, outputs)
+            and not old.failures
             and old.has_objects >= self.has_objects
             and all(stamp(self.out / name) == own for name, own in old.files.items())
         ):
             return old
-        record, scenes = Record(key, outputs, self.has_objects, {}, []), open_group(each.files)
+        record, scenes = Record(key, outputs, self.has_objects, {}), open_group(each.files)
         spill = self.out if Output.PROBABILITIES in outputs else None
         for number, stored in enumerate(scenes):
             own = work.part(number / len(scenes), (number + 1) / len(scenes))
-            image, excluded = self.as_known(stored, contents, number)
+            try:
+                image, excluded = self.as_known(stored, contents, number)
+                self.segmenter.fitted(image)
+            except FoveateError as error:  # a file's scenes often differ in their channels
+                record.failures.append((stored.name, str(error)))
+                continue
             result = result_of(
                 self.segmenter, image, self.project.cleanup, excluded, own.part(0, 0.9), spill
             )
@@ -151,6 +163,8 @@ class Batch:
             record.images.append(
                 ImageRecord(image.name, number, image.slices, size, names[0], planes)
             )
+        if not record.images:
+            raise FoveateError(record.failures[0][1])
         for name in old.files.keys() - record.files.keys() if old else ():
             _remove(self.out, name)  # such as the mask of a class that has gone
         write_record(self.out, each, record)

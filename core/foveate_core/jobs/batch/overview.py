@@ -60,7 +60,7 @@ class Entry(NamedTuple):
 
 
 class Failure(NamedTuple):
-    source: Input
+    name: str
     message: str
 
 
@@ -77,17 +77,22 @@ class Overview:
     @property
     def failures(self) -> list[Failure]:
         pairs = zip(self.inputs, self.finished, strict=True)
-        return [Failure(each, end.message) for each, end in pairs if end.state is State.FAILED]
+        return [Failure(each.name, end.message) for each, end in pairs if end.state is State.FAILED]
+
+    @property
+    def has_results(self) -> bool:
+        return any(end.has_record for end in self.finished)
 
     def images(self) -> Iterator[list[Entry] | Failure]:
         """Read from the disk one file at a time, so that memory stays flat."""
         outside = self.batch.project.measuring.outside
         for each, end in zip(self.inputs, self.finished, strict=True):
-            if end.state is State.FAILED:
-                yield Failure(each, end.message)
+            if not end.has_record:
+                yield Failure(each.name, end.message)
             elif record := read_record(self.batch.out, each):
                 for image in record.images:
                     yield [Entry(each, image, plane, outside) for plane in range(len(image.planes))]
+                yield from (Failure(*failure) for failure in record.failures)
             else:
                 raise FoveateError(
                     f'The results for "{each.name}" are not in "{self.batch.out}". Run the batch '

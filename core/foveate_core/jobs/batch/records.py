@@ -43,7 +43,8 @@ class Record:
     outputs: list[Output]
     has_objects: bool
     files: dict[str, Stamp | None]  # those written, from the results' folder
-    images: list[ImageRecord]
+    images: list[ImageRecord] = field(default_factory=list)
+    failures: list[tuple[str, str]] = field(default_factory=list)  # scenes, and why
 
 
 def digest(facts: object) -> str:

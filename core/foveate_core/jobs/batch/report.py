@@ -13,6 +13,7 @@ from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.overview import (
     MEASURES,
     Entry,
+    Failure,
     Overview,
     is_over_time,
     most_doubtful_first,
@@ -42,7 +43,11 @@ svg text { font-size: 12px; fill: #444b52; } .check { color: #a14d00; }
 
 
 def write_report(overview: Overview, work: Work) -> None:
-    batch, entries, failures = overview.batch, overview.entries(), overview.failures
+    batch, entries, failures = (
+        overview.batch,
+        overview.entries(),
+        [own for own in overview.images() if isinstance(own, Failure)],
+    )
     card, flagged = batch.model.card, sum(bool(each.record.remarks) for each in entries)
     counted = f"{len(overview.inputs):,} files, {len(entries):,} planes measured"
     parts = [
@@ -61,7 +66,7 @@ def write_report(overview: Overview, work: Work) -> None:
             most_doubtful_first(entries)[:SHOWN],
         ),
         "<h2>Failures</h2>",
-        _table(["File", "Why"], [(f.source.name, f.message) for f in failures], "words")
+        _table(["File", "Why"], [(f.name, f.message) for f in failures], "words")
         if failures
         else _paragraph("None."),
         "<h2>Methods</h2>",

@@ -61,7 +61,7 @@ def run_batch(
             ends[index] = end
             on_finished(index, end)
     overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])
-    if len(overview.failures) == len(inputs) and (out / "summary.csv").exists():
+    if not overview.has_results and (out / "summary.csv").exists():
         return overview  # a mistyped input must not cost the tables of an earlier run
     write_summary(overview, work)
     write_legend(out / "legend.csv", card.classes)

@@ -28,7 +28,7 @@ def write_summary(overview: Overview, work: Work) -> None:
         for own in overview.images():
             work.check()
             if isinstance(own, Failure):
-                name, blank = own.source.name, (None,) * 4
+                name, blank = own.name, (None,) * 4
                 row = (name, None, None, State.FAILED, *blank, model, own.message, None, None)
                 table.add([(*row, *_name_cells(overview, name))])
                 continue
@@ -106,7 +106,7 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         for own in overview.images():
             work.check()
             if isinstance(own, Failure):
-                name, where = own.source.name, [None] * (has_stacks + by_plane)
+                name, where = own.name, [None] * (has_stacks + by_plane)
                 blank = [None] * (len(figures) + 1)
                 yield name, *_name_cells(overview, name), *where, State.FAILED, *blank, own.message
             elif by_plane:
