@@ -3,14 +3,16 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QCheckBox,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QPushButton,
@@ -24,6 +26,7 @@ from foveate_core.viewing.axes import cell_text
 
 Part = QWidget | QLayout | int | None  # a number is a gap, and None is a gap that stretches
 Widget = TypeVar("Widget", bound=QWidget)
+Spin = TypeVar("Spin", bound=QAbstractSpinBox)
 Layout = TypeVar("Layout", bound=QBoxLayout)
 
 
@@ -33,6 +36,26 @@ def having(widget: Widget, **properties: object) -> Widget:
         is_known = widget.setProperty(name, value)
         assert is_known, name
     return widget
+
+
+def worded(box: Spin, word: str) -> Spin:
+    """It shows a word for its least value, and typing replaces that word wherever it is clicked."""
+    box.setSpecialValueText(word)
+    if field := box.findChild(QLineEdit):
+        field.installEventFilter(_WordSelector(box))
+    return box
+
+
+class _WordSelector(QObject):
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        box = self.parent()
+        if (
+            event.type() == QEvent.Type.MouseButtonRelease
+            and isinstance(box, QAbstractSpinBox)
+            and box.text() == box.specialValueText()
+        ):
+            box.selectAll()
+        return False
 
 
 def row(*parts: Part, stretch: Part = None) -> QHBoxLayout:

@@ -6,7 +6,7 @@ import tifffile
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 from scipy import ndimage
 
 from foveate_core.viewing.overlay import picture
@@ -246,3 +246,23 @@ def test_an_earlier_models_result_is_never_left_as_the_new_ones(user):
     user.document.set_models(project.with_model(newer))
     user.window.tasks.cancel_all()
     assert user.result() is None
+
+
+def test_a_draft_cannot_be_accepted(user):
+    user.with_model()
+    before = user.labels()
+    user.document.show_draft(user.document.project.model)
+    user.press("K")
+    user.drag((10, 10), (10, 100), (80, 100))
+    user.wait()
+    assert (user.labels() == before).all()
+
+
+def test_typing_replaces_the_word_in_a_number_box(user):
+    user.with_model()
+    user.click("cleanup")
+    box = user.window.cleanup.smallest
+    QTest.mouseClick(box.findChild(QLineEdit), LEFT)
+    QTest.keyClicks(box, "50")
+    QTest.keyClick(box, Qt.Key.Key_Return)
+    assert user.document.project.cleanup.of(2).min_pixels == 50

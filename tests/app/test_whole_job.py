@@ -72,7 +72,7 @@ def test_from_an_empty_window_to_exported_files(user):
         "100",
         "0",
     ]
-    assert batch.state.text() == "Done: 3 files segmented, 1 failed."
+    assert batch.state.text() == "Done with “N-tree 1”: 3 files segmented, 1 failed."
     assert "broken.png" in batch.files.model().index(3, 2).data()
     user.click("Close", batch)
 
@@ -85,7 +85,7 @@ def test_from_an_empty_window_to_exported_files(user):
     user.qtbot.wait(20)
     user.click(f"work  ·  {user.folder.name}")
     assert (user.result() == shown).all() and (user.labels() == painted).all()
-    assert not window.isWindowModified()
+    assert not window.isWindowModified() and batch.target.path == results
 
 
 def test_a_spike_in_the_plot_opens_its_frame_for_painting(user):

@@ -12,7 +12,7 @@ sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
 DRAWN, REAL = (
     ("loops", "growth", "window", "slide", "folder"),
-    ("training", "throughput", "scribbles"),
+    ("training", "throughput", "scribbles", "marks"),
 )
 
 if __name__ == "__main__":

@@ -127,7 +127,10 @@ class Painting:
             self._result.values,
         )
         before, plane = document.image, document.plane
-        if before is None or (tool is Tool.ACCEPT and shown is None):
+        if before is None:
+            return
+        if tool is Tool.ACCEPT and (document.draft or not self._result.is_settled):
+            document.said.emit("Nothing was accepted: this is a rough draft. Wait for the result.")
             return
 
         def change(project: Project, work: Work) -> Project:

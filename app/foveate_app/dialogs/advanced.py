@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from foveate_app import theme
 from foveate_app.dialogs.form import Form
+from foveate_app.widgets import worded
 from foveate_core.project.settings import (
     NTREE_LIMITS,
     PUBLISHED_NTREE,
@@ -106,8 +107,7 @@ def _field(name: str) -> Field:
         minimum=LIMITS[name][0], maximum=LIMITS[name][1], suffix=SUFFIXES.get(name, "")
     )
     number.setSingleStep({"size": 2, "windows": 10_000}.get(name, 1))
-    number.setSpecialValueText("Automatic" if name == "candidates" else "")
-    return number
+    return worded(number, "Automatic") if name == "candidates" else number
 
 
 def _write(field: Field, name: str, value: int | Enum) -> None:

@@ -24,10 +24,13 @@ from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input, plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.project.measuring import name_parts
-from foveate_core.project.outputs import Output
+from foveate_core.project.outputs import LastBatch, Output
 from foveate_core.work import Work
 
-PURPOSE = "You get a segmentation of each image, an Excel workbook, CSV tables and a report."
+PURPOSE = (
+    "You get a segmentation of each image, an Excel workbook, CSV tables and a report. Earlier "
+    "results in that folder are brought up to date."
+)
 BEHIND = "Your labels or settings are newer than this model. Train again to use them."
 
 
@@ -108,7 +111,8 @@ class BatchDialog(QDialog):
             document.tasks.changed,
         ):
             signal.connect(self._refresh)
-        self._refresh()
+        document.replaced.connect(self._recall)
+        self._recall()
 
     def ask_measuring(self) -> None:
         document = self._document
@@ -125,6 +129,19 @@ class BatchDialog(QDialog):
     def _sources(self) -> list[Path]:
         words, picked = self._picked
         return picked if words == self.source.field.text() else [self.source.path]
+
+    def _recall(self) -> None:
+        last = self._document.project.last_batch
+        if not self._running.is_active:
+            self.overview = None
+            self.source.field.setText(last.source)
+            self.target.field.setText(last.target)
+            self._suggestion = last.target if last.target == f"{self.source.path} results" else ""
+            for output, box in self.outputs.ticks.items():
+                box.setChecked(output in last.outputs)
+            self.objects.setChecked(last.has_objects)
+            self.state.setText(PURPOSE)
+        self._refresh()
 
     def _pick_files(self) -> None:
         if paths := choose_files(self, "Images to segment", IMAGES):
@@ -170,7 +187,14 @@ class BatchDialog(QDialog):
         was_waiting, self._is_waiting = self._is_waiting, False
         if model is None or not was_waiting:
             return
-        document.set_models(document.project.keeping(model))
+        source = "" if self._sources is self._picked[1] else self.source.field.text()
+        last = LastBatch(
+            source,
+            self.target.field.text(),
+            tuple(sorted(self.outputs.chosen)),
+            self.objects.isChecked(),
+        )
+        document.set_models(replace(document.project.keeping(model), last_batch=last))
         out = self._sources[0].parent / self.target.path  # a bare name lies beside the images
         batch = Batch(
             replace(document.project, chosen=model.card.key),
@@ -219,7 +243,12 @@ class BatchDialog(QDialog):
         }
         done = theme.counted(len(ends) - counts["failed"], "file")
         self.state.setText(
-            ", ".join([f"Done: {done} segmented", *(f"{n:,} {w}" for w, n in counts.items() if n)])
+            ", ".join(
+                [
+                    f"Done with “{overview.batch.model.card.name}”: {done} segmented",
+                    *(f"{n:,} {w}" for w, n in counts.items() if n),
+                ]
+            )
             + "."
         )
         self._refresh()
@@ -256,12 +285,7 @@ class BatchDialog(QDialog):
             for entry in entries:
                 self.model.addItem(*entry)
             self.model.setCurrentIndex(max(self.model.findData(old), 0))
-        inside = [c.name for c in project.classes if c.value not in project.measuring.outside]
-        columns = ", ".join(title for title, _ in project.measuring.columns)
-        whole = " + ".join(inside)[:80] if project.measuring.outside else "the whole image"
-        self._whole.setText(
-            f"Percentages of {whole}" + (f"; columns for {columns}" if columns else "")
-        )
+        self._whole.setText(_tables_in_words(self._document))
         is_behind = (
             project.is_model_behind and project.training_images and not self._training.is_running
         )
@@ -289,3 +313,16 @@ def _duration(seconds: float) -> str:
         if seconds < 7200
         else f"{seconds / 3600:.0f} hours"
     )
+
+
+def _tables_in_words(document: Document) -> str:
+    measuring, image = document.project.measuring, document.image
+    inside = [each.name for each in document.project.classes if each.value not in measuring.outside]
+    words = [
+        f"Percentages of {' + '.join(inside)[:80] if measuring.outside else 'all classes together'}"
+    ]
+    if measuring.columns:
+        words.append(f"columns for {', '.join(title for title, _ in measuring.columns)}")
+    if image and not image.image.metadata.pixel_size:
+        words.append("no µm until you enter a pixel size under Images")
+    return "; ".join(words)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit,
 
 from foveate_app import theme
 from foveate_app.dialogs.form import Form
-from foveate_app.widgets import button, having, row, tick
+from foveate_app.widgets import button, having, row, tick, worded
 from foveate_core.errors import FoveateError
 from foveate_core.project.images import PixelSize
 from foveate_core.project.project import Project
@@ -31,13 +31,13 @@ def ask_correction(
     order.addItems([", then ".join(NOUNS[axis] for axis in reversed(each)) for each in ORDERS])
     steps = [
         having(
-            QDoubleSpinBox(decimals=5, maximum=1000000.0, singleStep=0.1, suffix=" µm"),
+            QDoubleSpinBox(decimals=5, maximum=1000000.0, singleStep=0.1),
             objectName=n,
         )
         for n in "xy"
     ]
     for step, words in zip(steps, ("Unknown", "The same"), strict=True):
-        step.setSpecialValueText(words)
+        worded(step, words)
     is_rgb = tick("The three channels are red, green and blue")
     alike = sum(Likeness.of(each.stored) == Likeness.of(stored) for each in project.images.values())
     for_all = tick(f"Also for files like it: {alike - 1:,} in the project, and any in batches")
@@ -88,8 +88,8 @@ def ask_correction(
         return None if is_own else new, for_all.isChecked()
 
     shown: list[Any] = []  # what the fields held before the user typed, as they round it
-    rows.addRow("Pixel width", steps[0])
-    rows.addRow("Pixel height", steps[1])
+    rows.addRow("Pixel width (µm)", steps[0])
+    rows.addRow("Pixel height (µm)", steps[1])
     for axis, field in lengths.items():
         rows.addRow(NOUNS[axis].capitalize(), field)
         field.valueChanged.connect(lambda _, own=axis: balance(own))

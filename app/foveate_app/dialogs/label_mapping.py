@@ -91,6 +91,7 @@ class LabelMappingDialog(Form):
             self.choices[evident or Meaning.UNLABELLED].click()
         else:
             self._fill([[value] for value in self._masks.values[:64]], {})
+            self.complain("The files do not say, so choose an answer above.")
 
     def ask(self) -> Mapping | None:
         def read() -> Mapping:

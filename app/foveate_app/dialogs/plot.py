@@ -69,8 +69,11 @@ class Plot(QWidget):
                 [QPointF(*each) for each in self.points().tolist()],
                 self.palette().text().color(),
             )
-            painter.setPen(QPen(QColor(self._colour), 1.2))
             for line in self._lines if self._is_timed else ():
+                is_chosen = any(each is self._chosen for each in self._entries[line])
+                painter.setPen(
+                    QPen(QColor(self._colour), 3) if is_chosen else QPen(QColor("#8a8d92"), 1)
+                )
                 painter.drawPolyline(QPolygonF(points[line]))
             size = 7 if len(points) < 400 else 4
             flagged = [points[k] for k in np.flatnonzero(self._flagged)]

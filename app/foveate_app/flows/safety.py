@@ -59,7 +59,9 @@ class Safety(QObject):
     def _now(self) -> object:
         document = self._document
         is_unsaved = document.is_modified or document.stroke
-        return is_unsaved and (document.project, document.stroke, document.saved, document.path)
+        return (
+            (document.project, document.stroke, document.saved, document.path) if is_unsaved else ()
+        )
 
     def _keep_up(self) -> None:
         document, recovery, now = self._document, self._recovery, self._now

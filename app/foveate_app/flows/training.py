@@ -55,7 +55,8 @@ class Training(QObject):
     def state(self) -> str:
         project = self._document.project
         if self.is_running:
-            return f"Learning from {counted(len(project.training_images), 'image')}…"
+            remark = " What you see is a rough draft." * bool(self._document.draft)
+            return f"Learning from {counted(len(project.training_images), 'image')}…{remark}"
         if self._problem and self._tried == project.fingerprint:
             return self._problem
         if project.model is None:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from foveate_app import theme
 from foveate_app.document import Document
-from foveate_app.widgets import button, column, having, row, tick
+from foveate_app.widgets import button, column, having, row, tick, worded
+from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup
 
 TICKS = {
@@ -25,7 +26,6 @@ class CleanupPanel(QWidget):
         self._document = document
         self.confidence = having(
             QSpinBox(maximum=99, suffix="%", singleStep=5),
-            specialValueText="Any",
             keyboardTracking=False,
         )
         self.confidence.setToolTip("A pixel of which the model is less sure gets no class")
@@ -33,17 +33,22 @@ class CleanupPanel(QWidget):
         self.confidence.valueChanged.connect(
             lambda value: self._set(replace(self._cleanup, min_confidence=value))
         )
-        self.smallest = having(
-            QDoubleSpinBox(maximum=1000000000.0), specialValueText="Any", keyboardTracking=False
-        )
+        self.smallest = having(QDoubleSpinBox(maximum=1000000000.0), keyboardTracking=False)
         self.smallest.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.smallest.setToolTip("A smaller object goes to the class around it")
         self.smallest.setAccessibleName("Smallest object")
         self.smallest.valueChanged.connect(lambda area: self._tidy(min_pixels=area / self._unit))
         self._ticks = {name: tick(*words, self._switch(name)) for name, words in TICKS.items()}
-        self._class = theme.text(kind="paragraph")
+        self._class = having(QComboBox(), accessibleName="Class to clean up")
+        self._class.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self._class.activated.connect(
+            lambda index: document.choose_class(self._classes[index].value)
+        )
+        self._classes: tuple[Class, ...] = ()
         for field in (self.confidence, self.smallest):
-            field.setFixedWidth(120)
+            worded(field, "Any").setFixedWidth(120)
         self.setLayout(
             column(
                 theme.text("Clean up", "heading"),
@@ -52,7 +57,7 @@ class CleanupPanel(QWidget):
                 ),
                 row(theme.text("Least confidence"), None, self.confidence),
                 8,
-                self._class,
+                row(theme.text("Objects of", "heading"), self._class, stretch=self._class),
                 row(theme.text("Smallest object"), None, self.smallest),
                 *self._ticks.values(),
                 None,
@@ -88,11 +93,13 @@ class CleanupPanel(QWidget):
 
     def _refresh(self) -> None:
         document = self._document
-        chosen, rule = (
-            document.project.class_of(document.class_value),
-            self._sized.of(document.class_value),
-        )
-        self._class.setText(f"For “{chosen.name}” (pick another class above):" if chosen else "")
+        rule = self._sized.of(document.class_value)
+        if document.project.classes != self._classes:
+            self._classes = document.project.classes
+            self._class.clear()
+            for each in self._classes:
+                self._class.addItem(theme.swatch(each.colour), each.name, each.value)
+        self._class.setCurrentIndex(self._class.findData(document.class_value))
         is_calibrated = bool(document.image and document.image.image.metadata.pixel_size)
         with QSignalBlocker(self.confidence), QSignalBlocker(self.smallest):
             if self.confidence.value() != self._cleanup.min_confidence:

@@ -1,7 +1,10 @@
 """The middle of the window: the canvas, with its tools above and its planes and layers below."""
 
+from collections.abc import Collection
+
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QSlider, QSpinBox, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSlider, QSpinBox, QStyle, QWidget
 
 from foveate_app import theme
 from foveate_app.actions import Actions
@@ -14,21 +17,41 @@ from foveate_app.widgets import column, holder, row
 TOOLS = ("brush", "eraser", "lasso", "fill", "accept", "exclude", "move")
 
 
+class _MarkedSlider(QSlider):
+    """With a dot under each step that has labels."""
+
+    marked: Collection[int] = ()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
+        with QPainter(self) as painter:
+            for step in self.marked:
+                x = QStyle.sliderPositionFromValue(0, self.maximum(), step, self.width() - handle)
+                painter.fillRect(
+                    x + handle // 2 - 2, self.height() - 4, 4, 4, self.palette().link()
+                )
+
+
 class _Axis(QWidget):
     """A slider through time or z, seen only when there is more than one step."""
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.slider, self._position = QSlider(Qt.Orientation.Horizontal), theme.text()
+        self.slider, self._position = _MarkedSlider(Qt.Orientation.Horizontal), theme.text()
         self.slider.setAccessibleName(title)
         self.slider.setPageStep(1)
+        self.slider.setMinimumHeight(24)
+        self.slider.setToolTip("Dots mark the planes that have labels")
         name = theme.text(title)
         name.setMinimumWidth(40)
         self._position.setMinimumWidth(70)
         self.setLayout(layout := row(name, self.slider, self._position))
         layout.setContentsMargins(6, 6, 6, 0)
 
-    def display(self, index: int, count: int) -> None:
+    def display(self, index: int, count: int, marked: Collection[int]) -> None:
+        self.slider.marked = marked
+        self.slider.update()
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(count - 1)
             self.slider.setValue(index)
@@ -133,5 +156,11 @@ class Viewer(QWidget):
         self._size.setEnabled(tools.tool in (Tool.BRUSH, Tool.ERASER))
         self._opacities["result"].setEnabled(document.shown_model is not None)
         sizes = document.image.image.sizes if document.image else {"T": 1, "Z": 1}
-        self.time.display(document.plane // sizes["Z"], sizes["T"])
-        self.z.display(document.plane % sizes["Z"], sizes["Z"])
+        frame, z = divmod(document.plane, sizes["Z"])
+        labelled = (
+            {divmod(key[0], sizes["Z"]) for key in document.image.labels.chunks}
+            if document.image
+            else set()
+        )
+        self.time.display(frame, sizes["T"], {t for t, _ in labelled})
+        self.z.display(z, sizes["Z"], {own for t, own in labelled if t == frame})

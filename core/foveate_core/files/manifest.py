@@ -13,6 +13,7 @@ from foveate_core.project.classes import Class
 from foveate_core.project.images import Image, Metadata
 from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.model import Arrays, Model, ModelCard
+from foveate_core.project.outputs import LastBatch
 from foveate_core.project.packed import Chunks, PackedPixels
 from foveate_core.project.pixels import Pixels
 from foveate_core.project.project import Project
@@ -82,6 +83,7 @@ class Manifest:
     cleanup: Cleanup = field(default_factory=Cleanup)
     measuring: Measuring = field(default_factory=Measuring)
     numbering: tuple[tuple[int, int], ...] = ()
+    last_batch: LastBatch = field(default_factory=LastBatch)
     chosen: str = ""
 
     @classmethod

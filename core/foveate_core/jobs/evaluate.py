@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.folds import alike, by_image, by_stroke
+from foveate_core.jobs.folds import by_image, by_stroke, classes_in
 from foveate_core.jobs.results import result_of
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
 from foveate_core.measure.objects import Objects
 from foveate_core.measure.regions import Outcome, outcomes
 from foveate_core.project.box import Box
+from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup
 from foveate_core.project.model import Model
 from foveate_core.project.packed import PackedPixels
@@ -80,6 +81,7 @@ def by_class(comparisons: Sequence[Comparison]) -> dict[int, Totals]:
 class Evaluation:
     basis: Basis
     trials: Sequence[Trial]
+    classes: Sequence[Class] = ()  # that the model predicts
     notes: Sequence[str] = ()
     is_of_a_twin: bool = False  # of models trained for the purpose, on the project as it is now
 
@@ -97,9 +99,14 @@ class Evaluation:
         square = table.reshape(64, 64)
         values = np.flatnonzero(square.any(0) | square.any(1)).tolist()
         values.sort(key=lambda value: not value)
+        untested = tuple(each.name for each in self.classes if not square[each.value].any())
         confusion = tuple(map(tuple, square[np.ix_(values, values)].tolist()))
         return Score(
-            self.basis, len({each.image.key for each in self.trials}), tuple(values), confusion
+            self.basis,
+            len({each.image.key for each in self.trials}),
+            tuple(values),
+            confusion,
+            untested,
         )
 
     def comparisons(self, outside: Sequence[int], tolerance: float, work: Work) -> list[Comparison]:
@@ -140,15 +147,17 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
     images = project.training_images
     if not images:
         raise FoveateError("There are no labels to check against. Paint or import some first.")
-    basis, folds = (
-        (Basis.IMAGES_IN_TURN, by_image(images))
-        if len(alike(images)) > 1
-        else (Basis.STROKES, by_stroke(images[0]))
-    )
+    basis, folds = Basis.IMAGES_IN_TURN, by_image(images)
+    scored = (held_out for kept, held_out in folds if len(classes_in(kept)) > 1)
+    if len(classes_in([each for own in scored for each in own])) < 2:  # all hangs on one image
+        basis, folds = (
+            Basis.STROKES,
+            by_stroke(max(images, key=lambda each: len(classes_in([each])))),
+        )
     trials, notes = list[Trial](), list[str]()
     for number, (kept, held_out) in enumerate(folds):
         own = work.part(number / len(folds), (number + 1) / len(folds))
-        if np.count_nonzero(sum(each.labels.counts for each in kept)[1:]) < 2:  # type: ignore[index]
+        if len(classes_in(kept)) < 2:
             notes.append(
                 f'"{held_out[0].image.name}" was not scored: the other labels have one class.'
             )
@@ -160,7 +169,13 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
             "There are too few labels to leave some out. Paint at least two separate strokes of "
             "each class, or better, paint each class on a second image."
         )
-    return Evaluation(basis, trials, notes, is_of_a_twin=True)
+    return Evaluation(
+        basis,
+        trials,
+        [c for c in project.classes if c.value in classes_in(images)],
+        notes,
+        is_of_a_twin=True,
+    )
 
 
 def evaluate_on(
@@ -175,7 +190,10 @@ def evaluate_on(
     seen = sum(map(model.card.knows, images))
     notes = [f"{seen} of {len(images)} images are left out, as the model learned from them."]
     return Evaluation(
-        Basis.TEST_IMAGES, _trials(project.cleanup, model, unseen, work), notes * bool(seen)
+        Basis.TEST_IMAGES,
+        _trials(project.cleanup, model, unseen, work),
+        model.card.classes,
+        notes * bool(seen),
     )
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from foveate_core.measure.objects import Objects
 from foveate_core.models.patches import DENSE
 from foveate_core.project.box import Box
@@ -15,7 +17,7 @@ FOLDS = 5  # trainings; with more images than this, several are left out at a ti
 Fold = tuple[list[LabelledImage], list[LabelledImage]]  # to train on, and to score
 
 
-def alike(images: Sequence[LabelledImage]) -> list[list[LabelledImage]]:
+def _alike(images: Sequence[LabelledImage]) -> list[list[LabelledImage]]:
     """Copies of one image must not stand on both sides."""
     groups: dict[int, list[LabelledImage]] = {}
     for each in images:
@@ -23,8 +25,12 @@ def alike(images: Sequence[LabelledImage]) -> list[list[LabelledImage]]:
     return list(groups.values())
 
 
+def classes_in(images: Sequence[LabelledImage]) -> set[int]:
+    return {value for each in images for value in np.flatnonzero(each.labels.counts).tolist()} - {0}
+
+
 def by_image(images: Sequence[LabelledImage]) -> list[Fold]:
-    groups = alike(images)
+    groups = _alike(images)
     parts = [
         [i for group in groups[k::FOLDS] for i in group] for k in range(min(FOLDS, len(groups)))
     ]

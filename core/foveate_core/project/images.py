@@ -21,6 +21,7 @@ class Metadata:
     pixel_size: PixelSize | None = None
     z_step: float | None = None  # micrometres
     channel_names: tuple[str, ...] = ()  # one for each channel, or none
+    time_step: float | None = None  # seconds
     is_guessed: bool = False  # the file does not say what its axes are
 
 

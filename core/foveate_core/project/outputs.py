@@ -1,5 +1,6 @@
 """The forms in which a result can be written."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -18,3 +19,13 @@ class Output(StrEnum):
     def suffix(self) -> str:
         others = {"png": ".png", "overlays": ".png", "rois": ".zip", "geojson": ".geojson"}
         return others.get(self, ".tif")
+
+
+@dataclass(frozen=True)
+class LastBatch:
+    """What the batch dialog starts with."""
+
+    source: str = ""
+    target: str = ""
+    outputs: tuple[Output, ...] = (Output.LABELS,)
+    has_objects: bool = False

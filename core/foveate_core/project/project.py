@@ -13,6 +13,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.model import Model
+from foveate_core.project.outputs import LastBatch
 from foveate_core.project.packed import PackedPixels
 from foveate_core.project.reading import Correction, Likeness, Reading
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
@@ -29,6 +30,7 @@ class Project:
     cleanup: Cleanup = field(default_factory=Cleanup)
     measuring: Measuring = field(default_factory=Measuring)
     numbering: tuple[tuple[int, int], ...] = ()  # the class of each number in earlier masks
+    last_batch: LastBatch = field(default_factory=LastBatch)
     chosen: str = ""  # the key of an earlier model that the user has gone back to
 
     # Models
@@ -70,20 +72,25 @@ class Project:
         return replace(self, models=models, chosen="" if key == self.chosen else self.chosen)
 
     def with_models_of(self, other: "Project") -> "Project":
-        """Training is no edit, so models outlast undo and redo. Their classes' names follow."""
+        """Training and batches are no edits, so they outlast undo. Models' class names follow."""
 
         def followed(model: Model) -> Model:
             own = [c for c in model.card.classes if other.class_of(c.value) in (c, None)]
             return self._in_step(model, own)
 
-        return replace(self, models=tuple(map(followed, other.models)), chosen=other.chosen)
+        return replace(
+            self,
+            models=tuple(map(followed, other.models)),
+            chosen=other.chosen,
+            last_batch=other.last_batch,
+        )
 
     def only_model(self) -> "Project":
         """All that is needed to segment and measure, and nothing of the images."""
         models = [
             replace(m, card=replace(m.card, is_kept=True)) for m in filter(None, [self.model])
         ]
-        return replace(self, sets=(), models=tuple(models), chosen="")
+        return replace(self, sets=(), models=tuple(models), chosen="", last_batch=LastBatch())
 
     def _in_step(self, model: Model, classes: Sequence[Class]) -> Model:
         """With those of its classes named as they are in this project."""

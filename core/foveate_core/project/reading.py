@@ -53,6 +53,7 @@ class Correction:
             is_rgb=self.is_rgb and sizes["C"] == 3,
             pixel_size=self.pixel_size,
             z_step=stored.metadata.z_step if sizes["Z"] > 1 else None,
+            time_step=stored.metadata.time_step if sizes["T"] == stored.metadata.frames else None,
             channel_names=self.channel_names if len(self.channel_names) == sizes["C"] else (),
             is_guessed=False,
         )

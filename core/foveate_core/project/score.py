@@ -30,6 +30,7 @@ class Score:
     images: int
     values: tuple[int, ...]  # of the classes; 0 comes last, if any pixel got no class
     confusion: tuple[tuple[int, ...], ...]  # pixels by label, and then by result
+    untested: tuple[str, ...] = ()  # the model's classes that had no labels to be scored on
 
     @property
     def error(self) -> float:
@@ -70,4 +71,6 @@ class Score:
             Basis.IMAGES_IN_TURN: f"{images}, each left out of training in turn",
             Basis.STROKES: "parts of the labels of one image, each left out of training in turn. "
             "This is optimistic: other images will score lower",
-        }[self.basis]
+        }[self.basis] + f". Not scored, for lack of labels: {', '.join(self.untested)}" * bool(
+            self.untested
+        )

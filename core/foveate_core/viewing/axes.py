@@ -17,6 +17,8 @@ def ticks(highest: float) -> list[float]:
 
 def count_ticks(last: int) -> list[int]:
     """For an axis that counts from 1."""
+    if last <= 12:
+        return list(range(1, last + 1))
     return sorted({1, *(int(mark) for mark in ticks(last) if 1 <= mark <= last and mark % 1 == 0)})
 
 

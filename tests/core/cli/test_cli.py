@@ -67,7 +67,7 @@ def test_the_installed_command_trains_and_segments_with_no_display(here):
 
 def test_tables_have_the_figures_of_the_segmentation(trained_here):
     movie = np.stack([cells(k)[0] for k in range(6)]).reshape(3, 2, 96, 128)
-    metadata = {"axes": "TZYX", "unit": "um", "spacing": 2}
+    metadata = {"axes": "TZYX", "unit": "um", "spacing": 2, "finterval": 10, "tunit": "min"}
     tifffile.imwrite("movie.tif", movie, imagej=True, resolution=(2, 4), metadata=metadata)
     assert (
         main(["segment", "p.foveate", "movie.tif", "images/0.png", "--out", "out", "--objects"])
@@ -83,7 +83,7 @@ def test_tables_have_the_figures_of_the_segmentation(trained_here):
         "file": "movie.tif", "t": "3", "z": "1", "status": "ok", "class": "'=cell",
         "pixels": str(inside.sum()), "percent": pytest.approx(100 * inside.mean()),
         "area_um2": f"{inside.sum() / 8:g}" if inside.sum() % 8 == 0 else str(inside.sum() / 8),
-        "model": "SCMMO 1", "message": "", "doubt": rows[8]["doubt"],
+        "model": "SCMMO 1", "message": "", "time_s": "1200", "doubt": rows[8]["doubt"],
         "objects": str(ndimage.label(inside, np.ones((3, 3)))[1]),
     }  # fmt: skip
     assert rows[-1]["area_um2"] == ""

@@ -125,6 +125,7 @@ def test_a_mixed_folder_gives_the_right_rows(project, folder):
         0,
         None,
     )
+    assert sheet.parent["Objects"].max_row == len(table(out / "objects.csv")) + 1
     report = (out / "report.html").read_text("utf-8")
     assert "=<b>cell" not in report and not re.search(r'(src|href)="(?!data:)', report)
     assert all(

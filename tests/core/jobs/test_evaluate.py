@@ -119,3 +119,14 @@ def test_region_outcomes_on_a_real_mosaic():
     true = sum(Objects.of(Runs.of(truth == value)).count for value in values)
     assert sum(n for each in regions for kind, n in each.items() if kind != "noise") == true
     assert sum(each["correct"] for each in regions) > true / 2
+
+
+def test_a_class_that_only_one_image_has_is_scored_on_strokes_or_named():
+    (pixels, labels), (other, more) = painted(0), painted(1)
+    score = evaluate(project_of((pixels, labels), (other, more * (more == 1))), Work()).score
+    assert score.basis is Basis.STROKES and all(each.pixels for each in score.classes)
+    project = project_of((pixels, labels))
+    score = evaluate_on(
+        project, train(project, Work()), [labelled(other, more * (more == 1))], Work()
+    ).score
+    assert score.method.endswith("Not scored, for lack of labels: Class 2")

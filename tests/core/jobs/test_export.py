@@ -34,7 +34,14 @@ def project_with(planes):
         )
     ]
     values[:, 100:120] = 0
-    about = Metadata(min(planes, 2), False, PixelSize(0.25, 0.5), 2.0 if planes > 1 else None)
+    about = Metadata(
+        min(planes, 2),
+        False,
+        PixelSize(0.25, 0.5),
+        2.0 if planes > 1 else None,
+        (),
+        600.0 if planes > 1 else None,
+    )
     image = Image("sub/é 1.czi #2 A/1", ArrayPixels(values[:, None] * 9), about)
     project = Project()
     for value, name in NAMES.items():

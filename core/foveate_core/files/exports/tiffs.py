@@ -105,6 +105,8 @@ def _imagej(image: Image, channels: Sequence[str], info: str) -> dict[str, Any]:
     metadata: dict[str, Any] = {"axes": "TZCYX", "Info": info}
     if channels:
         metadata |= {"mode": "composite", "Labels": [*channels] * image.planes, "min": 0, "max": 1}
+    if image.metadata.time_step:
+        metadata["finterval"] = image.metadata.time_step
     if image.metadata.pixel_size:
         metadata["unit"] = "um"  # QuPath misreads others
         if image.metadata.z_step:
@@ -119,5 +121,6 @@ def _ome(image: Image, channels: Sequence[str]) -> dict[str, Any]:
     return (
         {"axes": "TZCYX"}
         | {f"PhysicalSize{axis}": step for axis, step in steps.items() if step}
+        | ({"TimeIncrement": image.metadata.time_step} if image.metadata.time_step else {})
         | ({"Channel": {"Name": names}} if names else {})
     )

@@ -49,7 +49,7 @@ def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
                             sheet.write_string(
                                 number, column, str(value), prose if is_prose else None
                             )
-                    elif value is not None:
+                    elif value is not None and value == value:  # not NaN
                         sheet.write_number(number, column, value, fraction if value % 1 else None)
     with writing(path) as draft:
         draft.write_bytes(packed.getvalue())

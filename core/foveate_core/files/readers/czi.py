@@ -11,7 +11,7 @@ from pylibCZIrw import czi
 
 from foveate_core.files.readers.limits import Unreadable
 from foveate_core.files.readers.scene import Index, Scene, calibrated
-from foveate_core.files.readers.tiff_metadata import microns
+from foveate_core.files.readers.tiff_metadata import microns, seconds
 from foveate_core.project.box import Box
 from foveate_core.project.images import Metadata
 
@@ -30,6 +30,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     described = root.iterfind(".//Information/Image/Dimensions/Channels/Channel")
     names = tuple(each.get("Name", "") for each in described)
     titles = {each.get("Index"): each.get("Name") for each in root.iterfind(".//S/Scenes/Scene")}
+    time = seconds(root.findtext(".//Dimensions/T/Positions/Interval/Increment"))
     kinds = set(file.pixel_types.values())
     is_colour = any(kind.startswith("Bgr") for kind in kinds)
     if is_colour and len(kinds) > 1:
@@ -53,7 +54,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
             (3 if is_colour else 1, area.h // step, area.w // step),
             dtype,
             read,
-            Metadata(1, is_colour, calibrated(x, y), z, names),
+            Metadata(1, is_colour, calibrated(x, y), z, names, time),
             titles.get(str(number)) or "",
         )
 

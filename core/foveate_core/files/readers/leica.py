@@ -11,7 +11,7 @@ import numpy as np
 from foveate_core.cache import ArrayCache
 from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_piece
 from foveate_core.files.readers.scene import Index, Scene, calibrated
-from foveate_core.files.readers.tiff_metadata import microns
+from foveate_core.files.readers.tiff_metadata import microns, seconds
 from foveate_core.project.box import Box
 from foveate_core.project.images import Metadata
 
@@ -38,6 +38,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
 
         down, across = list(image.frames.frame_sizes)[:2]
         x, y, z = (_step(image, axis) for axis in (across, down, "Z"))
+        time = seconds(np.ptp(image.coords.get("T", np.zeros(1))[:2]))
         names = tuple(f"{each * 1e9:.0f} nm" for each in image.coords.get("λ", ()))
         return Scene(
             "".join(_AXES.get(axis[0], "Q") for axis in outer),
@@ -45,7 +46,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
             (image.sizes.get("S", 1), inner[0], inner[1]),
             image.dtype,
             read,
-            Metadata(1, "S" in image.sizes, calibrated(x, y) if y else None, z, names),
+            Metadata(1, "S" in image.sizes, calibrated(x, y) if y else None, z, names, time),
             image.name,
         )
 

@@ -10,6 +10,7 @@ import numpy as np
 from foveate_core.cache import ArrayCache
 from foveate_core.files.readers.limits import check_piece
 from foveate_core.files.readers.scene import Index, Scene, calibrated
+from foveate_core.files.readers.tiff_metadata import seconds
 from foveate_core.project.box import Box
 from foveate_core.project.images import Metadata
 
@@ -42,5 +43,6 @@ def _metadata(file: nd2.ND2File) -> Metadata:
     x, y, z = (
         step if is_known else None for step, is_known in zip(file.voxel_size(), known, strict=True)
     )
+    periods = (each.parameters.periodMs for each in file.experiment if each.type == "TimeLoop")
     names = tuple(each.channel.name for each in channels)
-    return Metadata(1, file.is_rgb, calibrated(x, y), z, names)
+    return Metadata(1, file.is_rgb, calibrated(x, y), z, names, seconds(next(periods, None), "ms"))

@@ -67,6 +67,7 @@ class Scene:
             frames=self.count("T"),
             is_rgb=is_rgb,
             z_step=known.z_step if self.count("ZQ") > 1 else None,
+            time_step=known.time_step if self.count("T") > 1 else None,
             channel_names=names if is_named else (),
             is_guessed=known.is_guessed or self.count("Q") > 1,
         )

@@ -25,6 +25,16 @@ _SPELLINGS = {
     1e6: "m meter metre",
 }
 _MICRONS = {word: factor for factor, words in _SPELLINGS.items() for word in words.split()}
+_SECONDS = {
+    "ms": 1e-3,
+    "msec": 1e-3,
+    "s": 1,
+    "sec": 1,
+    "min": 60,
+    "h": 3600,
+    "hr": 3600,
+    "hour": 3600,
+}
 _RESOLUTION_UNITS: dict[int, float] = {
     RESUNIT.INCH: 25400.0,
     RESUNIT.CENTIMETER: 1e4,
@@ -43,18 +53,29 @@ def microns(length: float | str | None, unit: str | None) -> float | None:
     return None
 
 
+def seconds(time: float | str | None, unit: str = "s") -> float | None:
+    with suppress(TypeError, ValueError):
+        if 0 < (value := float(time or 0) * _SECONDS.get(unit, 0)) < math.inf:
+            return value
+    return None
+
+
 def tiff_metadata(tiff: TiffFile, series: int, channels: int) -> Metadata:
     if tiff.is_ome:
         described = _ome_images(tiff.ome_metadata or "")
-        (x, y, z), names = described[series] if series < len(described) else ((None,) * 3, ())
+        (x, y, z), names, time = (
+            described[series] if series < len(described) else ((None,) * 3, (), None)
+        )
     else:
         (x, y, z), names = _imagej(tiff), _imagej_names(tiff, channels)
+        said = tiff.imagej_metadata or {}
+        time = seconds(said.get("finterval"), said.get("tunit", "s"))
     if not x:
         x, y = (microns(step, "um") for step in _plain(tiff))
     if lsm := tiff.lsm_metadata:
-        z = microns(lsm.get("VoxelSizeZ"), "m")
+        z, time = microns(lsm.get("VoxelSizeZ"), "m"), seconds(lsm.get("TimeIntervall"))
         names = tuple((lsm.get("ChannelColors") or {}).get("ColorNames", ()))
-    return Metadata(pixel_size=calibrated(x, y), z_step=z, channel_names=names)
+    return Metadata(pixel_size=calibrated(x, y), z_step=z, channel_names=names, time_step=time)
 
 
 def _steps(tiff: TiffFile) -> list[float]:
@@ -97,7 +118,7 @@ def _imagej_names(tiff: TiffFile, channels: int) -> tuple[str, ...]:
 
 
 @lru_cache(1)  # a plate's thousands of series share one description
-def _ome_images(description: str) -> list[tuple[Steps, tuple[str, ...]]]:
+def _ome_images(description: str) -> list[tuple[Steps, tuple[str, ...], float | None]]:
     images = []
     for pixels in ElementTree.fromstring(description).iterfind(".//{*}Pixels"):
         x, y, z = (
@@ -105,5 +126,6 @@ def _ome_images(description: str) -> list[tuple[Steps, tuple[str, ...]]]:
             for axis in "XYZ"
         )
         names = tuple(channel.get("Name", "") for channel in pixels.iterfind("{*}Channel"))
-        images.append(((x, y, z), names))
+        time = seconds(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s"))
+        images.append(((x, y, z), names, time))
     return images

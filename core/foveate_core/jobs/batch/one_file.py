@@ -161,7 +161,15 @@ class Batch:
             record.files |= dict(zip(names, map(stamp, written), strict=True))
             size = image.metadata.pixel_size
             record.images.append(
-                ImageRecord(image.name, number, image.slices, size, names[0], planes)
+                ImageRecord(
+                    image.name,
+                    number,
+                    image.slices,
+                    size,
+                    image.metadata.time_step,
+                    names[0],
+                    planes,
+                )
             )
         if not record.images:
             raise FoveateError(record.failures[0][1])

@@ -35,6 +35,10 @@ class Entry(NamedTuple):
         return self.plane // self.image.slices + 1, self.plane % self.image.slices + 1
 
     @property
+    def seconds(self) -> float | None:
+        return self.image.time_step and self.image.time_step * (self.t_and_z[0] - 1)
+
+    @property
     def title(self) -> str:
         (t, z), slices = self.t_and_z, self.image.slices
         return (

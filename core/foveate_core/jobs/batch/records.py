@@ -33,6 +33,7 @@ class ImageRecord:
     scene: int
     slices: int
     pixel_size: PixelSize | None
+    time_step: float | None
     labels: str  # its segmentation, from the results' folder
     planes: list[PlaneRecord]
 

@@ -19,17 +19,21 @@ from foveate_core.work import Work
 # A table is known as ours by these first columns.
 SUMMARY = ("file", "t", "z", "status", "class", "pixels", "percent", "area_um2", "model", "message")
 OBJECTS = ("file", "t", "z", "class", "object", "pixels", "area_um2")
-TITLES = {*SUMMARY, *OBJECTS, "objects", "doubt", "planes", "circularity"}
+BLOCK, MOST_IN_SHEET = 10_000, 20_000  # rows of objects; a workbook is slow to write
+TITLES = {*SUMMARY, *OBJECTS, "objects", "doubt", "time_s", "planes", "circularity"}
 
 
 def write_summary(overview: Overview, work: Work) -> None:
-    model, more = overview.batch.model.card.name, ["objects", "doubt", *_name_titles(overview)]
+    model, more = (
+        overview.batch.model.card.name,
+        ["objects", "doubt", "time_s", *_name_titles(overview)],
+    )
     with closing(Table(overview.batch.out / "summary.csv", SUMMARY, more)) as table:
         for own in overview.images():
             work.check()
             if isinstance(own, Failure):
                 name, blank = own.name, (None,) * 4
-                row = (name, None, None, State.FAILED, *blank, model, own.message, None, None)
+                row = (name, None, None, State.FAILED, *blank, model, own.message, None, None, None)
                 table.add([(*row, *_name_cells(overview, name))])
                 continue
             named = _name_cells(overview, own[0].image.name)
@@ -38,7 +42,7 @@ def write_summary(overview: Overview, work: Work) -> None:
                     *(each.image.name, *each.t_and_z, each.state, kind.name),
                     *(each.figure(measure, kind) for measure in ("pixels", "percent", "area_um2")),
                     *(model, " ".join(each.record.remarks), each.figure("objects", kind)),
-                    *(round(each.record.doubt, 2), *named),
+                    *(round(each.record.doubt, 2), each.seconds, *named),
                 )
                 for each in own
                 for kind in overview.classes
@@ -47,7 +51,17 @@ def write_summary(overview: Overview, work: Work) -> None:
 
 
 def write_objects(overview: Overview, work: Work) -> None:
-    """It has every column that any image has."""
+    titles, _, rows = _objects(overview, work)
+    with closing(
+        Table(overview.batch.out / "objects.csv", OBJECTS, titles[len(OBJECTS) :])
+    ) as table:
+        for block in rows:
+            table.add(block)
+        table.save()
+
+
+def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[list[Row]]]:
+    """Every column that any image has; the number of rows; and the rows, in blocks."""
 
     def blocks() -> Iterator[tuple[Entry, int, dict[str, bytes]]]:
         for own in overview.images():
@@ -55,19 +69,29 @@ def write_objects(overview: Overview, work: Work) -> None:
             for each in () if isinstance(own, Failure) else own:
                 yield from ((each, *block) for block in each.record.objects.items())
 
-    names = {each.value: each.name for each in overview.classes}
-    measures = list(dict.fromkeys([*OBJECTS[-2:], *(name for *_, own in blocks() for name in own)]))
-    more = [*measures[2:], *_name_titles(overview)]
-    with closing(Table(overview.batch.out / "objects.csv", OBJECTS, more)) as table:
+    def rows() -> Iterator[list[Row]]:
         for each, value, columns in blocks():
             blank = np.full(len(columns["pixels"]) // 8, np.nan).tobytes()
             figures = np.column_stack(
                 [np.frombuffer(columns.get(m, blank), "<f8") for m in measures]
             )
-            start = each.image.name, *each.t_and_z, names[value]
-            named = _name_cells(overview, each.image.name)
-            table.add((*start, k, *row.tolist(), *named) for k, row in enumerate(figures, 1))
-        table.save()
+            start, named = (
+                (each.image.name, *each.t_and_z, names[value]),
+                _name_cells(overview, each.image.name),
+            )
+            for first in range(0, len(figures), BLOCK):
+                own = enumerate(figures[first : first + BLOCK].tolist(), first + 1)
+                yield [(*start, k, *row[:2], *named, *row[2:], model) for k, row in own]
+
+    names, model = (
+        {each.value: each.name for each in overview.classes},
+        overview.batch.model.card.name,
+    )
+    measures, total = dict.fromkeys(OBJECTS[-2:]), 0
+    for *_, columns in blocks():
+        measures |= dict.fromkeys(columns)
+        total += len(columns["pixels"]) // 8
+    return [*OBJECTS, *_name_titles(overview), *list(measures)[2:], "model"], total, rows()
 
 
 def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
@@ -119,6 +143,16 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
     ]
     sheets += [Sheet("Planes", [*first, "Time", "Z", *rest], rows(True))] * has_stacks
+    if overview.batch.has_objects:
+        columns, total, blocks = _objects(overview, work)
+        elsewhere = Sheet(
+            "Objects", ["Objects"], [[f"All {total:,} are in objects.csv, which Excel opens too."]]
+        )
+        sheets.append(
+            elsewhere
+            if total > MOST_IN_SHEET
+            else Sheet("Objects", columns, chain.from_iterable(blocks))
+        )
     sheets.append(Sheet("Methods", ["How these figures were made"], [[words] for words in about]))
     write_workbook(workbook_in(overview.batch.out), sheets)
 
