@@ -1,6 +1,5 @@
 """Opening the window."""
 
-import ctypes
 import gc
 import sys
 from pathlib import Path
@@ -12,11 +11,11 @@ from PySide6.QtWidgets import QApplication
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_error
 from foveate_app.window import Window
+from foveate_core.allocator import reuse_freed_memory
 from foveate_core.files.finding import IMAGES
 from foveate_core.jobs.warm_up import warm_up
 
 SWITCH = 0.0005  # seconds; each call into Qt may wait this long for a worker to hand back the GIL
-M_ARENA_MAX = -8
 
 
 class _Application(QApplication):
@@ -30,8 +29,7 @@ class _Application(QApplication):
 
 def open_window() -> Window:
     sys.setswitchinterval(SWITCH)
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        tune(M_ARENA_MAX, 1)  # or each short-lived thread's freed memory is kept for it alone
+    reuse_freed_memory()
     QApplication.setOrganizationName("Foveate")
     QApplication.setApplicationName("Foveate")
     QApplication.setDesktopFileName("foveate")

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
 
+from foveate_core.allocator import reuse_freed_memory
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.project.outputs import Output
 from foveate_core.project.settings import SCMMO_LIMITS, SHRINKS, Method
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = No
         options.labels is None
     ):
         parser.error("--images and --labels go together")
+    reuse_freed_memory()
     try:
         return int(_imported(options.command).run(options))
     except FoveateError as error:

@@ -130,15 +130,18 @@ def _choose(
     probabilities: np.ndarray, values: np.ndarray, chosen: np.ndarray, confidence: np.ndarray
 ) -> None:
     classes, rows, columns = probabilities.shape
-    best = np.empty(columns, np.float32)
+    # Rows of equal width, in loops without branches, are what the compiler turns into vectors.
+    best, winner = np.empty(columns, np.float32), np.empty(columns, np.int32)
     for y in range(rows):
-        row = chosen[y]
-        best[:], row[:] = 0, 0
+        for x in range(columns):
+            best[x], winner[x] = 0, 0
         for k in range(classes):
-            value = values[k]
+            value, row = np.int32(values[k]), probabilities[k, y]
             for x in range(columns):
-                probability = probabilities[k, y, x]
-                row[x] = value if probability > best[x] else row[x]
-                best[x] = max(best[x], probability)
+                new, old, earlier = row[x], best[x], winner[x]
+                winner[x] = earlier + (value - earlier) * np.int32(new > old)
+                best[x] = max(old, new)
+        for x in range(columns):
+            chosen[y, x] = winner[x]
         for x in range(columns):
             confidence[y, x] = np.int32(np.float32(100) * best[x])
