@@ -22,8 +22,8 @@ CODECS = """shared shared_cython imcd ccitt deflate zlib lzma zstd png jpeg8 jpe
 UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifImagePlugin PIL._avif
     PIL.ImageTk cv2 dask distributed fsspec imageio matplotlib mypy networkx numba.cuda.tests
     ome_types pandas pydantic pygments pytest readline rich setuptools sklearn tkinter xarray yaml
-    zarr scipy.fft scipy.integrate scipy.interpolate scipy.optimize scipy.stats skimage.feature
-    skimage.restoration skimage.transform""".split()
+    zarr scipy.cluster scipy.fft scipy.integrate scipy.interpolate scipy.optimize scipy.signal
+    scipy.stats skimage.feature skimage.filters.rank skimage.restoration skimage.transform""".split()
 UNUSED_FILES = re.compile(
     r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|translations|opengl32sw|gtk3"
     r"|plugins.(egldevice|generic|tls|networkinformation)|libq(eglfs|linuxfb|vnc|vkkhr|minimal)"
@@ -41,7 +41,11 @@ analysis = Analysis(
         *((str(Path(folder, "METADATA")), target) for folder, target in copy_metadata("foveate")),
         *copy_metadata("nd2"),
     ],
-    hiddenimports=[*collect_submodules("foveate_core"), *(f"imagecodecs._{each}" for each in CODECS)],
+    hiddenimports=[
+        *collect_submodules("foveate_core"),
+        *(f"imagecodecs._{each}" for each in CODECS),
+        "skimage._shared.geometry",  # only compiled code imports it
+    ],
     excludes=UNUSED,
 )
 analysis.binaries = [each for each in analysis.binaries if not UNUSED_FILES.search(each[0])]
