@@ -26,6 +26,7 @@ UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifIm
     scipy.stats skimage.feature skimage.filters.rank skimage.restoration skimage.transform""".split()
 UNUSED_FILES = re.compile(
     r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|translations|opengl32sw|gtk3"
+    r"|(omp|tbb)pool"
     r"|plugins.(egldevice|generic|tls|networkinformation)|libq(eglfs|linuxfb|vnc|vkkhr|minimal)"
     r"|imageformats.(lib)?q(?!jpeg|svg|ico)"
 )

@@ -11,7 +11,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
 DRAWN, REAL = (
-    ("loops", "growth", "window", "slide", "folder"),
+    ("loops", "growth", "window", "slide", "folder", "frozen"),
     ("training", "throughput", "scribbles", "marks"),
 )
 
