@@ -45,7 +45,8 @@ def vessels(seed, side=256):
         path = random.uniform(0, side, (2, 1)) + np.cumsum([np.sin(angles), np.cos(angles)], 1)
         away = np.ones((side, side), bool)
         away[*path[:, ((path >= 0) & (path < side)).all(0)].astype(int)] = False
-        distance, radius = ndimage.distance_transform_edt(away), random.choice([0.7, 1, 1.5, 2.2])
+        distance = ndimage.distance_transform_edt(away)
+        radius = random.choice([0.7, 1, 1.5, 2.2])
         if not away.all():
             truth[distance <= radius] = 2
             depth = np.maximum(

@@ -119,7 +119,8 @@ class User:
         return (viewport.corner + QPointF(column + 0.5, row + 0.5) * viewport.zoom).toPoint()
 
     def drag(self, *pixels, button=LEFT):
-        canvas, points = self.window.canvas, [self.on_screen(*pixel) for pixel in pixels]
+        canvas = self.window.canvas
+        points = [self.on_screen(*pixel) for pixel in pixels]
         QTest.mousePress(canvas, button, pos=points[0])
         for point in points[1:]:
             QTest.mouseMove(canvas, point)

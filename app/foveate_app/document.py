@@ -41,15 +41,15 @@ class Document(QObject):
         """`title` is its name until it has a path."""
         for task in self._own_tasks:
             self.tasks.cancel(task)
-        self.history, self._title = (
-            History(project or Project().with_new_class().with_new_class()),
-            title,
-        )
+        self.history = History(project or Project().with_new_class().with_new_class())
+        self._title = title
         self.image_key, self.plane, self.class_value = "", 0, 0
         self.draft: Model | None = None  # shown until the training that made it has finished
         self.compared = ""  # the key of a model to show beside the current one
         self.stroke: LabelledImage | None = None  # an image while the brush is down on it
-        self.saved, self.path, self.stamp = self.project if is_saved else Project(), path, stamp
+        self.saved = self.project if is_saved else Project()
+        self.path = path
+        self.stamp = stamp
         self.replaced.emit()
         self._announce()
 

@@ -17,7 +17,8 @@ def data_folder(name: str) -> Path:
 
 def claim(path: Path) -> QLockFile | None:
     """None if another window has it. A claim ends when it is dropped, or with its process."""
-    folder, name = data_folder("locks"), hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
+    folder = data_folder("locks")
+    name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     lock = QLockFile(str(folder / name))

@@ -52,11 +52,9 @@ class Window(QMainWindow):
         self.model = ModelPanel(self.training, self.commands)
         self.cleanup = CleanupPanel(document, self._show_steps)
         self.start_page = StartPage(self.commands, self.projects)
-        self._pages, self._steps, self._recent = (
-            QStackedWidget(),
-            QStackedWidget(),
-            QMenu("Open &recent", self),
-        )
+        self._pages = QStackedWidget()
+        self._steps = QStackedWidget()
+        self._recent = QMenu("Open &recent", self)
         self._shown_recent: list[Path] | None = None
         self._may_close = False
         self._lay_out()

@@ -25,7 +25,8 @@ def processors() -> list[str]:
     """The kinds whose code this computer can run, the quickest first."""
     if platform.machine().lower() not in ("x86_64", "amd64"):
         return ["generic"]
-    features, kinds = get_host_cpu_features(), {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64": ()}
+    features = get_host_cpu_features()
+    kinds = {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64": ()}
     return [kind for kind, needs in kinds.items() if all(features.get(each) for each in needs)]
 
 

@@ -62,7 +62,8 @@ def test_from_an_empty_window_to_exported_files(user):
     user.will(measure).window.commands["measuring"].trigger()
     user.wait()
     (user.folder / "images/broken.png").write_text("oops")
-    batch, results = run_batch(user, user.folder / "images"), user.folder / "images results"
+    batch = run_batch(user, user.folder / "images")
+    results = user.folder / "images results"
     assert (tifffile.imread(results / "labels/0.tif") == shown).all()
     with (results / "summary.csv").open() as stream:
         row = list(csv.DictReader(stream))[1]

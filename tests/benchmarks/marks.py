@@ -38,6 +38,7 @@ def run():
 
 def is_marked(model, image, change):
     pixels = change(image.pixels.read(0).astype("f4")).astype(image.pixels.dtype)
-    image, segmenter = replace(image, pixels=ArrayPixels(pixels[None])), Segmenter(model)
+    image = replace(image, pixels=ArrayPixels(pixels[None]))
+    segmenter = Segmenter(model)
     (doubt,) = result_of(segmenter, image, Cleanup(), None, Work()).doubt
     return bool(Habits.of(model).remarks(segmenter, image, 0, doubt))

@@ -10,10 +10,8 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
-DRAWN, REAL = (
-    ("loops", "growth", "window", "slide", "folder", "frozen"),
-    ("training", "throughput", "scribbles", "marks"),
-)
+DRAWN = ("loops", "growth", "window", "slide", "folder", "frozen")
+REAL = ("training", "throughput", "scribbles", "marks")
 
 if __name__ == "__main__":
     from scenes import SHARED

@@ -22,7 +22,8 @@ def compare(data, scratch):
     """Foveate's time covers its whole process and its output; the baseline's covers neither."""
     batch = write_batch(data, scratch)
     paths, area = [path for path, _ in batch], batch[0][1]
-    baseline, sample = Baseline(data, "labels", FULL, THREADS), paths[: round(2e6 / area)]
+    baseline = Baseline(data, "labels", FULL, THREADS)
+    sample = paths[: round(2e6 / area)]
     start = time.perf_counter()
     baseline.segment(sample)
     theirs = len(sample) * area / (time.perf_counter() - start)

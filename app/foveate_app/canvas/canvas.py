@@ -69,7 +69,8 @@ class Canvas(QWidget):
 
     def point_out(self, spot: Box) -> None:
         self.viewport.centre_on(spot, 9 * max(spot.shape))
-        self._spot, self._spot_place = spot, (self._document.image_key, self._document.plane)
+        self._spot = spot
+        self._spot_place = (self._document.image_key, self._document.plane)
         self._refresh()
 
     @property
@@ -173,10 +174,8 @@ class Canvas(QWidget):
         self._refresh()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point, is_down = (
-            self.viewport.point(event.position()),
-            event.buttons() & Qt.MouseButton.LeftButton,
-        )
+        point = self.viewport.point(event.position())
+        is_down = event.buttons() & Qt.MouseButton.LeftButton
         if self._is_panning and self._pointer is not None:
             self.viewport.pan(event.position() - self._pointer)
             self._refresh()
@@ -195,10 +194,8 @@ class Canvas(QWidget):
             if self._outline[1:] and not self._has_corners:
                 self._close_outline()
             elif len(self._outline) == 1:
-                pixel, is_insistent = (
-                    self._pixel(self._pressed),
-                    event.modifiers() & Qt.KeyboardModifier.ShiftModifier,
-                )
+                pixel = self._pixel(self._pressed)
+                is_insistent = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
                 if (
                     pixel and self._painting.click(pixel, bool(is_insistent))
                 ) or self._tools.tool is Tool.FILL:

@@ -45,14 +45,14 @@ class Painting:
     def begin_stroke(self, point: Point) -> None:
         document = self._document
         if document.image:
-            self._stroke, document.stroke = (
-                _Stroke(document.image, document.plane, self.value, []),
-                document.image,
-            )
+            self._stroke = _Stroke(document.image, document.plane, self.value, [])
+            document.stroke = document.image
             self.extend_stroke(point)
 
     def extend_stroke(self, point: Point, size: int = 0) -> None:
-        stroke, image, size = self._stroke, self._document.stroke, size or self._tools.size
+        stroke = self._stroke
+        image = self._document.stroke
+        size = size or self._tools.size
         if stroke and image:
             last, labels = stroke.dabs[-1][0] if stroke.dabs else point, image.labels
             stroke.dabs.append((point, size))
@@ -81,7 +81,10 @@ class Painting:
             self._stroke = document.stroke = None
             return
         if image and image is not stroke.image:
-            dabs, stroke.dabs, stroke.image, document.stroke = stroke.dabs, [], image, image
+            dabs = stroke.dabs
+            stroke.dabs = []
+            stroke.image = image
+            document.stroke = image
             for dab in dabs:
                 self.extend_stroke(*dab)
         if (stroke.image.key, stroke.plane) != (document.image_key, document.plane):
@@ -96,7 +99,9 @@ class Painting:
 
     def click(self, pixel: Pixel, is_insistent: bool) -> bool:
         """Returns whether the tool had a use for a single click there."""
-        tool, image, plane = self._tools.tool, self._document.image, self._document.plane
+        tool = self._tools.tool
+        image = self._document.image
+        plane = self._document.plane
         shown = self._result.values
 
         def enclosed(image: LabelledImage) -> Runs:
@@ -120,12 +125,10 @@ class Painting:
         return True
 
     def _apply(self, region: Callable[[LabelledImage], Runs], mark: int = 1) -> None:
-        document, tool, value, shown = (
-            self._document,
-            self._tools.tool,
-            self.value,
-            self._result.values,
-        )
+        document = self._document
+        tool = self._tools.tool
+        value = self.value
+        shown = self._result.values
         before, plane = document.image, document.plane
         if before is None:
             return

@@ -50,7 +50,8 @@ class Picture(QObject):
         return bool(self._tiles)
 
     def show(self, image: LabelledImage | None, plane: int, looks: tuple[Look, ...]) -> None:
-        old, wish = self._wish, _Wish(appearance(image), plane, looks, image) if image else None
+        old = self._wish
+        wish = _Wish(appearance(image), plane, looks, image) if image else None
         if wish != old:
             if not (old and wish and old.identity == wish.identity):
                 self._tiles = {}  # between planes the old ones stay, so that nothing flickers

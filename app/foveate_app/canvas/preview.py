@@ -95,15 +95,14 @@ class Preview(QObject):
         if image is None or model is None:
             self._cause = None
             return
-        cause, rules = (place, model.card.key, cleanup.min_confidence), (cleanup, image.left_out)
+        cause = (place, model.card.key, cleanup.min_confidence)
+        rules = (cleanup, image.left_out)
         area = Box.of(image.image.shape).area
         if cause != self._cause:
             side = (512 if area <= SMALL else 1024) * model.card.settings.shrink
             self._segmenting.drop()
-            order, cells = (
-                _Order(image, document.plane, model, cleanup),
-                Box.of(image.image.shape).tiles(side, side),
-            )
+            order = _Order(image, document.plane, model, cleanup)
+            cells = Box.of(image.image.shape).tiles(side, side)
             self._queue = _Queue(self._queue.view, order, cells)
             self.problem = None
             if area > LARGE:
@@ -129,7 +128,8 @@ class Preview(QObject):
             gone = {
                 k: b"" for k in self._raw.chunks if not self._raw.cell(*k[1:]).clipped(view).area
             }
-            self._raw, self.confidence = self._raw.changed(gone), self.confidence.changed(gone)
+            self._raw = self._raw.changed(gone)
+            self.confidence = self.confidence.changed(gone)
 
     def _go_on(self) -> None:
         queue = self._queue

@@ -41,10 +41,8 @@ class Viewport:
     def draw(self, painter: QPainter, image: QImage, level: int, box: Box) -> None:
         """A picture of a level's box. Its edges fall on whole pixels, so tiles show no seams."""
         whole = Box(*(each << level for each in box)).clipped(Box.of(self.shape))
-        area, source = (
-            self.to_screen(whole),
-            QRectF(0, 0, *(n / 2**level for n in whole.shape[::-1])),
-        )
+        area = self.to_screen(whole)
+        source = QRectF(0, 0, *(n / 2**level for n in whole.shape[::-1]))
         corners = (
             QPointF((each * self.density).toPoint())
             for each in (area.topLeft(), area.bottomRight())

@@ -28,13 +28,12 @@ class AccuracyDialog(QDialog):
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Accuracy")
-        self._document, self._project, self._running = (
-            document,
-            document.project,
-            Latest(document.tasks),
-        )
+        self._document = document
+        self._project = document.project
+        self._running = Latest(document.tasks)
         self.found: dict[str, Evaluation] = {}  # by the model's kind
-        self.headline, self.basis = theme.text(kind="heading"), theme.text(kind="paragraph")
+        self.headline = theme.text(kind="heading")
+        self.basis = theme.text(kind="paragraph")
         self.headline.setWordWrap(True)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.bar.setFixedHeight(10)
@@ -101,10 +100,8 @@ class AccuracyDialog(QDialog):
         self._show("Segmenting labelled images that the model has not learned from…")
 
     def _show(self, remark: str = "") -> None:
-        is_running, scores = (
-            self._running.is_active,
-            {name: each.score for name, each in self.found.items()},
-        )
+        is_running = self._running.is_active
+        scores = {name: each.score for name, each in self.found.items()}
         self.bar.setVisible(is_running)
         self.bar.setValue(0)
         self._timer.start() if is_running else self._timer.stop()

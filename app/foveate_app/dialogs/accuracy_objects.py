@@ -31,10 +31,8 @@ class ObjectTabs:
             keyboardTracking=False,
         )
         self.tolerance.valueChanged.connect(self._compare)
-        self._choice, self._summary = (
-            having(QComboBox(), accessibleName="Image and class"),
-            theme.text(kind="paragraph"),
-        )
+        self._choice = having(QComboBox(), accessibleName="Image and class")
+        self._summary = theme.text(kind="paragraph")
         self._choice.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )

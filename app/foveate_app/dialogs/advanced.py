@@ -66,7 +66,9 @@ def ask_advanced(parent: QWidget, settings: Settings) -> Settings | None:
     shared: dict[str, Any] = {} if is_ntree else {"method": settings.method}
     values = shared | asdict(own) | {"seed": settings.seed}
     form = Form(parent, f"Advanced settings of {'N-tree' if is_ntree else 'SCMMO'}")
-    fields, rows, presets = {name: _field(name) for name in values}, QFormLayout(), QHBoxLayout()
+    fields = {name: _field(name) for name in values}
+    rows = QFormLayout()
+    presets = QHBoxLayout()
     for name, field in fields.items():
         field.setObjectName(name)
         rows.addRow(TITLES[name], field)

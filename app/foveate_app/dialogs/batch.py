@@ -51,24 +51,22 @@ class BatchDialog(QDialog):
         self.overview: Overview | None = None
         self.source = FolderField("Images in", "A folder, with its subfolders")
         self.source.parts.addWidget(button("Files…", self._pick_files))
-        self.target, self.model, self.outputs = (
-            FolderField("Save results in"),
-            QComboBox(),
-            OutputTicks(3),
-        )
+        self.target = FolderField("Save results in")
+        self.model = QComboBox()
+        self.outputs = OutputTicks(3)
         self.outputs.ticks[Output.LABELS].setEnabled(False)
         self.objects = tick(
             "A row for each object", "Its size, shape, place and brightness, in objects.csv"
         )
         self.outputs.grid.addWidget(self.objects, 2, 1)
         self._whole = theme.text(kind="hint")
-        self.state, self.behind = theme.text(PURPOSE, "paragraph"), theme.text(BEHIND, "notice")
-        self.bar, self.files = QProgressBar(maximum=1000, textVisible=False), FileStates()
+        self.state = theme.text(PURPOSE, "paragraph")
+        self.behind = theme.text(BEHIND, "notice")
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self.files = FileStates()
         self.bar.setFixedHeight(10)
-        self.start, self.stop = (
-            button("Start", self._start, primary=True),
-            button("Close", self._stop),
-        )
+        self.start = button("Start", self._start, primary=True)
+        self.stop = button("Close", self._stop)
         self._review = button("Review the results", lambda: self.reviewed.emit(self.overview))
         self._reveal = button(
             "Open the folder", lambda: reveal(self.overview.batch.out) if self.overview else None
@@ -273,7 +271,8 @@ class BatchDialog(QDialog):
         )
 
     def _refresh(self) -> None:
-        project, is_busy = self._document.project, self._running.is_active or self._is_waiting
+        project = self._document.project
+        is_busy = self._running.is_active or self._is_waiting
         others = [each for each in project.models[::-1] if each is not project.model]
         entries = [(f"{m.card.name} (in use)", "") for m in filter(None, [project.model])]
         entries += [(each.card.name, each.card.key) for each in others]

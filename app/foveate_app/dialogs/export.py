@@ -23,9 +23,12 @@ class Wish(NamedTuple):
 
 
 def ask_export(parent: QWidget, document: Document) -> Wish | None:
-    form, rows, project = Form(parent, "Export", "Export"), QFormLayout(), document.project
+    form = Form(parent, "Export", "Export")
+    rows = QFormLayout()
+    project = document.project
     result, labels = QRadioButton("The segmentation"), QRadioButton("My labels")
-    one, every = QRadioButton("This image"), QRadioButton(f"All {len(project.images):,} images")
+    one = QRadioButton("This image")
+    every = QRadioButton(f"All {len(project.images):,} images")
     ticks, folder = OutputTicks(2), FolderField("Export into")
     for title, choices in (("What", (result, labels)), ("Of", (one, every))):
         group = QButtonGroup(form)

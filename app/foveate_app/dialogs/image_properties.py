@@ -27,7 +27,8 @@ def ask_correction(
     stored, total = image.stored, image.stored.planes * image.stored.channels
     form, rows = Form(parent, "Axes and pixel size"), QFormLayout()
     lengths = {axis: having(QSpinBox(minimum=1, maximum=total), objectName=axis) for axis in NOUNS}
-    order, names = QComboBox(), QLineEdit(placeholderText="Optional, such as: DAPI, GFP")
+    order = QComboBox()
+    names = QLineEdit(placeholderText="Optional, such as: DAPI, GFP")
     order.addItems([", then ".join(NOUNS[axis] for axis in reversed(each)) for each in ORDERS])
     steps = [
         having(
@@ -67,10 +68,8 @@ def ask_correction(
         shown[:] = [known, [each.value() for each in steps], names.text()]
 
     def read() -> tuple[Correction | None, bool]:
-        sizes, (known, old_steps, old_names) = (
-            {axis: lengths[axis].value() for axis in ORDERS[order.currentIndex()]},
-            shown,
-        )
+        sizes = {axis: lengths[axis].value() for axis in ORDERS[order.currentIndex()]}
+        known, old_steps, old_names = shown
         if prod(sizes.values()) != total:
             raise FoveateError(
                 f"The three numbers must multiply to {total:,}, the file's pictures."

@@ -14,7 +14,9 @@ from foveate_core.project.project import Project
 
 def ask_measuring(parent: QWidget, project: Project, example: str) -> Measuring | None:
     """`example` is the name of one of the images."""
-    form, old, classes = Form(parent, "Measurements"), project.measuring, project.classes
+    form = Form(parent, "Measurements")
+    old = project.measuring
+    classes = project.classes
     names = [each.name for each in classes]
     whole, listed = (
         check_list(names, [k for k, each in enumerate(classes) if each.value not in off], title)

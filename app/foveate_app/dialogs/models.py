@@ -32,7 +32,9 @@ class ModelsDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Models")
-        self._document, self._tools, self._stop_training = document, tools, stop_training
+        self._document = document
+        self._tools = tools
+        self._stop_training = stop_training
         self._models: list[Model] = []
         self.table, self._details = table(), theme.text(kind="hint")
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)

@@ -65,10 +65,8 @@ class Plot(QWidget):
                 return
             self._draw_axes(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            points, ink = (
-                [QPointF(*each) for each in self.points().tolist()],
-                self.palette().text().color(),
-            )
+            points = [QPointF(*each) for each in self.points().tolist()]
+            ink = self.palette().text().color()
             for line in self._lines if self._is_timed else ():
                 is_chosen = any(each is self._chosen for each in self._entries[line])
                 painter.setPen(

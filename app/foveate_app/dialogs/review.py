@@ -37,11 +37,9 @@ class _Thumbnails(QAbstractListModel):
         self, view: QListView, tasks: Tasks, overview: Overview, entries: list[Entry]
     ) -> None:
         super().__init__(view)
-        self.entries, self._overview, self._metrics = (
-            most_doubtful_first(entries),
-            overview,
-            view.fontMetrics(),
-        )
+        self.entries = most_doubtful_first(entries)
+        self._overview = overview
+        self._metrics = view.fontMetrics()
         self.pictures = OnDemand[QImage](tasks, view.viewport().update)
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
@@ -85,16 +83,12 @@ class ReviewDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Review the results")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._overview, self._entries, self._paint, self._drawing = (
-            overview,
-            entries,
-            paint,
-            Latest(tasks),
-        )
-        self.measure, self.kind = (
-            having(QComboBox(), accessibleName="Measure"),
-            having(QComboBox(), accessibleName="Class"),
-        )
+        self._overview = overview
+        self._entries = entries
+        self._paint = paint
+        self._drawing = Latest(tasks)
+        self.measure = having(QComboBox(), accessibleName="Measure")
+        self.kind = having(QComboBox(), accessibleName="Class")
         is_calibrated = any(each.image.pixel_size for each in entries)
         for name, title in MEASURES.items():
             if is_calibrated or name != "area_um2":
@@ -107,11 +101,9 @@ class ReviewDialog(QDialog):
             each.value in (*measuring.outside, *measuring.unlisted) for each in overview.classes
         ]
         self.kind.setCurrentIndex(is_aside.index(min(is_aside)))
-        self.plot, self.picture, self.list = (
-            Plot(),
-            PictureBox(),
-            having(QListView(), accessibleName="Results"),
-        )
+        self.plot = Plot()
+        self.picture = PictureBox()
+        self.list = having(QListView(), accessibleName="Results")
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setMovement(QListView.Movement.Static)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
@@ -120,7 +112,8 @@ class ReviewDialog(QDialog):
         self.list.setGridSize(SMALL + QSize(16, 2 * self.fontMetrics().height() + 20))
         self._model = _Thumbnails(self.list, tasks, overview, entries)
         self.list.setModel(self._model)
-        self.title, self.figures = theme.text(kind="heading"), theme.text(kind="paragraph")
+        self.title = theme.text(kind="heading")
+        self.figures = theme.text(kind="paragraph")
         self.title.setWordWrap(True)
         out = overview.batch.out
         files = {

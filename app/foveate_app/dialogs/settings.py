@@ -16,10 +16,8 @@ from foveate_core.project.settings import SHRINKS, Method, Settings
 def ask_settings(parent: QWidget, project: Project) -> Settings | None:
     settings, titles = project.settings, project.channel_titles
     form, rows = Form(parent, "Model settings"), QFormLayout()
-    method, shrink = (
-        having(QComboBox(), objectName="method"),
-        having(QComboBox(), objectName="shrink"),
-    )
+    method = having(QComboBox(), objectName="method")
+    shrink = having(QComboBox(), objectName="shrink")
     method.addItems(["N-tree (recommended)", "SCMMO"])
     method.setCurrentIndex(settings.method is not Method.NTREE)
     method.setToolTip("N-tree is quicker, and usually more accurate")

@@ -24,12 +24,10 @@ class Exports:
     def __init__(
         self, window: QWidget, document: Document, tools: Tools, training: Training
     ) -> None:
-        self._window, self._document, self._tools, self._training = (
-            window,
-            document,
-            tools,
-            training,
-        )
+        self._window = window
+        self._document = document
+        self._tools = tools
+        self._training = training
 
     def export_images(self) -> None:
         if wish := ask_export(self._window, self._document):

@@ -148,7 +148,9 @@ class Imports:
 
     def add_labels(self, given: Sequence[Path]) -> None:
         """Files go to the images of their name; a lone file of another name, to that on show."""
-        project, shown, chosen = self._document.project, self._document.image, self._chosen_set()
+        project = self._document.project
+        shown = self._document.image
+        chosen = self._chosen_set()
 
         def job(work: Work) -> tuple[LabelImport, list[str]]:
             images: list[LabelledImage] = list(project.images.values())
@@ -156,7 +158,8 @@ class Imports:
             found = list(_found_in(given, LABEL_FILES, work))
             paths = [path for path in found if path.absolute() not in own] or found
             if chosen:  # sets often number their images alike, and then the chosen one is meant
-                keys, names = {i.key for i in chosen.images}, {i.image.name for i in chosen.images}
+                keys = {i.key for i in chosen.images}
+                names = {i.image.name for i in chosen.images}
                 images = [i for i in images if i.key in keys or i.image.name not in names]
             pairs = pair_with_images(images, paths)
             if not pairs and shown and len(paths) == 1:

@@ -94,10 +94,8 @@ class Projects:
             then()
             return
         question = f"Save the changes to “{self._document.name}”? Otherwise they are lost."
-        answer, edits = (
-            ask(self._window, question, "Save", "Don’t save"),
-            self._document.history.edits,
-        )
+        answer = ask(self._window, question, "Save", "Don’t save")
+        edits = self._document.history.edits
         if answer == "Save":
             # A live model that arrives meanwhile is no reason to ask again.
             self.save(lambda: then() if self._document.history.edits == edits else self.leave(then))

@@ -166,9 +166,7 @@ class Training(QObject):
         self._searching.drop()
         project = self._document.project
         # Opening a project does not change its model: that takes a stroke, or Train.
-        self._tried, self._problem, self._waiting = (
-            project.fingerprint if project.model else None,
-            "",
-            [],
-        )
+        self._tried = project.fingerprint if project.model else None
+        self._problem = ""
+        self._waiting = []
         self._tools.forget_project(is_live=not project.chosen)

@@ -33,7 +33,9 @@ class ImageRows(QStyledItemDelegate):
         if (image := self._document.project.images.get(index.data(KEY))) is None:
             super().paint(painter, option, index)
             return
-        area, palette, metrics = option.rect, self._tree.palette(), self._tree.fontMetrics()
+        area = option.rect
+        palette = self._tree.palette()
+        metrics = self._tree.fontMetrics()
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
         if is_selected:
             painter.fillRect(area, palette.highlight())

@@ -71,5 +71,6 @@ def _share_unlike(one: PackedPixels, other: PackedPixels) -> float:
     for key in one.chunks.keys() & other.chunks.keys():
         first, second = one.inflate(one.chunks[key]), other.inflate(other.chunks[key])
         known = (first > 0) & (second > 0)
-        unlike, total = unlike + int((known & (first != second)).sum()), total + int(known.sum())
+        unlike += int((known & (first != second)).sum())
+        total += int(known.sum())
     return unlike / max(total, 1)

@@ -17,7 +17,9 @@ MOST_VALUES = 6  # channels
 class Status(QStatusBar):
     def __init__(self, document: Document, canvas: Canvas) -> None:
         super().__init__()
-        self._document, self._tasks, self._layers = document, document.tasks, canvas.layers
+        self._document = document
+        self._tasks = document.tasks
+        self._layers = canvas.layers
         self.facts, self._title = theme.text(), theme.text()
         self.facts.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.facts.setContentsMargins(8, 0, 0, 0)
@@ -30,7 +32,8 @@ class Status(QStatusBar):
         for widget in (self._title, self.bar, self.cancel):
             self.addPermanentWidget(widget)
         self._pixel: Pixel | None = None
-        self._reader, self._pause = Latest(self._tasks), QTimer(self, interval=40, singleShot=True)
+        self._reader = Latest(self._tasks)
+        self._pause = QTimer(self, interval=40, singleShot=True)
         self._pause.timeout.connect(self._describe)
         self._timer = QTimer(self, interval=120)
         self._timer.timeout.connect(self._show_progress)

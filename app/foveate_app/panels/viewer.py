@@ -38,7 +38,8 @@ class _Axis(QWidget):
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.slider, self._position = _MarkedSlider(Qt.Orientation.Horizontal), theme.text()
+        self.slider = _MarkedSlider(Qt.Orientation.Horizontal)
+        self._position = theme.text()
         self.slider.setAccessibleName(title)
         self.slider.setPageStep(1)
         self.slider.setMinimumHeight(24)
@@ -125,7 +126,8 @@ class Viewer(QWidget):
         """Labels that cover an image, as masks do, turn into outlines."""
         image = self._document.image
         if image and (counts := image.labels.known_counts) is not None:
-            was_covered, self._is_covered = self._is_covered, counts[0] < counts.sum() / 2
+            was_covered = self._is_covered
+            self._is_covered = counts[0] < counts.sum() / 2
             if self._is_covered != was_covered:
                 self._tools.set(outlines_labels=bool(self._is_covered))
 

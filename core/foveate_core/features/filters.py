@@ -70,12 +70,14 @@ def _rank(plane: np.ndarray, size: int, rank: int, step: int, margin: int, out: 
 def mirror_margin(plane: np.ndarray, margin: int) -> None:
     rows, columns = plane.shape[0] - 2 * margin, plane.shape[1] - 2 * margin
     for k in range(margin):
-        left, right = _mirrored(-1 - k, columns) + margin, _mirrored(columns + k, columns) + margin
+        left = _mirrored(-1 - k, columns) + margin
+        right = _mirrored(columns + k, columns) + margin
         for y in range(margin, margin + rows):
             plane[y, margin - 1 - k] = plane[y, left]
             plane[y, margin + columns + k] = plane[y, right]
     for k in range(margin):
-        top, bottom = _mirrored(-1 - k, rows) + margin, _mirrored(rows + k, rows) + margin
+        top = _mirrored(-1 - k, rows) + margin
+        bottom = _mirrored(rows + k, rows) + margin
         for x in range(plane.shape[1]):
             plane[margin - 1 - k, x] = plane[top, x]
             plane[margin + rows + k, x] = plane[bottom, x]

@@ -62,7 +62,8 @@ def _nearest(asked: np.ndarray, known: np.ndarray) -> np.ndarray:
 @kernel
 def _squared_distances(asked: np.ndarray, known: np.ndarray) -> np.ndarray:
     """To the nearest of the (traits, n) known ones."""
-    nearest, own = np.empty(len(asked), np.float32), np.empty(known.shape[1], np.float32)
+    nearest = np.empty(len(asked), np.float32)
+    own = np.empty(known.shape[1], np.float32)
     for row in range(len(asked)):
         own[:] = 0
         for trait in range(len(known)):

@@ -78,6 +78,7 @@ def _mix(matrix: np.ndarray, channels: np.ndarray, mixed: np.ndarray) -> None:
         for row in range(len(matrix)):
             out = mixed[row, start : start + 2048]
             for column in range(len(channels)):
-                weight, values = matrix[row, column], channels[column, start : start + 2048]
+                weight = matrix[row, column]
+                values = channels[column, start : start + 2048]
                 for x in range(len(out)):
                     out[x] += weight * values[x]

@@ -58,7 +58,8 @@ class Intake:
         return under("scaling", self.scaling._asdict()) | under("exposure", exposure)
 
     def fits(self, card: ModelCard) -> bool:
-        count, (low, span, mixing) = len(card.settings.used(card.kind.channels)), self.scaling
+        count = len(card.settings.used(card.kind.channels))
+        low, span, mixing = self.scaling
         return low.shape == span.shape == (count,) and (
             not mixing.size or mixing.shape[1:] == (count,)
         )

@@ -86,7 +86,8 @@ class Recovery:
                         model.card.key,
                         {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in model.arrays.items()},
                     )
-            now, manifest = datetime.now().astimezone(), Manifest.of(project, self.path.parent)
+            now = datetime.now().astimezone()
+            manifest = Manifest.of(project, self.path.parent)
             put("state", State(str(path or ""), stamp, now, manifest, blobs))
             used = {"state", *blobs.values(), *(model.card.key for model in project.models)}
             database.executemany(

@@ -31,7 +31,10 @@ def doubtful_places(project: Project, segmenter: Segmenter, work: Work) -> list[
     counts = np.array(
         [len(own) * each.image.planes for own, each in zip(tiles, images, strict=True)]
     )
-    random, ends, chosen, area = np.random.default_rng(project.fingerprint), counts.cumsum(), [], 0
+    random = np.random.default_rng(project.fingerprint)
+    ends = counts.cumsum()
+    chosen = []
+    area = 0
     for draw in random.choice(int(counts.sum()), min(int(counts.sum()), 5000), replace=False):
         index = int(np.searchsorted(ends, draw, "right"))
         plane, tile = divmod(int(ends[index] - 1 - draw), len(tiles[index]))

@@ -150,10 +150,8 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
     basis, folds = Basis.IMAGES_IN_TURN, by_image(images)
     scored = (held_out for kept, held_out in folds if len(classes_in(kept)) > 1)
     if len(classes_in([each for own in scored for each in own])) < 2:  # all hangs on one image
-        basis, folds = (
-            Basis.STROKES,
-            by_stroke(max(images, key=lambda each: len(classes_in([each])))),
-        )
+        basis = Basis.STROKES
+        folds = by_stroke(max(images, key=lambda each: len(classes_in([each]))))
     trials, notes = list[Trial](), list[str]()
     for number, (kept, held_out) in enumerate(folds):
         own = work.part(number / len(folds), (number + 1) / len(folds))

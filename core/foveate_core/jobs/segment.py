@@ -91,7 +91,8 @@ class Segmenter:
         wanted: Callable[[int, Box], bool] = lambda plane, box: True,
     ) -> PackedPixels:
         """Class values. `on_block` is called from any thread, and may change a block's values."""
-        packer, whole = Packer(PackedPixels.blank(image.planes, image.shape)), Box.of(image.shape)
+        packer = Packer(PackedPixels.blank(image.planes, image.shape))
+        whole = Box.of(image.shape)
 
         def fill(plane: int, own: Work) -> None:
             def fill_tile(tile: Box) -> None:

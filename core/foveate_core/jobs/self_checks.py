@@ -69,7 +69,8 @@ def _project(settings: Settings, channels: int = 3, has_masks: bool = False) -> 
     for seed in (0, 1):
         image, truth = _scene(seed, channels)
         labels = truth if has_masks else truth * (np.arange(len(truth)) % 30 == 0)[:, None]
-        pixels, values = PackedPixels.pack(image.pixels), ArrayPixels(labels[None, None])
+        pixels = PackedPixels.pack(image.pixels)
+        values = ArrayPixels(labels[None, None])
         images.append(LabelledImage(replace(image, pixels=pixels), PackedPixels.pack(values)))
     return (
         Project(settings=settings)
@@ -147,10 +148,8 @@ def check_results(folder: Path, work: Work) -> None:
     require(evaluate(project, work).score.mean_f1 > 50, "the score is too low")
     image, _ = _scene(2)
     tifffile.imwrite(folder / "2.tif", np.moveaxis(image.pixels.read(0), 0, 2))
-    batch, inputs = (
-        Batch(project, folder / "out", frozenset(Output), True),
-        plan_batch([folder], project.reading, work),
-    )
+    batch = Batch(project, folder / "out", frozenset(Output), True)
+    inputs = plan_batch([folder], project.reading, work)
     overview = run_batch(batch, inputs, True, lambda *_: None, work)
     require(not overview.failures, " ".join(each.message for each in overview.failures))
     blank = LabelledImage.of(image, Source())

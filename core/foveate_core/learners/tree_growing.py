@@ -103,7 +103,8 @@ def _choose(
         if low == high:
             continue
         if rules.even_cuts:
-            one, other = values[np.random.randint(count)], values[np.random.randint(count)]
+            one = values[np.random.randint(count)]
+            other = values[np.random.randint(count)]
             if one != other:
                 low, high = min(one, other), max(one, other)
         cut = low + 1 + int(np.random.random() * (high - low))
@@ -128,7 +129,8 @@ def _any_test(taps: np.ndarray, samples: np.ndarray) -> tuple[int, int, int]:
     for sample in samples:
         for k in range(taps.shape[1]):
             tap = (k + skip) % taps.shape[1]
-            one, other = _value(taps, samples[0], tap, NO_TAP), _value(taps, sample, tap, NO_TAP)
+            one = _value(taps, samples[0], tap, NO_TAP)
+            other = _value(taps, sample, tap, NO_TAP)
             if one != other:
                 return tap, NO_TAP, min(one, other) + 1 + int(np.random.random() * abs(one - other))
     return NO_TAP, NO_TAP, 0
@@ -156,7 +158,9 @@ def group_by_class(outputs: np.ndarray, samples: np.ndarray, members: np.ndarray
         before = found
         for value in range(1, classes):
             if sizes[value]:
-                groups[found, 0], groups[found, 1], groups[found, 2] = slot, value, sizes[value]
+                groups[found, 0] = slot
+                groups[found, 1] = value
+                groups[found, 2] = sizes[value]
                 found += 1
         if found == before + 1:
             found = before
@@ -174,7 +178,8 @@ def purity(members: np.ndarray, groups: np.ndarray, left: np.ndarray, words: int
         for word in range(words):
             inside += _bits(members[slot, value, word] & left[word])
         lefts, left_squares = lefts + inside, left_squares + inside**2
-        rights, right_squares = rights + size - inside, right_squares + (size - inside) ** 2
+        rights += size - inside
+        right_squares += (size - inside) ** 2
         if g + 1 == len(groups) or groups[g + 1, 0] != slot:
             score += left_squares / max(lefts, 1) + right_squares / max(rights, 1)
             lefts = rights = left_squares = right_squares = 0

@@ -76,7 +76,8 @@ def find_leaves(
             for _ in range(steps):  # without a branch: a leaf leads to itself
                 for i in range(count):
                     node = 4 * np.int64(reached[i])
-                    first, second = flat[np.uint64(node + FIRST)], flat[np.uint64(node + SECOND)]
+                    first = flat[np.uint64(node + FIRST)]
+                    second = flat[np.uint64(node + SECOND)]
                     value = values[np.uint64(places[i] + offsets[np.uint32(first)])]
                     other = values[np.uint64(places[i] + offsets[np.uint32(max(second, 0))])]
                     is_past = value - other * (second != NO_TAP) >= flat[np.uint64(node + CUT)]
@@ -84,8 +85,11 @@ def find_leaves(
             still = 0
             for i in range(count):
                 ends[np.uint64(samples[i])] = reached[i]
-                slot, still = np.uint32(still), still + (nodes[reached[i], CUT] != NEVER)
-                samples[slot], places[slot], reached[slot] = samples[i], places[i], reached[i]
+                slot = np.uint32(still)
+                still += nodes[reached[i], CUT] != NEVER
+                samples[slot] = samples[i]
+                places[slot] = places[i]
+                reached[slot] = reached[i]
             count, steps = still, STEPS
     return ends
 

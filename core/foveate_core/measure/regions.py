@@ -28,8 +28,10 @@ def outcomes(true: Objects, found: Objects, tolerance: float) -> Counter[Outcome
     true_runs, found_runs, common = overlaps(true.runs, found.runs)
     keys = true.owners[true_runs].astype(np.int64) * max(found.count, 1) + found.owners[found_runs]
     pairs, index = np.unique(keys, return_inverse=True)
-    shared, (t, f) = np.bincount(index, common.lengths), np.divmod(pairs, max(found.count, 1))
-    covered, inside = shared >= tolerance * true.pixels[t], shared >= tolerance * found.pixels[f]
+    shared = np.bincount(index, common.lengths)
+    t, f = np.divmod(pairs, max(found.count, 1))
+    covered = shared >= tolerance * true.pixels[t]
+    inside = shared >= tolerance * found.pixels[f]
 
     def made_up(own: np.ndarray, parts: np.ndarray, objects: Objects) -> np.ndarray:
         """The pairs in which several parts together make up an object."""

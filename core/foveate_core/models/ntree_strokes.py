@@ -87,7 +87,8 @@ def train_from_strokes(
 
 def _start(data: TrainingSet, settings: Settings, work: Work) -> _Start:
     tree, seed = tree_for(settings.ntree, data.intake.channels, 0), settings.seed
-    sampler, picks = Sampler(data, NTreeModel.empty(), tree), data.pick(PAINTED, BALANCE, seed)
+    sampler = Sampler(data, NTreeModel.empty(), tree)
+    picks = data.pick(PAINTED, BALANCE, seed)
     scale = sampler.fit_scale(picks, work.part(0, 0.05))
 
     extra = UNPAINTED // len(picks) + 1
@@ -97,7 +98,8 @@ def _start(data: TrainingSet, settings: Settings, work: Work) -> _Start:
         rows, columns = (anywhere[: patch.box.area] * patch.box.shape).astype(int).T
         positions.append((np.append(painted.rows, rows), np.append(painted.columns, columns)))
         classes.append(np.pad(painted.classes, (0, len(rows)), constant_values=-1))
-    taps, known = sampler.taps(positions, scale, work.part(0.05, 0.15)), np.concatenate(classes)
+    taps = sampler.taps(positions, scale, work.part(0.05, 0.15))
+    known = np.concatenate(classes)
 
     count = len(data.values)
     targets = (np.eye(count) * (1 - SMOOTHING) + SMOOTHING / count).astype(np.float32)

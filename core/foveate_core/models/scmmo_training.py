@@ -25,7 +25,9 @@ TRIAL_MARGIN = 0.03  # fewer turns must lower the error by this share to be chos
 
 
 def train_scmmo(data: TrainingSet, settings: Settings, work: Work) -> ScmmoModel:
-    own, seed, window = settings.scmmo, settings.seed, Window.of(settings, data.intake.channels)
+    own = settings.scmmo
+    seed = settings.seed
+    window = Window.of(settings, data.intake.channels)
     picks = data.pick(own.windows, BALANCE if own.refined else 0, seed)
     windows, rules = _Windows(data, window, picks), _rules(own, window)
     turns = 1

@@ -18,7 +18,9 @@ def is_sound(model: NTreeModel | ScmmoModel, classes: int) -> bool:
 
 
 def _is_sound_stage(stage: Stage, classes: int) -> bool:
-    taps, first, second = len(stage.tree.taps), stage.network.width, len(stage.network.second_bias)
+    taps = len(stage.tree.taps)
+    first = stage.network.width
+    second = len(stage.network.second_bias)
     shapes = [
         (taps,),
         (taps,),

@@ -40,7 +40,8 @@ class History:
     def _move(self, source: list[Step], target: list[Step]) -> None:
         step = source.pop()
         target.append(step._replace(project=replace(self.project, models=())))
-        self.project, self.edits = step.project.with_models_of(self.project), self.edits + 1
+        self.project = step.project.with_models_of(self.project)
+        self.edits += 1
 
 
 def _dropped_bytes(old: Project, new: Project) -> int:

@@ -81,7 +81,10 @@ def captioned(colours: np.ndarray, image: Image, classes: Sequence[Class]) -> Pi
     size = image.metadata.pixel_size
     length, words = scale_bar(size.x if size else None, image.shape[1] / 5)
     bar = round(length * shown.width / image.shape[1])
-    font, places, x, y = _font("".join(each.name for each in classes) + words, em), [], em, 0
+    font = _font("".join(each.name for each in classes) + words, em)
+    places = []
+    x = em
+    y = 0
     entries = [(bar, "black", words), *((em, each.colour, each.name) for each in classes)]
     for mark, _, name in entries:
         extent = mark + em // 2 + round(font.getlength(name))

@@ -51,7 +51,8 @@ def test_resampling_matches_pillow_and_has_no_seams(old, new):
     def part(box):
         return resample(lambda source: plane[:, *source.slices], old, new, box)[0]
 
-    whole, expected = part(Box.of(new)), Image.fromarray(plane[0]).resize(new[::-1], Image.BILINEAR)
+    whole = part(Box.of(new))
+    expected = Image.fromarray(plane[0]).resize(new[::-1], Image.BILINEAR)
     np.testing.assert_allclose(
         whole[1:-1, 1:-1][3:-3, 3:-3], np.array(expected)[4:-4, 4:-4], atol=1e-5
     )

@@ -157,7 +157,9 @@ def test_czi_scenes_mosaics_and_colour(tmp_path):
 )
 def test_hdf5_arrays(tmp_path, stored, labels, want, is_guessed):
     with h5py.File(tmp_path / "a.h5", "w") as file:
-        file["table"], file["words"], file["deep/data"] = np.zeros((50, 2)), "text", stored
+        file["table"] = np.zeros((50, 2))
+        file["words"] = "text"
+        file["deep/data"] = stored
         for axis, label in zip(file["deep/data"].dims, labels, strict=False):
             axis.label = label
     (image,) = open_images([tmp_path / "a.h5"])

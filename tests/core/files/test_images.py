@@ -144,10 +144,8 @@ def test_a_folder_gives_only_its_visible_images(tmp_path):
 
 
 def test_the_export_is_a_coloured_calibrated_imagej_tiff(tmp_path):
-    values, classes = (
-        RGB[None, ..., 0] % 3,
-        (Class(1, "gläss", "#102030"), Class(2, "細胞", "#ff0080")),
-    )
+    values = RGB[None, ..., 0] % 3
+    classes = (Class(1, "gläss", "#102030"), Class(2, "細胞", "#ff0080"))
     image = image_of(values, pixel_size=PixelSize(0.25, 0.5))
     write_classes(path := tmp_path / "a.tif", packed(values), image, classes, Work())
     with tifffile.TiffFile(path) as tiff:

@@ -107,10 +107,8 @@ def test_trains_on_two_pixels(settings):
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (3, 2), (50, 1)])
 def test_images_smaller_than_the_reach_get_probabilities_everywhere(float_model, shape):
-    segmenter, image = (
-        Segmenter(float_model),
-        image_of(cells(2)[0][:, : shape[0], : shape[1]].astype("f4")),
-    )
+    segmenter = Segmenter(float_model)
+    image = image_of(cells(2)[0][:, : shape[0], : shape[1]].astype("f4"))
     found = probabilities(segmenter, image)
     assert found.shape == (2, *shape)
     assert found.min() >= 0
@@ -140,7 +138,9 @@ def test_tiles_have_no_seams(float_model, step, has_gaps):
 def test_nan_becomes_no_class_and_spoils_nothing(float_model):
     pixels, truth = cells(5, (150, 150))
     pixels = pixels.astype("f4")
-    pixels[0, 40:90, 30:100], pixels[0, 120, 7], pixels[0, 9, 9] = np.nan, np.inf, np.nan
+    pixels[0, 40:90, 30:100] = np.nan
+    pixels[0, 120, 7] = np.inf
+    pixels[0, 9, 9] = np.nan
     found, gaps = segmented(float_model, pixels), ~np.isfinite(pixels[0])
     assert ((found == 0) == gaps).all()
     assert (found == truth)[34:96, 24:106][~gaps[34:96, 24:106]].mean() > 0.96

@@ -32,7 +32,8 @@ from scenes import (
 def correction(request):
     """A pale spot that is taken for background, until 30 pixels beside 30,000 say otherwise."""
     pixels, truth = cells(0, (420, 400))
-    pixels[:, :160], truth[:160] = np.random.default_rng(0).normal(60, 12, (160, 400)), 1
+    pixels[:, :160] = np.random.default_rng(0).normal(60, 12, (160, 400))
+    truth[:160] = 1
     spot = np.hypot(*(np.indices(truth.shape) - np.array([95, 200])[:, None, None])) < 13
     pixels[:, spot] += 14
     labels = strokes(truth) * (np.arange(420) > 160)[:, None]
@@ -145,7 +146,8 @@ def test_hot_pixels_do_not_upset_scaling(settings, exposure_varies):
 
 def test_scmmo_keeps_faint_lines_under_uneven_light():
     pairs, (test, answer) = [vessels(seed) for seed in range(4)], vessels(9)
-    usual, published = Settings(Method.SCMMO), Settings(Method.SCMMO, scmmo=PUBLISHED_SCMMO)
+    usual = Settings(Method.SCMMO)
+    published = Settings(Method.SCMMO, scmmo=PUBLISHED_SCMMO)
     ours, theirs = (segmented(trained(*pairs, settings=each), test) for each in (usual, published))
     thin = (answer == 2) & ~ndimage.binary_opening(answer == 2, np.ones((3, 3)))
     assert f1(ours, answer, 2) > max(0.7, f1(theirs, answer, 2) + 0.1)

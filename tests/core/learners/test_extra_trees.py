@@ -76,7 +76,8 @@ def test_a_window_of_one_class_costs_four_corners_whatever_its_size():
 
 def test_as_accurate_as_scikit_learn():
     taps, digits = load_digits(return_X_y=True)
-    taps, outputs = (100 * taps).astype(np.int16), (digits[:, None] + 1).astype(np.uint8)
+    taps = (100 * taps).astype(np.int16)
+    outputs = (digits[:, None] + 1).astype(np.uint8)
     forest = train_forest(taps[:1000], outputs[:1000], rules(64, 8), 100, 0, Work(2))
     ours = (forest.votes(taps[1000:], 1, 10)[:, 0, 0].argmax(1) == digits[1000:]).mean()
     reference = ExtraTreesClassifier(random_state=0).fit(taps[:1000], digits[:1000])

@@ -23,10 +23,8 @@ def unvaried(taps, turns=None):
 def test_the_gradient_matches_finite_differences():
     random, sizes = np.random.default_rng(0), (5, 6, 4, 3)
     parameters = random.normal(0, 0.7, 36 + 28 + 15).astype("f4")
-    inputs, wanted = (
-        random.normal(size=(9, 5)).astype("f4"),
-        random.dirichlet([1] * 3, 9).astype("f4"),
-    )
+    inputs = random.normal(size=(9, 5)).astype("f4")
+    wanted = random.dirichlet([1] * 3, 9).astype("f4")
 
     def loss(flat):
         layers = [

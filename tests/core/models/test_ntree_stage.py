@@ -68,7 +68,9 @@ def test_the_fused_network_matches_plain_matrices_on_the_sampled_taps(tree, shap
 )
 def test_nothing_beyond_the_reach_matters(settings):
     tree = NTree(settings, 1)
-    stage, channels, box = random_stage(tree), noise(tree, (200, 200)), Box(97, 90, 111, 103)
+    stage = random_stage(tree)
+    channels = noise(tree, (200, 200))
+    box = Box(97, 90, 111, 103)
     changed = channels + 5
     changed[:, *box.grown(tree.reach).slices] = channels[:, *box.grown(tree.reach).slices]
     one, other = (stage.probabilities(tree.build(c), box, Work(1)) for c in (channels, changed))

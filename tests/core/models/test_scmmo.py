@@ -14,8 +14,11 @@ def test_a_pixel_gets_the_mean_vote_of_the_windows_that_cover_it(method, side):
     settings = Settings(Method(method), scmmo=ScmmoSettings(window=side, trees=3, windows=2000))
     model = trained(cells(0, channels=3), settings=settings)
     segmenter, own = Segmenter(model), ScmmoModel.from_arrays(settings, 3, model.arrays)
-    view, box = segmenter.view(image_of(cells(1, (13, 17), 3, 2)[0]), 0), Box.of((13, 17))
-    values, out, before = own.window.read(view, box), own.window.outputs, (side - 1) // 2
+    view = segmenter.view(image_of(cells(1, (13, 17), 3, 2)[0]), 0)
+    box = Box.of((13, 17))
+    values = own.window.read(view, box)
+    out = own.window.outputs
+    before = (side - 1) // 2
     votes = np.zeros((13 + out, 17 + out, 2))
     for y, x in np.ndindex(13, 17):
         window = values[:, y + side // 2 - before :, x + side // 2 - before :][:, :side, :side]

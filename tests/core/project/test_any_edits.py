@@ -42,7 +42,8 @@ class Session(RuleBasedStateMachine):
         self.scratch = tempfile.TemporaryDirectory()
         self.path, self.saved = Path(self.scratch.name, "p.foveate"), Project()
         self.recovery = Recovery(Path(self.scratch.name, "recovery"))
-        self.history, self.pixels = History(Project().with_new_class().with_new_class()), {}
+        self.history = History(Project().with_new_class().with_new_class())
+        self.pixels = {}
         self.states, self.now = [({1, 2}, {})], 0
 
     def teardown(self):
@@ -55,7 +56,9 @@ class Session(RuleBasedStateMachine):
         self.now += 1
 
     def restart(self, project):
-        self.history, self.states, self.now = History(project), [self.states[self.now]], 0
+        self.history = History(project)
+        self.states = [self.states[self.now]]
+        self.now = 0
 
     def picked(self, pick):
         project = self.history.project
@@ -67,10 +70,8 @@ class Session(RuleBasedStateMachine):
 
     @rule(seed=picks)
     def add_image(self, seed):
-        image, project = (
-            labelled(cells(seed, SHAPE)[0], np.zeros(SHAPE, "u1")),
-            self.history.project,
-        )
+        image = labelled(cells(seed, SHAPE)[0], np.zeros(SHAPE, "u1"))
+        project = self.history.project
         self.pixels[image.key] = cells(seed, SHAPE)[0]
         target = project.sets[0] if project.sets else ImageSet("set")
         self.edit(

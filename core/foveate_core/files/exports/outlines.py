@@ -33,7 +33,8 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
         for count, (plane, kind, number, polygons) in enumerate(outlines, 1):
             rings = [ring for polygon in polygons for ring in polygon]
             points = np.concatenate(rings)
-            (left, top), (right, bottom) = points.min(0).tolist(), points.max(0).tolist()
+            left, top = points.min(0).tolist()
+            right, bottom = points.max(0).tolist()
             roi = ImagejRoi(name=f"{kind.name}-{number}", props=f"class: {kind.name}\n")
             roi.stroke_color = bytes.fromhex(f"ff{kind.colour[1:]}")
             if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:

@@ -65,7 +65,9 @@ def _write(
     work: Work,
 ) -> None:
     shape = image.metadata.frames, image.slices, max(len(channels), 1), *image.shape
-    whole, pages, item = Box.of(shape), image.planes * shape[2], np.dtype(dtype).itemsize
+    whole = Box.of(shape)
+    pages = image.planes * shape[2]
+    item = np.dtype(dtype).itemsize
     if pages * whole.area * item <= IMAGEJ_BYTES and whole.area <= IMAGEJ_PIXELS:
         rows = CHUNK if CHUNK * shape[4] * item <= STRIP_BYTES else CHUNK // 8
         boxes = whole.tiles(rows, shape[4])

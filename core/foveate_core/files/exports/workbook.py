@@ -26,10 +26,8 @@ def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     book = Workbook(packed := io.BytesIO(), {"constant_memory": True})
     book.set_properties({"author": OTHER})
     heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "valign": "top"})
-    fraction, prose = (
-        book.add_format({"num_format": "0.00"}),
-        book.add_format({"text_wrap": True, "valign": "top"}),
-    )
+    fraction = book.add_format({"num_format": "0.00"})
+    prose = book.add_format({"text_wrap": True, "valign": "top"})
     with explained(path), book:
         for name, titles, rows in sheets:
             sheet, is_prose = book.add_worksheet(name), len(titles) == 1

@@ -85,10 +85,8 @@ def _plane(roi: ImagejRoi, extent: Extent) -> int:
 def _rings(roi: ImagejRoi) -> list[np.ndarray]:
     if roi.multi_coordinates is not None:  # a composite, though it calls itself a rectangle
         return _flattened(roi.multi_coordinates.tolist())
-    corner, size = (
-        np.array([roi.left, roi.top]),
-        np.array([roi.right - roi.left, roi.bottom - roi.top]),
-    )
+    corner = np.array([roi.left, roi.top])
+    size = np.array([roi.right - roi.left, roi.bottom - roi.top])
     if roi.roitype == ROI_TYPE.OVAL:
         return [_rounded(corner, size, size)]
     if roi.roitype == ROI_TYPE.RECT:

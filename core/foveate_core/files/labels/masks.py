@@ -58,7 +58,8 @@ class Mask:
             for block in whole.tiles(BLOCK, BLOCK):
                 work.check()
                 wider = block.grown(1).clipped(whole)
-                inner, values = block.within(wider).slices, image.pixels.read(plane, wider)
+                inner = block.within(wider).slices
+                values = image.pixels.read(plane, wider)
                 numbers = _numbers(values, path)
                 is_colour |= len(values) == 3 and bool(numbers.max() >= COLOUR)
                 distinct, indices = _distinct(numbers)

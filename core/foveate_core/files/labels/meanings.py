@@ -62,7 +62,8 @@ class MaskSet:
     @cached_property
     def solid(self) -> dict[int, int]:
         """For each value, the one it stands for: soft and JPEG-damaged edges go to the nearest."""
-        values, firm = np.array(sorted(self.counts)), _total([mask.firm for mask in self.masks])
+        values = np.array(sorted(self.counts))
+        firm = _total([mask.firm for mask in self.masks])
         unchanged = {value: value for value in self.counts}
         is_picture = all(mask.is_colour or max(mask.counts) <= 255 for mask in self.masks)
         if not is_picture or values[-1] <= MAX_CLASSES or self.has_cell_ids or self.legend:

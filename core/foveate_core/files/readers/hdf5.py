@@ -45,7 +45,8 @@ def array_scene(array: h5py.Dataset, named: str) -> Scene:
     check_piece(prod(array.chunks or ()) * array.dtype.itemsize)
 
     def read(index: Index, box: Box) -> np.ndarray:
-        slices, places = dict(zip("YXC", (*box.slices, slice(None)), strict=True)), iter(index)
+        slices = dict(zip("YXC", (*box.slices, slice(None)), strict=True))
+        places = iter(index)
         values = array[tuple(slices[axis] if axis in slices else next(places) for axis in axes)]
         order = [inner.index(axis) for axis in "CYX" if axis in inner]
         return values.transpose(order).reshape(-1, *box.shape)

@@ -94,12 +94,14 @@ def _palette(picture: Image.Image) -> np.ndarray | None:
     """(256, 3), from the header alone."""
     if picture.mode not in ("P", "PA") or picture.palette is None:
         return None
-    width, listed = len(picture.palette.rawmode or "RGB"), bytes(picture.palette.palette)
+    width = len(picture.palette.rawmode or "RGB")
+    listed = bytes(picture.palette.palette)
     colours = np.frombuffer(listed.ljust(256 * width, b"\0"), np.uint8).reshape(-1, width)[:, :3]
     return colours[:, ::-1] if picture.format == "BMP" else colours
 
 
 def _paint_only(values: np.ndarray) -> np.ndarray:
     """A mask on a transparent layer: what is see-through is 0, and black paint is not."""
-    is_opaque, paint = values[..., -1:] > np.iinfo(values.dtype).max // 2, values[..., :-1]
+    is_opaque = values[..., -1:] > np.iinfo(values.dtype).max // 2
+    paint = values[..., :-1]
     return paint if is_opaque.all() else np.where(paint.any(2, keepdims=True), paint, 1) * is_opaque

@@ -141,7 +141,8 @@ class Batch:
             and all(stamp(self.out / name) == own for name, own in old.files.items())
         ):
             return old
-        record, scenes = Record(key, outputs, self.has_objects, {}), open_group(each.files)
+        record = Record(key, outputs, self.has_objects, {})
+        scenes = open_group(each.files)
         spill = self.out if Output.PROBABILITIES in outputs else None
         for number, stored in enumerate(scenes):
             own = work.part(number / len(scenes), (number + 1) / len(scenes))
@@ -155,7 +156,8 @@ class Batch:
                 self.segmenter, image, self.project.cleanup, excluded, own.part(0, 0.9), spill
             )
             planes = list(own.quiet().map(partial(self._measured, result), range(image.planes)))
-            place, unlisted = partial(each.place, self.out, image), self.project.measuring.unlisted
+            place = partial(each.place, self.out, image)
+            unlisted = self.project.measuring.unlisted
             written = write_outputs(result, outputs, place, (), unlisted, own.part(0.9, 1))
             names = [readable(path.relative_to(self.out)) for path in written]
             record.files |= dict(zip(names, map(stamp, written), strict=True))

@@ -43,11 +43,9 @@ svg text { font-size: 12px; fill: #444b52; } .check { color: #a14d00; }
 
 
 def write_report(overview: Overview, work: Work) -> None:
-    batch, entries, failures = (
-        overview.batch,
-        overview.entries(),
-        [own for own in overview.images() if isinstance(own, Failure)],
-    )
+    batch = overview.batch
+    entries = overview.entries()
+    failures = [own for own in overview.images() if isinstance(own, Failure)]
     card, flagged = batch.model.card, sum(bool(each.record.remarks) for each in entries)
     counted = f"{len(overview.inputs):,} files, {len(entries):,} planes measured"
     parts = [

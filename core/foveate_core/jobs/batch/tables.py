@@ -24,10 +24,8 @@ TITLES = {*SUMMARY, *OBJECTS, "objects", "doubt", "time_s", "planes", "circulari
 
 
 def write_summary(overview: Overview, work: Work) -> None:
-    model, more = (
-        overview.batch.model.card.name,
-        ["objects", "doubt", "time_s", *_name_titles(overview)],
-    )
+    model = overview.batch.model.card.name
+    more = ["objects", "doubt", "time_s", *_name_titles(overview)]
     with closing(Table(overview.batch.out / "summary.csv", SUMMARY, more)) as table:
         for own in overview.images():
             work.check()
@@ -75,18 +73,14 @@ def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[l
             figures = np.column_stack(
                 [np.frombuffer(columns.get(m, blank), "<f8") for m in measures]
             )
-            start, named = (
-                (each.image.name, *each.t_and_z, names[value]),
-                _name_cells(overview, each.image.name),
-            )
+            start = (each.image.name, *each.t_and_z, names[value])
+            named = _name_cells(overview, each.image.name)
             for first in range(0, len(figures), BLOCK):
                 own = enumerate(figures[first : first + BLOCK].tolist(), first + 1)
                 yield [(*start, k, *row[:2], *named, *row[2:], model) for k, row in own]
 
-    names, model = (
-        {each.value: each.name for each in overview.classes},
-        overview.batch.model.card.name,
-    )
+    names = {each.value: each.name for each in overview.classes}
+    model = overview.batch.model.card.name
     measures, total = dict.fromkeys(OBJECTS[-2:]), 0
     for *_, columns in blocks():
         measures |= dict.fromkeys(columns)
@@ -138,7 +132,8 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
             else:
                 yield row(own[0].image.name, own, *[len(own)] * has_stacks)
 
-    first, rest = ["File", *_name_titles(overview)], ["Status", *titles, "Doubt (%)", "Message"]
+    first = ["File", *_name_titles(overview)]
+    rest = ["Status", *titles, "Doubt (%)", "Message"]
     sheets = [
         Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
     ]
