@@ -27,7 +27,7 @@ class Document(QObject):
     def __init__(self, tasks: Tasks, parent: QObject) -> None:
         super().__init__(parent)
         self.tasks = tasks
-        self._own_tasks: list[Task] = []
+        self.own_tasks: list[Task] = []
         self.reset()
 
     def reset(
@@ -39,7 +39,8 @@ class Document(QObject):
         is_saved: bool = True,
     ) -> None:
         """`title` is its name until it has a path."""
-        for task in self._own_tasks:
+        for task in self.own_tasks:
+            task.on_cancelled = lambda: None  # what waited for it belongs to this project too
             self.tasks.cancel(task)
         self.history = History(project or Project().with_new_class().with_new_class())
         self._title = title
@@ -127,9 +128,11 @@ class Document(QObject):
         done: Callable[[Outcome], object],
         failed: Callable[[Exception], object] | None = None,
     ) -> Task:
-        """A task whose result belongs to this project, and is dropped if another is opened."""
-        task = self.tasks.run(title, job, done, failed)
-        self._own_tasks = [*(each for each in self._own_tasks if each.is_running), task]
+        return self.own(self.tasks.run(title, job, done, failed))
+
+    def own(self, task: Task) -> Task:
+        """Its result belongs to this project, and is dropped if another is opened."""
+        self.own_tasks = [*(each for each in self.own_tasks if each.is_running), task]
         return task
 
     def edit_slowly(

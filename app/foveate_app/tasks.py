@@ -29,7 +29,7 @@ class Task:
         self.progress = 0.0  # polled, so that a quick job cannot flood the event loop
         self.is_running = True
         self.is_final = False  # if it finishes despite a cancel, the result still counts
-        self.is_precious = False  # closing the window asks before it cuts this short
+        self.is_precious = False  # the user is asked before this is cut short
         self.on_cancelled: Callable[[], object] = lambda: None
         self._stop = Event()
 
@@ -134,11 +134,12 @@ class Latest:
         done: Callable[[Outcome], object],
         failed: Callable[[Exception], object] | None = None,
         stopped: Callable[[], object] = lambda: None,
-    ) -> None:
+    ) -> Task:
         """`stopped` is called if the user cancels it, but not if a newer request does."""
         self.drop()
         self.task = self._tasks.run(title, job, done, failed)
         self.task.on_cancelled = stopped
+        return self.task
 
     def drop(self) -> None:
         if self.task:

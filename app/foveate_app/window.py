@@ -12,7 +12,7 @@ from foveate_app.actions import Actions
 from foveate_app.canvas.canvas import Canvas
 from foveate_app.canvas.tools import Tools
 from foveate_app.commands import MENUS, commands
-from foveate_app.dialogs.messages import ask, show_error
+from foveate_app.dialogs.messages import show_error
 from foveate_app.document import Document
 from foveate_app.flows.dialogs import Dialogs
 from foveate_app.flows.exports import Exports
@@ -146,11 +146,7 @@ class Window(QMainWindow):
             self.shut_down()
             return
         event.ignore()
-        busy = [task.title for task in self.tasks.running if task.is_precious and task.is_active]
-        if not busy or ask(
-            self, f"“{busy[0]}” has not finished. Stop it and quit?", "Stop and quit"
-        ):
-            self.projects.leave(self._close_for_good)
+        self.projects.leave(self._close_for_good, is_quitting=True)
 
     def shut_down(self) -> None:
         """With no questions asked."""

@@ -93,13 +93,28 @@ def test_an_unexpected_error_keeps_the_work_and_offers_its_log(user):
     assert QApplication.activeModalWidget() is None and user.labels()[10, 10] == 1
 
 
+def forever(work):
+    while True:
+        work.check()
+
+
+def test_a_new_project_asks_about_the_jobs_that_it_would_stop_and_no_others(user):
+    user.add_cells()
+    loading = user.document.run("Loading images", forever, lambda _: None)
+    exporting = user.window.tasks.run("Exporting", forever)
+    loading.is_precious = exporting.is_precious = True
+    user.will("Cancel").press("Ctrl+N")
+    assert loading.is_active and user.document.project.images
+    user.return_to_window()
+    user.will("Stop and go on", "Don’t save").press("Ctrl+N")
+    assert loading.is_cancelled and not user.document.project.images
+    user.return_to_window()
+    user.press("Ctrl+N")
+    assert exporting.is_active
+
+
 def test_closing_asks_about_a_running_job(user):
     user.add_cells()
-
-    def forever(work):
-        while True:
-            work.check()
-
     user.window.tasks.run("Exporting", forever).is_precious = True
     user.will("Cancel").window.close()
     assert user.window.isVisible()

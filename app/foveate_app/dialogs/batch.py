@@ -210,9 +210,10 @@ class BatchDialog(QDialog):
         self._pause.stop()
         self._finding.drop()
         self.overview, self._pace = None, (time.monotonic(), 0.0)
-        self._running.run("Segmenting a folder", job, self._finish, self._fail, self._stopped)
-        if self._running.task:
-            self._running.task.is_precious = True
+        task = self._running.run(
+            "Segmenting a folder", job, self._finish, self._fail, self._stopped
+        )
+        task.is_precious = True
         self._timer.start()
         self._refresh()
 

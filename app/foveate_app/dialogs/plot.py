@@ -12,7 +12,7 @@ from foveate_core.jobs.batch.overview import Entry, is_over_time, series
 from foveate_core.project.classes import Class
 from foveate_core.viewing.axes import count_ticks, ticks
 
-NEAR = 14  # screen pixels
+NEAR, NAME_WIDTH = 14, 64  # screen pixels
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -122,12 +122,12 @@ class Plot(QWidget):
             y = self._placed(np.array([[0, mark]]))[0, 1]
             painter.fillRect(QRectF(area.left(), y, area.width(), 1), QColor(128, 128, 128, 60))
             painter.drawText(QRectF(0, y - line, area.left() - 6, 2 * line), RIGHT, f"{mark:,.10g}")
-        for count in count_ticks(int(self._values[:, 0].max())):
-            x = self._placed(np.array([[count, 0]]))[0, 0]
+        for place, caption in self._captions().items():
+            x = self._placed(np.array([[place, 0]]))[0, 0]
             painter.drawText(
-                QRectF(x - 40, area.bottom() + 3, 80, line),
+                QRectF(x - area.width() / 2, area.bottom() + 3, area.width(), line),
                 Qt.AlignmentFlag.AlignCenter,
-                f"{count:,}",
+                caption,
             )
         words = (
             ("Time point" if self._is_timed else "Image")
@@ -139,6 +139,17 @@ class Plot(QWidget):
             Qt.AlignmentFlag.AlignCenter,
             f"{words}.",
         )
+
+    def _captions(self) -> dict[float, str]:
+        """Under the axis: the images' names if there is room, or else numbers."""
+        places = self._values[:, 0].tolist()
+        room = int(self._area.width() / max(places)) - 8
+        if self._is_timed or room < NAME_WIDTH:
+            return {count: f"{count:,}" for count in count_ticks(int(max(places)))}
+        return {
+            place: self.fontMetrics().elidedText(each.title, Qt.TextElideMode.ElideMiddle, room)
+            for place, each in zip(places, self._entries, strict=True)
+        }
 
     def _nearest(self, event: QMouseEvent) -> int | None:
         apart = np.hypot(*(self.points() - (event.position().x(), event.position().y())).T)

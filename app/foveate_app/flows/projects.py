@@ -86,9 +86,19 @@ class Projects:
         if path := choose_new_file(self._window, "Save the project", PROJECTS, suggestion):
             self.save_to(path, then)
 
-    def leave(self, then: Then) -> None:
-        """Go on to `then` once every change is saved, or the user has given it up."""
-        if self._wait_for_save(lambda: self.leave(then)):
+    def leave(self, then: Then, is_quitting: bool = False) -> None:
+        """Go on to `then`, unless the user keeps a job or a change that this would cost."""
+        ending = self._document.tasks.running if is_quitting else self._document.own_tasks
+        busy = [task.title for task in ending if task.is_precious and task.is_active]
+        aim = "quit" if is_quitting else "go on"
+        if not busy or ask(
+            self._window, f"“{busy[0]}” has not finished. Stop it and {aim}?", f"Stop and {aim}"
+        ):
+            self._when_saved(then)
+
+    def _when_saved(self, then: Then) -> None:
+        """Or once the user has given the changes up."""
+        if self._wait_for_save(lambda: self._when_saved(then)):
             return
         if not self._document.is_modified:
             then()
@@ -98,7 +108,9 @@ class Projects:
         edits = self._document.history.edits
         if answer == "Save":
             # A live model that arrives meanwhile is no reason to ask again.
-            self.save(lambda: then() if self._document.history.edits == edits else self.leave(then))
+            self.save(
+                lambda: then() if self._document.history.edits == edits else self._when_saved(then)
+            )
         elif answer:
             then()
 
@@ -121,7 +133,7 @@ class Projects:
             if history.edits == edits:
                 done(found)
             else:
-                self.leave(lambda: done(found))
+                self._when_saved(lambda: done(found))
 
         self._document.run("Opening", job, loaded)
 

@@ -91,9 +91,9 @@ class Training(QObject):
                 document.tasks.failed.emit(error)
             self._end()
 
-        self._training.run("Training", job, done, failed, self._end)
-        if self._training.task:
-            self._training.task.is_precious = not is_live
+        task = self._training.run("Training", job, done, failed, self._end)
+        if not is_live:
+            document.own(task).is_precious = True
 
     def stop(self) -> None:
         self._document.tasks.cancel(self._training.task)
