@@ -42,10 +42,8 @@ class BatchDialog(QDialog):
         self.setWindowTitle("Segment a folder")
         self._document, self._training = document, training
         self._running, self._finding = Latest(document.tasks), Latest(document.tasks)
-        self._picked: tuple[str, list[Path]] = (
-            "",
-            [],
-        )  # what the field says of files chosen one by one
+        # Files chosen one by one, and what the field says of them.
+        self._picked: tuple[str, list[Path]] = "", []
         self._suggestion, self._pace = "", (0.0, 0.0)
         self._is_waiting = False
         self.overview: Overview | None = None
@@ -71,6 +69,20 @@ class BatchDialog(QDialog):
         self._reveal = button(
             "Open the folder", lambda: reveal(self.overview.batch.out) if self.overview else None
         )
+        self._lay_out()
+        self._pause = QTimer(self, interval=300, singleShot=True)
+        self._pause.timeout.connect(self._list_files)
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._show_progress)
+        self.source.field.textChanged.connect(self._source_changed)
+        self.target.field.textChanged.connect(self._refresh)
+        self.model.activated.connect(self._refresh)
+        for source in (document, document.tasks):
+            source.changed.connect(self._refresh)
+        document.replaced.connect(self._recall)
+        self._recall()
+
+    def _lay_out(self) -> None:
         rows = QFormLayout()
         rows.addRow("Images in", self.source)
         rows.addRow("Save results in", self.target)
@@ -82,35 +94,11 @@ class BatchDialog(QDialog):
         )
         self._inputs = holder(rows)
         buttons = row(self._review, self._reveal, None, self.stop, self.start)
-        self.setLayout(
-            layout := column(
-                self.behind,
-                self._inputs,
-                self.files,
-                self.files.details,
-                self.state,
-                self.bar,
-                buttons,
-                stretch=self.files,
-            )
-        )
+        parts = self.behind, self._inputs, self.files, self.files.details, self.state, self.bar
+        self.setLayout(layout := column(*parts, buttons, stretch=self.files))
         layout.setContentsMargins(16, 16, 16, 16)
         self.start.setDefault(True)
         self.resize(760, 560)
-        self._pause = QTimer(self, interval=300, singleShot=True)
-        self._pause.timeout.connect(self._list_files)
-        self._timer = QTimer(self, interval=200)
-        self._timer.timeout.connect(self._show_progress)
-        self.source.field.textChanged.connect(self._source_changed)
-        for signal in (
-            self.target.field.textChanged,
-            self.model.activated,
-            document.changed,
-            document.tasks.changed,
-        ):
-            signal.connect(self._refresh)
-        document.replaced.connect(self._recall)
-        self._recall()
 
     def ask_measuring(self) -> None:
         document = self._document
@@ -129,7 +117,7 @@ class BatchDialog(QDialog):
         return picked if words == self.source.field.text() else [self.source.path]
 
     def _recall(self) -> None:
-        last = self._document.project.last_batch
+        last, self._is_waiting = self._document.project.last_batch, False
         if not self._running.is_active:
             self.overview = None
             self.source.field.setText(last.source)

@@ -2,7 +2,6 @@
 
 from itertools import permutations
 from math import prod
-from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
@@ -20,91 +19,109 @@ NOUNS = {"T": "time points", "Z": "z slices", "C": "channels"}
 ORDERS = ["".join(order) for order in permutations("TZC")]  # the slowest first
 
 
-def ask_correction(
-    parent: QWidget, image: LabelledImage, project: Project
-) -> tuple[Correction | None, bool] | None:
-    """With whether it is for all images like this one."""
-    stored, total = image.stored, image.stored.planes * image.stored.channels
-    form, rows = Form(parent, "Axes and pixel size"), QFormLayout()
-    lengths = {axis: having(QSpinBox(minimum=1, maximum=total), objectName=axis) for axis in NOUNS}
-    order = QComboBox()
-    names = QLineEdit(placeholderText="Optional, such as: DAPI, GFP")
-    order.addItems([", then ".join(NOUNS[axis] for axis in reversed(each)) for each in ORDERS])
-    steps = [
-        having(
-            QDoubleSpinBox(decimals=5, maximum=1000000.0, singleStep=0.1),
-            objectName=n,
+class CorrectionDialog(Form):
+    def __init__(self, parent: QWidget, image: LabelledImage, project: Project) -> None:
+        super().__init__(parent, "Axes and pixel size")
+        self._stored = stored = image.stored
+        self._total = stored.planes * stored.channels
+        self._steps = [_step_field("x", "Unknown"), _step_field("y", "The same")]
+        self._lengths = {
+            axis: having(QSpinBox(minimum=1, maximum=self._total), objectName=axis)
+            for axis in NOUNS
+        }
+        self._order = QComboBox()
+        self._order.addItems(
+            [", then ".join(NOUNS[axis] for axis in each[::-1]) for each in ORDERS]
         )
-        for n in "xy"
-    ]
-    for step, words in zip(steps, ("Unknown", "The same"), strict=True):
-        worded(step, words)
-    is_rgb = tick("The three channels are red, green and blue")
-    alike = sum(Likeness.of(each.stored) == Likeness.of(stored) for each in project.images.values())
-    for_all = tick(f"Also for files like it: {alike - 1:,} in the project, and any in batches")
-    for_all.setChecked(project.reading.correction_for(stored) == image.correction)
+        self._names = QLineEdit(placeholderText="Optional, such as: DAPI, GFP")
+        self._is_rgb = tick("The three channels are red, green and blue")
+        likenesses = [Likeness.of(each.stored) for each in project.images.values()]
+        others = likenesses.count(Likeness.of(stored)) - 1
+        self._for_all = tick(
+            f"Also for files like it: {others:,} in the project, and any in batches"
+        )
+        self._for_all.setChecked(project.reading.correction_for(stored) == image.correction)
+        self._lay_out()
+        self._show(image.correction or Correction.of(stored))
 
-    def balance(changed: str) -> None:
+    def ask(self) -> tuple[Correction | None, bool] | None:
+        """With whether it is for all images like this one."""
+        return self.answer(lambda: (self._read(), self._for_all.isChecked()))
+
+    def _lay_out(self) -> None:
+        rows = QFormLayout()
+        rows.addRow("Pixel width (µm)", self._steps[0])
+        rows.addRow("Pixel height (µm)", self._steps[1])
+        for axis, field in self._lengths.items():
+            rows.addRow(NOUNS[axis].capitalize(), field)
+            field.valueChanged.connect(lambda _, own=axis: self._balance(own))
+            rows.setRowVisible(field, self._total > 1)
+        rows.addRow("Order in the file", self._order)
+        rows.setRowVisible(self._order, self._total > 3)
+        rows.addRow("Channel names", self._names)
+        rows.addRow("", self._is_rgb)
+        rows.setRowVisible(self._is_rgb, self._total % 3 == 0)
+        hint = f"{self._stored.name} is not changed: Foveate only reads it differently."
+        reset = button("Use what the file says", lambda: self._show(Correction.of(self._stored)))
+        self.body.addWidget(theme.text(hint, "hint"))
+        self.body.addLayout(rows)
+        self.body.addWidget(self._for_all)
+        self.body.addLayout(row(reset, None))
+
+    def _balance(self, changed: str) -> None:
         """Typing one length takes the pictures from another, so that the whole still fits."""
+        lengths = self._lengths
         for giver in sorted(set(NOUNS) - {changed}, key=lambda axis: -lengths[axis].value()):
             others = prod(lengths[axis].value() for axis in NOUNS if axis != giver)
-            if total % others == 0:
+            if self._total % others == 0:
                 with QSignalBlocker(lengths[giver]):
-                    lengths[giver].setValue(total // others)
+                    lengths[giver].setValue(self._total // others)
                 break
-        is_rgb.setEnabled(lengths["C"].value() == 3)
+        self._is_rgb.setEnabled(lengths["C"].value() == 3)
 
-    def show(known: Correction) -> None:
-        for axis, length in known.sizes(stored).items():
-            with QSignalBlocker(lengths[axis]):
-                lengths[axis].setValue(length)
-        order.setCurrentIndex(ORDERS.index("".join(dict(known.axes))))
+    def _show(self, known: Correction) -> None:
+        for axis, length in known.sizes(self._stored).items():
+            with QSignalBlocker(self._lengths[axis]):
+                self._lengths[axis].setValue(length)
+        self._order.setCurrentIndex(ORDERS.index("".join(dict(known.axes))))
         size = known.pixel_size
-        steps[0].setValue(size.x if size else 0)
-        steps[1].setValue(size.y if size and size.y != size.x else 0)
-        names.setText(", ".join(known.channel_names))
-        is_rgb.setChecked(known.is_rgb)
-        is_rgb.setEnabled(lengths["C"].value() == 3)
-        shown[:] = [known, [each.value() for each in steps], names.text()]
+        self._steps[0].setValue(size.x if size else 0)
+        self._steps[1].setValue(size.y if size and size.y != size.x else 0)
+        self._names.setText(", ".join(known.channel_names))
+        self._is_rgb.setChecked(known.is_rgb)
+        self._is_rgb.setEnabled(self._lengths["C"].value() == 3)
+        # The fields round steps and split names at commas, so an untouched one keeps its origin.
+        self._known = known
+        self._shown_steps = [each.value() for each in self._steps]
+        self._shown_names = self._names.text()
 
-    def read() -> tuple[Correction | None, bool]:
-        sizes = {axis: lengths[axis].value() for axis in ORDERS[order.currentIndex()]}
-        known, old_steps, old_names = shown
-        if prod(sizes.values()) != total:
+    def _read(self) -> Correction | None:
+        sizes = {axis: self._lengths[axis].value() for axis in ORDERS[self._order.currentIndex()]}
+        if prod(sizes.values()) != self._total:
             raise FoveateError(
-                f"The three numbers must multiply to {total:,}, the file's pictures."
+                f"The three numbers must multiply to {self._total:,}, the file's pictures."
             )
-        x, y = (each.value() for each in steps)
-        size = known.pixel_size if [x, y] == old_steps else PixelSize(x, y or x) if x else None
-        typed = tuple(" ".join(name.split()) for name in names.text().split(",") if name.strip())
-        titles = known.channel_names if names.text() == old_names else typed
-        if titles and not len(titles) == len({each.casefold() for each in titles}) == sizes["C"]:
+        names = self._channel_names()
+        if names and not len(names) == len({each.casefold() for each in names}) == sizes["C"]:
             raise FoveateError(f"Give {theme.counted(sizes['C'], 'different name')}, or none.")
-        new = Correction(
-            tuple(sizes.items()), size, titles, is_rgb.isEnabled() and is_rgb.isChecked()
-        )
-        is_own = new == Correction.of(stored) and not stored.metadata.is_guessed
-        return None if is_own else new, for_all.isChecked()
+        is_rgb = self._is_rgb.isEnabled() and self._is_rgb.isChecked()
+        new = Correction(tuple(sizes.items()), self._pixel_size(), names, is_rgb)
+        is_own = new == Correction.of(self._stored) and not self._stored.metadata.is_guessed
+        return None if is_own else new
 
-    shown: list[Any] = []  # what the fields held before the user typed, as they round it
-    rows.addRow("Pixel width (µm)", steps[0])
-    rows.addRow("Pixel height (µm)", steps[1])
-    for axis, field in lengths.items():
-        rows.addRow(NOUNS[axis].capitalize(), field)
-        field.valueChanged.connect(lambda _, own=axis: balance(own))
-        rows.setRowVisible(field, total > 1)
-    rows.addRow("Order in the file", order)
-    rows.setRowVisible(order, total > 3)
-    rows.addRow("Channel names", names)
-    rows.addRow("", is_rgb)
-    rows.setRowVisible(is_rgb, total % 3 == 0)
-    form.body.addWidget(
-        theme.text(f"{stored.name} is not changed: Foveate only reads it differently.", "hint")
-    )
-    form.body.addLayout(rows)
-    form.body.addWidget(for_all)
-    form.body.addLayout(
-        row(button("Use what the file says", lambda: show(Correction.of(stored))), None)
-    )
-    show(image.correction or Correction.of(stored))
-    return form.answer(read)
+    def _pixel_size(self) -> PixelSize | None:
+        x, y = (each.value() for each in self._steps)
+        if [x, y] == self._shown_steps:
+            return self._known.pixel_size
+        return PixelSize(x, y or x) if x else None
+
+    def _channel_names(self) -> tuple[str, ...]:
+        if (typed := self._names.text()) == self._shown_names:
+            return self._known.channel_names
+        return tuple(" ".join(name.split()) for name in typed.split(",") if name.strip())
+
+
+def _step_field(name: str, words_for_zero: str) -> QDoubleSpinBox:
+    field = having(QDoubleSpinBox(decimals=5, maximum=1e6, singleStep=0.1), objectName=name)
+    worded(field, words_for_zero)
+    return field

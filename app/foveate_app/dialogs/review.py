@@ -89,18 +89,7 @@ class ReviewDialog(QDialog):
         self._drawing = Latest(tasks)
         self.measure = having(QComboBox(), accessibleName="Measure")
         self.kind = having(QComboBox(), accessibleName="Class")
-        is_calibrated = any(each.image.pixel_size for each in entries)
-        for name, title in MEASURES.items():
-            if is_calibrated or name != "area_um2":
-                self.measure.addItem(title, name)
-        self.measure.setCurrentIndex(int(is_over_time(entries)))  # an area
-        for each in overview.classes:
-            self.kind.addItem(theme.swatch(each.colour), each.name)
-        measuring = overview.batch.project.measuring
-        is_aside = [
-            each.value in (*measuring.outside, *measuring.unlisted) for each in overview.classes
-        ]
-        self.kind.setCurrentIndex(is_aside.index(min(is_aside)))
+        self._offer_measures(overview, entries)
         self.plot = Plot()
         self.picture = PictureBox()
         self.list = having(QListView(), accessibleName="Results")
@@ -115,7 +104,36 @@ class ReviewDialog(QDialog):
         self.title = theme.text(kind="heading")
         self.figures = theme.text(kind="paragraph")
         self.title.setWordWrap(True)
-        out = overview.batch.out
+        self._lay_out()
+        for box in (self.measure, self.kind):
+            box.currentIndexChanged.connect(self._replot)
+        self.plot.picked.connect(self._pick)
+        self.list.selectionModel().currentChanged.connect(self._show)
+        self.list.activated.connect(self._add)
+        self.finished.connect(self._let_go)
+        self._replot()
+        self.list.setCurrentIndex(self._model.index(0))
+
+    @property
+    def entry(self) -> Entry:
+        return self._model.entries[self.list.currentIndex().row()]
+
+    def _offer_measures(self, overview: Overview, entries: list[Entry]) -> None:
+        is_calibrated = any(each.image.pixel_size for each in entries)
+        for name, title in MEASURES.items():
+            if is_calibrated or name != "area_um2":
+                self.measure.addItem(title, name)
+        self.measure.setCurrentIndex(int(is_over_time(entries)))  # an area
+        for each in overview.classes:
+            self.kind.addItem(theme.swatch(each.colour), each.name)
+        measuring = overview.batch.project.measuring
+        is_aside = [
+            each.value in (*measuring.outside, *measuring.unlisted) for each in overview.classes
+        ]
+        self.kind.setCurrentIndex(is_aside.index(min(is_aside)))
+
+    def _lay_out(self) -> None:
+        out = self._overview.batch.out
         files = {
             "Open the workbook": lambda: workbook_in(out),
             "Open the report": lambda: out / "report.html",
@@ -142,18 +160,6 @@ class ReviewDialog(QDialog):
         layout.setStretch(0, 4)
         layout.setStretch(2, 3)
         self.resize(self.screen().availableSize().boundedTo(QSize(1300, 860)) - QSize(120, 90))
-        for box in (self.measure, self.kind):
-            box.currentIndexChanged.connect(self._replot)
-        self.plot.picked.connect(self._pick)
-        self.list.selectionModel().currentChanged.connect(self._show)
-        self.list.activated.connect(self._add)
-        self.finished.connect(self._let_go)
-        self._replot()
-        self.list.setCurrentIndex(self._model.index(0))
-
-    @property
-    def entry(self) -> Entry:
-        return self._model.entries[self.list.currentIndex().row()]
 
     def _replot(self) -> None:
         self.plot.display(

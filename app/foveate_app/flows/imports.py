@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs import choosers
 from foveate_app.dialogs.choosers import choose_file, choose_files, choose_folder
-from foveate_app.dialogs.image_properties import ask_correction
+from foveate_app.dialogs.image_properties import CorrectionDialog
 from foveate_app.dialogs.label_mapping import LabelMappingDialog
 from foveate_app.dialogs.messages import ask, show_problems
 from foveate_app.document import Document
@@ -113,7 +113,7 @@ class Imports:
 
     def correct(self) -> None:
         image, project = self._document.image, self._document.project
-        if image and (answer := ask_correction(self._window, image, project)):
+        if image and (answer := CorrectionDialog(self._window, image, project).ask()):
             self._document.edit_slowly(
                 "Correct image", lambda now, _: now.with_correction(image, *answer)
             )

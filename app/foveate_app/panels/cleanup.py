@@ -25,8 +25,7 @@ class CleanupPanel(QWidget):
         super().__init__()
         self._document = document
         self.confidence = having(
-            QSpinBox(maximum=99, suffix="%", singleStep=5),
-            keyboardTracking=False,
+            QSpinBox(maximum=99, suffix="%", singleStep=5), keyboardTracking=False
         )
         self.confidence.setToolTip("A pixel of which the model is less sure gets no class")
         self.confidence.setAccessibleName("Least confidence")

@@ -43,12 +43,7 @@ def summed(tally: np.ndarray) -> np.ndarray:
 
 
 def train_forest(
-    taps: np.ndarray,
-    outputs: np.ndarray,
-    rules: Rules,
-    trees: int,
-    seed: int,
-    work: Work,
+    taps: np.ndarray, outputs: np.ndarray, rules: Rules, trees: int, seed: int, work: Work
 ) -> Forest:
     """`taps` is (n, taps) int16; `outputs` is (n, side²) uint8, with classes from 1."""
     classes, side = int(outputs.max()), isqrt(outputs.shape[1])

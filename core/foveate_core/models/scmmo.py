@@ -66,9 +66,7 @@ class ScmmoModel:
     @classmethod
     def from_arrays(cls, settings: Settings, channels: int, arrays: Arrays) -> "ScmmoModel":
         return cls(
-            Window.of(settings, channels),
-            Forest(**part("forest", arrays)),
-            arrays["boosts"],
+            Window.of(settings, channels), Forest(**part("forest", arrays)), arrays["boosts"]
         )
 
     def to_arrays(self) -> Arrays:

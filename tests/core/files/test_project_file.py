@@ -10,12 +10,7 @@ import numpy as np
 import pytest
 
 from foveate_core.errors import Cancelled, FoveateError
-from foveate_core.files.project_file import (
-    open_for_segmenting,
-    open_project,
-    save_project,
-    stamp,
-)
+from foveate_core.files.project_file import open_for_segmenting, open_project, save_project, stamp
 from foveate_core.jobs.train import train
 from foveate_core.project.images import Image, Metadata, PixelSize
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
