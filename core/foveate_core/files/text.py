@@ -1,6 +1,8 @@
 """Text files, however an editor saved them."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from foveate_core.files.readers.limits import Unreadable, check_count
 
@@ -16,3 +18,15 @@ def read_text(path: Path) -> str:
     if text is None:
         raise Unreadable("it is not text. Save it again as UTF-8.")
     return str(text)
+
+
+def read_json(path: Path) -> Any:
+    if not (text := read_text(path)).strip():
+        raise Unreadable("it is empty. Export it again.")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise Unreadable(
+            f"its JSON is broken or cut short at line {error.lineno}, column {error.colno}. "
+            "Mend it there, or export it again."
+        ) from error

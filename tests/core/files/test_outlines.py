@@ -85,10 +85,19 @@ def test_outlines_of_another_image_are_refused(tmp_path):
         (feature("Polygon", [square(900, 4, 2)]), "beyond its image of 30 × 20"),
         (feature("Polygon", [square(1, 4, 2)], plane={"z": 3}), "a plane that its image lacks"),
         ({"settings": 1}, "not GeoJSON"),
+        (feature("Polygon", [square(1, 4, 9), [[2, 5], [None, 6], [3, 7]]]), "not a number"),
     ):
         (tmp_path / "a.geojson").write_text(json.dumps([geometry]))
         with pytest.raises(FoveateError, match=f"a.geojson.*{cause}"):
             areas(tmp_path / "a.geojson", blank(20, 30))
+
+
+@pytest.mark.parametrize("name", ["a.geojson", "a.labeling"])
+@pytest.mark.parametrize(("text", "cause"), [('{\n"a": 1,\n}', "line [23], column"), ("", "empty")])
+def test_broken_json_is_named_with_its_place(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(FoveateError, match=f'{name}": it.*{cause}'):
+        areas(tmp_path / name, blank(20, 30))
 
 
 def test_rois_are_grouped_by_name_and_stay_on_their_plane(tmp_path):

@@ -1,6 +1,5 @@
 """Labkit's .labeling files."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,12 +8,12 @@ import numpy as np
 
 from foveate_core.files.labels.figures import Extent, Figure
 from foveate_core.files.readers.limits import Unreadable
-from foveate_core.files.text import read_text
+from foveate_core.files.text import read_json
 from foveate_core.project.shapes import under
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    document = json.loads(read_text(path))
+    document = read_json(path)
     low, high = (np.array(document["interval"][end]) for end in ("min", "max"))
     columns, rows, *more = (high - low + 1).tolist()
     if (rows, columns) != extent.shape or np.prod(more) != extent.frames * extent.slices:

@@ -1,6 +1,5 @@
 """QuPath's GeoJSON."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,13 +8,13 @@ import numpy as np
 
 from foveate_core.files.labels.figures import Extent, Figure, hex_colour
 from foveate_core.files.readers.limits import Unreadable
-from foveate_core.files.text import read_text
+from foveate_core.files.text import read_json
 from foveate_core.project.runs import Runs
 from foveate_core.project.shapes import along, inside, under
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    for feature in _features(json.loads(read_text(path))):
+    for feature in _features(read_json(path)):
         geometry = feature.get("geometry", feature)
         if geometry:
             name, colour = _class((feature.get("properties") or {}).get("classification"))
@@ -43,7 +42,12 @@ def _class(given: Any) -> tuple[str, str]:
 
 def _runs(geometry: Any, extent: Extent) -> Iterator[Runs]:
     def points(listed: list[list[float]]) -> np.ndarray:
-        extent.check_near(found := np.array(listed, np.float64)[:, :2])
+        if not np.isfinite(found := np.array(listed, np.float64)[:, :2]).all():
+            raise Unreadable("an outline has a point that is not a number. Export it again.")
+        return found
+
+    def near(listed: list[list[float]]) -> np.ndarray:
+        extent.check_near(found := points(listed))
         return found
 
     for member in geometry.get("geometries", ()):
@@ -51,9 +55,8 @@ def _runs(geometry: Any, extent: Extent) -> Iterator[Runs]:
     kind, given = geometry["type"], geometry.get("coordinates") or []
     for part in filter(None, given if kind.startswith("Multi") else [given]):
         if kind.endswith("Polygon"):
-            holes = [np.array(ring, np.float64)[:, :2] for ring in part[1:]]
-            yield inside([points(part[0]), *holes], extent.shape)
+            yield inside([near(part[0]), *map(points, part[1:])], extent.shape)
         elif kind.endswith("LineString"):
-            yield along(points(part), extent.shape)
+            yield along(near(part), extent.shape)
         else:
-            yield under(points([part]), extent.shape)
+            yield under(near([part]), extent.shape)
