@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from foveate_app import theme
-from foveate_core.jobs.batch.overview import Entry, is_over_time, series
+from foveate_core.jobs.batch.overview import Entry, captions, is_over_time, series
 from foveate_core.project.classes import Class
-from foveate_core.viewing.axes import count_ticks, ticks
+from foveate_core.viewing.axes import ticks
 
-NEAR, NAME_WIDTH = 14, 64  # screen pixels
+NEAR = 14  # screen pixels
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -22,7 +22,9 @@ class Plot(QWidget):
     def __init__(self) -> None:
         super().__init__(mouseTracking=True, accessibleName="Plot")
         self.setMinimumHeight(190)
-        self._entries: list[Entry] = []
+        self._all: Sequence[Entry] = ()
+        self._last = 1  # place along the axis
+        self._entries: list[Entry] = []  # those that have a point
         self._lines: list[slice] = []
         self._values = np.zeros((0, 2))
         self._colour, self._is_timed = "", False
@@ -32,7 +34,9 @@ class Plot(QWidget):
     def display(self, entries: Sequence[Entry], measure: str, kind: Class) -> None:
         """A plane for which the measure is blank has no point."""
         self._entries, self._lines, values = [], [], list[tuple[int, float]]()
-        for line in series(entries):
+        self._all, lines = entries, series(entries)
+        self._last = max((x for line in lines for x, _ in line), default=1)
+        for line in lines:
             known = [
                 (x, y, each) for x, each in line if (y := each.figure(measure, kind)) is not None
             ]
@@ -112,8 +116,8 @@ class Plot(QWidget):
         return ticks(self._values[:, 1].max(initial=0))
 
     def _placed(self, values: np.ndarray) -> np.ndarray:
-        area, last = self._area, self._values[:, 0].max(initial=1)
-        x = area.left() + (values[:, 0] - 0.5) / last * area.width()
+        area = self._area
+        x = area.left() + (values[:, 0] - 0.5) / self._last * area.width()
         return np.column_stack([x, area.bottom() - values[:, 1] / self._marks[-1] * area.height()])
 
     def _draw_axes(self, painter: QPainter) -> None:
@@ -122,7 +126,8 @@ class Plot(QWidget):
             y = self._placed(np.array([[0, mark]]))[0, 1]
             painter.fillRect(QRectF(area.left(), y, area.width(), 1), QColor(128, 128, 128, 60))
             painter.drawText(QRectF(0, y - line, area.left() - 6, 2 * line), RIGHT, f"{mark:,.10g}")
-        for place, caption in self._captions().items():
+        room, width = area.width() / self._last - 6, self.fontMetrics().horizontalAdvance
+        for place, caption in captions(self._all, lambda name: width(name) < room).items():
             x = self._placed(np.array([[place, 0]]))[0, 0]
             painter.drawText(
                 QRectF(x - area.width() / 2, area.bottom() + 3, area.width(), line),
@@ -139,17 +144,6 @@ class Plot(QWidget):
             Qt.AlignmentFlag.AlignCenter,
             f"{words}.",
         )
-
-    def _captions(self) -> dict[float, str]:
-        """Under the axis: the images' names if there is room, or else numbers."""
-        places = self._values[:, 0].tolist()
-        room = int(self._area.width() / max(places)) - 8
-        if self._is_timed or room < NAME_WIDTH:
-            return {count: f"{count:,}" for count in count_ticks(int(max(places)))}
-        return {
-            place: self.fontMetrics().elidedText(each.title, Qt.TextElideMode.ElideMiddle, room)
-            for place, each in zip(places, self._entries, strict=True)
-        }
 
     def _nearest(self, event: QMouseEvent) -> int | None:
         apart = np.hypot(*(self.points() - (event.position().x(), event.position().y())).T)

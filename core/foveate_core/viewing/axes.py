@@ -1,5 +1,7 @@
-"""Round numbers, for scale bars, the axes of plots and the cells of tables."""
+"""Round numbers and short captions, for scale bars, the axes of plots and the cells of tables."""
 
+import re
+from collections.abc import Callable, Sequence
 from math import ceil, floor, log10
 
 
@@ -15,11 +17,22 @@ def ticks(highest: float) -> list[float]:
     return [step * k for k in range(max(ceil(highest / step), 1) + 1)]
 
 
-def count_ticks(last: int) -> list[int]:
+def count_ticks(last: int) -> dict[int, str]:
     """For an axis that counts from 1."""
-    if last <= 12:
-        return list(range(1, last + 1))
-    return sorted({1, *(int(mark) for mark in ticks(last) if 1 <= mark <= last and mark % 1 == 0)})
+    marks = range(1, last + 1) if last <= 12 else (1, *ticks(last))
+    return {int(mark): f"{mark:,.0f}" for mark in marks if 1 <= mark <= last and mark % 1 == 0}
+
+
+def name_ticks(names: Sequence[str], fits: Callable[[str], bool]) -> dict[int, str]:
+    """By place from 1: the names less the words that all start or end with, or else numbers."""
+    words = [re.split(r"([\W_]+)", name) for name in names]
+    for end in (-1, 0):
+        while all(own[1:] and own[end] == words[0][end] for own in words):
+            for own in words:
+                del own[end]
+    if all(map(fits, short := ["".join(own) for own in words])):
+        return dict(enumerate(short, 1))
+    return count_ticks(len(names))
 
 
 def scale_bar(step: float | None, longest: float) -> tuple[float, str]:

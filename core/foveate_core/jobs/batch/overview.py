@@ -1,6 +1,6 @@
 """A finished batch's figures, plane by plane."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from foveate_core.jobs.batch.one_file import Batch, Finished, State
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import ImageRecord, PlaneRecord, read_record
 from foveate_core.project.classes import Class
+from foveate_core.viewing.axes import count_ticks, name_ticks
 
 MEASURES = {
     "percent": "Percent",
@@ -126,6 +127,15 @@ def series(entries: Sequence[Entry]) -> list[list[tuple[int, Entry]]]:
         t, z = each.t_and_z
         lines.setdefault((each.image.name, z), []).append((t, each))
     return list(lines.values())
+
+
+def captions(entries: Sequence[Entry], fits: Callable[[str], bool]) -> dict[int, str]:
+    """For the axis along which `series` lie."""
+    if is_over_time(entries):
+        return count_ticks(max(each.t_and_z[0] for each in entries))
+    if not fits("A1"):
+        return count_ticks(len(entries))
+    return name_ticks([each.title for each in entries], fits)
 
 
 def is_over_time(entries: Sequence[Entry]) -> bool:

@@ -15,6 +15,7 @@ from foveate_core.jobs.batch.overview import (
     Entry,
     Failure,
     Overview,
+    captions,
     is_over_time,
     most_doubtful_first,
     series,
@@ -22,11 +23,12 @@ from foveate_core.jobs.batch.overview import (
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.project.model import ModelCard
-from foveate_core.viewing.axes import cell_text, count_ticks, ticks
+from foveate_core.viewing.axes import cell_text, ticks
 from foveate_core.work import Work
 
 SHOWN, MOST_PLOTTED = 12, 8  # thumbnails, and classes
 WIDTH, HEIGHT, LEFT, BELOW = 460, 250, 62, 42
+LETTER = 7  # about the width of one in a plot
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2125; max-width: 960px; margin: 32px auto;
@@ -138,17 +140,18 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
         return shape
 
     def at(x: float, y: float) -> tuple[float, float]:
-        across, down = (x - 0.5) / last, 1 - y / marks[-1]
-        return round(LEFT + across * (WIDTH - LEFT - 8), 1), round(
-            10 + down * (HEIGHT - BELOW - 10), 1
-        )
+        across = (x - 0.5) / last * (WIDTH - LEFT - 8)
+        down = (1 - y / marks[-1]) * (HEIGHT - BELOW - 10)
+        return round(LEFT + across, 1), round(10 + down, 1)
 
     for mark in marks:
         add("path", d=f"M{LEFT} {at(0, mark)[1]}H{WIDTH - 8}", stroke="#e3e6e9")
         add("text", f"{mark:,.10g}", x=LEFT - 6, y=at(0, mark)[1] + 4, text_anchor="end")
-    for mark in count_ticks(last):
-        add("text", str(mark), x=at(mark, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
-    for line in lines:
+    letters = (WIDTH - LEFT) / last / LETTER
+    for place, words in captions(entries, lambda name: len(name) < letters).items():
+        add("text", words, x=at(place, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
+    for whole in lines:
+        line = [(x, each) for x, each in whole if each.figure(measure, kind) is not None]
         points = [at(x, each.figure(measure, kind) or 0) for x, each in line]
         if is_timed:
             add(
