@@ -107,7 +107,7 @@ def _files(window: "Window", needs: _Needs) -> Commands:
             "&Review the last batch…",
             window.dialogs.review,
             ["Ctrl+R"],
-            lacks=lambda: "" if window.dialogs.last_batch else "Segment a folder first",
+            lacks=lambda: "" if window.dialogs.can_review else "Segment a folder first",
         ),
         "manual": Command("&Manual", window.dialogs.manual, [Standard.HelpContents]),
         "keys": Command("&Keys", lambda: window.dialogs.manual("keys.md")),

@@ -114,10 +114,12 @@ class Document(QObject):
         self._announce()
 
     def undo(self) -> None:
+        self.said.emit(f"Undone: {self.history.past[-1].title.lower()}.")
         self.history.undo()
         self._announce()
 
     def redo(self) -> None:
+        self.said.emit(f"Done again: {self.history.future[-1].title.lower()}.")
         self.history.redo()
         self._announce()
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLabel
 
-from foveate_resources import icon_svg
+from foveate_resources import ICONS, icon_svg
 
 ACCENT = "#0b6aa8"
 CANVAS = "#1b1c1e"
@@ -57,14 +57,20 @@ QStatusBar::item { border: none; }
 #picture { background: #1b1c1e; color: #a8acb2; }
 QTabWidget::pane { border: 1px solid palette(mid); top: -1px; }
 """
-# Fusion outlines these in a darker shade of the window, which is lost on a dark one.
+# Fusion's outlines and arrows are lost on a dark window.
 _DARK_STYLE = """
-QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked, QListView::indicator:unchecked {
+QCheckBox::indicator, QRadioButton::indicator, QListView::indicator {
     width: 12px; height: 12px; border: 1px solid #8a8d92; background: palette(base);
 }
-QRadioButton::indicator:unchecked { border-radius: 7px; }
-QCheckBox::indicator:unchecked:disabled { border-color: palette(mid); }
-"""
+QCheckBox::indicator:checked, QListView::indicator:checked {
+    background: palette(highlight); image: url("ICONS/ticked.svg");
+}
+QRadioButton::indicator { border-radius: 7px; }
+QRadioButton::indicator:checked { background: palette(highlight); image: url("ICONS/dot.svg"); }
+QCheckBox::indicator:focus, QRadioButton::indicator:focus { border-color: white; }
+QCheckBox::indicator:disabled { border-color: palette(mid); background: palette(window); }
+QFileDialog QToolButton { background: #a8acb2; border-radius: 3px; padding: 2px; }
+""".replace("ICONS", ICONS.as_posix())
 
 
 def chosen() -> str:

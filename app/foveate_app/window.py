@@ -50,7 +50,7 @@ class Window(QMainWindow):
         self.viewer: Viewer = Viewer(document, self.tools, self.canvas, self.commands)
         self.classes: ClassesPanel = ClassesPanel(document, self.tools, self.commands)
         self.model = ModelPanel(self.training, self.commands)
-        self.cleanup = CleanupPanel(document, self._show_steps)
+        self.cleanup = CleanupPanel(document, self.canvas.layers.result, self._show_steps)
         self.start_page = StartPage(self.commands, self.projects)
         self._pages = QStackedWidget()
         self._steps = QStackedWidget()
@@ -90,6 +90,7 @@ class Window(QMainWindow):
         workbench = QSplitter(childrenCollapsible=False)
         self._steps.addWidget(self.model)
         self._steps.addWidget(self.cleanup)
+        self._steps.setMinimumHeight(self.model.sizeHint().height())
         right = column(self.classes, self._steps, stretch=self.classes)
         right.setSpacing(0)
         for widget in (self.images, self.viewer, holder(right)):

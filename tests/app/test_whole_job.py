@@ -4,7 +4,8 @@ import numpy as np
 import tifffile
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLineEdit, QListWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox
+from scipy import ndimage
 
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_core.jobs.evaluate import evaluate
@@ -87,6 +88,33 @@ def test_from_an_empty_window_to_exported_files(user):
     user.click(f"work  ·  {user.folder.name}")
     assert (user.result() == shown).all() and (user.labels() == painted).all()
     assert not window.isWindowModified() and batch.target.path == results
+    user.press("Ctrl+R")
+    user.qtbot.waitUntil(lambda: window.findChild(ReviewDialog) is not None)
+    assert window.findChild(ReviewDialog).list.model().rowCount() == 3
+
+
+def test_clean_up_starts_on_the_objects_and_counts_them(user):
+    user.with_model()
+    user.press("1")
+    user.click("cleanup")
+    panel, counts = user.window.cleanup, []
+    for smallest in ("0", "250"):
+        user.wait()
+        user.type(smallest, panel.smallest)
+        counts.append(ndimage.label(user.result() == 2, np.ones((3, 3)))[1])
+        assert panel.count.text().startswith(f"{counts[-1]} object")
+    assert user.document.class_value == 2 and counts[0] > counts[1]
+    panel.setFocus()
+    user.press("Esc")
+    assert not panel.isVisible()
+
+
+def test_the_keys_work_again_after_a_brush_size_is_typed(user):
+    user.add_cells()
+    (size := user.window.viewer.findChild(QSpinBox)).setFocus()
+    user.type("9", size)
+    QTest.keyClick(user.window.windowHandle(), Qt.Key.Key_2)
+    assert (user.window.tools.size, user.document.class_value) == (9, 2)
 
 
 def test_a_spike_in_the_plot_opens_its_frame_for_painting(user):

@@ -81,6 +81,10 @@ class Preview(QObject):
             self._segmenting.is_active or self._tidying.is_active
         )
 
+    @property
+    def is_whole(self) -> bool:
+        return self.is_settled and self._queue.is_all_wanted
+
     def look_at(self, view: Box) -> None:
         self._queue.view = view
         self._go_on()

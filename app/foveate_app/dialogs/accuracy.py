@@ -46,8 +46,12 @@ class AccuracyDialog(QDialog):
         self.tabs.addTab(holder(column(self.confusion, theme.text(words, "hint")), 8), "Confusion")
         self.objects = ObjectTabs(self.tabs, document.tasks)
         self.which = having(QComboBox(), accessibleName="Model in the other tabs")
+        self.which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.which.currentIndexChanged.connect(self._show_details)
         self._compare = button("Compare N-tree and SCMMO", self._check_other)
+        self._compare.setToolTip(
+            "Foveate's two kinds of model. SCMMO is slower, and may suit textures"
+        )
         buttons = row(self._compare, self.which, None, button("Close", self.reject))
         self.setLayout(
             layout := column(
@@ -77,9 +81,8 @@ class AccuracyDialog(QDialog):
         model = project.model
 
         def job(work: Work) -> Evaluation:
-            _ = (
-                found := evaluate(project, work, model)
-            ).score  # slow, so not for the window's thread
+            found = evaluate(project, work, model)
+            _ = found.score  # slow, so not for the window's thread
             return found
 
         def done(found: Evaluation) -> None:

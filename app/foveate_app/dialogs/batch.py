@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QProgressBar, QWidget
 
 from foveate_app import theme
@@ -19,6 +20,7 @@ from foveate_app.flows.training import Training
 from foveate_app.tasks import Latest
 from foveate_app.widgets import button, column, holder, row, tick
 from foveate_core.errors import FoveateError
+from foveate_core.jobs.batch.earlier import KEPT
 from foveate_core.jobs.batch.one_file import Batch, Finished, State
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input, plan_batch
@@ -28,14 +30,14 @@ from foveate_core.project.outputs import LastBatch, Output
 from foveate_core.work import Work
 
 PURPOSE = (
-    "You get a segmentation of each image, an Excel workbook, CSV tables and a report. Earlier "
-    "results in that folder are brought up to date."
+    "You get a segmentation of each image, an Excel workbook, CSV tables and a report. These "
+    "images' earlier results in that folder are brought up to date."
 )
 BEHIND = "Your labels or settings are newer than this model. Train again to use them."
 
 
 class BatchDialog(QDialog):
-    reviewed = Signal(object)  # the overview that the user wants to look through
+    reviewed = Signal()  # the user wants to look through `overview`
 
     def __init__(self, parent: QWidget, document: Document, training: Training) -> None:
         super().__init__(parent)
@@ -65,7 +67,7 @@ class BatchDialog(QDialog):
         self.bar.setFixedHeight(10)
         self.start = button("Start", self._start, primary=True)
         self.stop = button("Close", self._stop)
-        self._review = button("Review the results", lambda: self.reviewed.emit(self.overview))
+        self._review = button("Review the results", lambda: self.reviewed.emit())
         self._reveal = button(
             "Open the folder", lambda: reveal(self.overview.batch.out) if self.overview else None
         )
@@ -80,6 +82,7 @@ class BatchDialog(QDialog):
         for source in (document, document.tasks):
             source.changed.connect(self._refresh)
         document.replaced.connect(self._recall)
+        document.replaced.connect(lambda: None if self._running.is_active else self.hide())
         self._recall()
 
     def _lay_out(self) -> None:
@@ -99,6 +102,12 @@ class BatchDialog(QDialog):
         layout.setContentsMargins(16, 16, 16, 16)
         self.start.setDefault(True)
         self.resize(760, 560)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.source.field.text() and (image := self._document.image) and image.source.paths:
+            self.source.field.setText(str(Path(image.source.paths[0]).parent))
+            self.source.field.selectAll()
+        super().showEvent(event)
 
     def ask_measuring(self) -> None:
         document = self._document
@@ -142,6 +151,7 @@ class BatchDialog(QDialog):
             self._suggestion = f"{folder} results" if words else ""
             self.target.field.setText(self._suggestion)
         self.files.show_inputs([])
+        self.state.setText(PURPOSE)
         self._pause.start()
         self._refresh()
 
@@ -173,21 +183,12 @@ class BatchDialog(QDialog):
         was_waiting, self._is_waiting = self._is_waiting, False
         if model is None or not was_waiting:
             return
-        source = "" if self._sources is self._picked[1] else self.source.field.text()
-        last = LastBatch(
-            source,
-            self.target.field.text(),
-            tuple(sorted(self.outputs.chosen)),
-            self.objects.isChecked(),
-        )
-        document.set_models(replace(document.project.keeping(model), last_batch=last))
+        source = "" if self._sources is self._picked[1] else str(self.source.path)
         out = self._sources[0].parent / self.target.path  # a bare name lies beside the images
-        batch = Batch(
-            replace(document.project, chosen=model.card.key),
-            out,
-            self.outputs.chosen,
-            self.objects.isChecked(),
-        )
+        outputs, has_objects = self.outputs.chosen, self.objects.isChecked()
+        last = LastBatch(source, str(out), tuple(sorted(outputs)), has_objects)
+        document.set_models(replace(document.project.keeping(model), last_batch=last))
+        batch = Batch(replace(document.project, chosen=model.card.key), out, outputs, has_objects)
 
         def job(work: Work) -> Overview:
             self._running.post(work, self.files.show_inputs, inputs := plan(work))
@@ -222,22 +223,8 @@ class BatchDialog(QDialog):
         self.state.setText(f"{words} You can go on painting.")
 
     def _finish(self, overview: Overview) -> None:
-        self.overview, ends = overview, overview.finished
-        counts = {
-            "up to date already": sum(end.is_reused for end in ends),
-            "to check": sum(end.state is State.CHECK for end in ends),
-            "failed": len(overview.failures),
-        }
-        done = theme.counted(len(ends) - counts["failed"], "file")
-        self.state.setText(
-            ", ".join(
-                [
-                    f"Done with “{overview.batch.model.card.name}”: {done} segmented",
-                    *(f"{n:,} {w}" for w, n in counts.items() if n),
-                ]
-            )
-            + "."
-        )
+        self.overview = overview
+        self.state.setText(_outcome_in_words(overview))
         self._refresh()
         self._review.setFocus()
         self.show()
@@ -301,6 +288,21 @@ def _duration(seconds: float) -> str:
         if seconds < 7200
         else f"{seconds / 3600:.0f} hours"
     )
+
+
+def _outcome_in_words(overview: Overview) -> str:
+    ends = overview.finished
+    counts = {
+        "up to date already": sum(end.is_reused for end in ends),
+        "to check": sum(end.state is State.CHECK for end in ends),
+        "failed": len(overview.failures),
+    }
+    done = theme.counted(len(ends) - counts["failed"], "file")
+    more = "".join(f", {count:,} {words}" for words, count in counts.items() if count)
+    kept = f" The folder had tables of other images. They are now in “{KEPT}”." * bool(
+        overview.kept
+    )
+    return f"Done with “{overview.batch.model.card.name}”: {done} segmented{more}.{kept}"
 
 
 def _tables_in_words(document: Document) -> str:

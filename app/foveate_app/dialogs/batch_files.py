@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTreeView
 
 from foveate_app import theme
@@ -71,6 +72,10 @@ class FileStates(QTreeView):
         if end.state is State.FAILED and not self.currentIndex().isValid():
             self.setCurrentIndex(self._model.index(index, 0))
         self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scrollTo(self.currentIndex())  # its message takes room from the list
 
     def _tell(self) -> None:
         end = self.ends.get(self.currentIndex().row())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QButtonGroup, QFormLayout, QRadioButton, QWidget
 
+from foveate_app import theme
 from foveate_app.dialogs.choosers import last_folder
 from foveate_app.dialogs.form import Form
 from foveate_app.dialogs.outputs import FolderField, OutputTicks
@@ -48,6 +49,9 @@ def ask_export(parent: QWidget, document: Document) -> Wish | None:
     rows.addRow("Into", folder)
     rows.setVerticalSpacing(14)
     form.body.addLayout(rows)
+    form.body.addWidget(
+        theme.text("For a spreadsheet of areas and counts, use Segment a folder.", "hint")
+    )
     form.setMinimumWidth(540)
 
     def read() -> Wish:

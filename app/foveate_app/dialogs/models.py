@@ -110,11 +110,13 @@ class ModelsDialog(QDialog):
             is_moot = index < 2 and model is current
             each.setEnabled(model is not None and not is_moot)
             each.setToolTip("Select a model other than the one in use" if is_moot else "")
-        self._details.setText(" ".join(model_sentences(model.card)) if model else "")
+        self._details.setText(
+            " ".join(model_sentences(self._document.project, model.card)) if model else ""
+        )
 
 
 def _cells(model: Model, project: Project) -> list[object]:
-    card = model.card
+    card, score = model.card, project.score_of(model.card)
     states = {
         "in use": model is project.model,
         "kept": card.is_kept,
@@ -126,6 +128,6 @@ def _cells(model: Model, project: Project) -> list[object]:
         card.name,
         f"{card.created.astimezone():%d %b %Y, %H:%M}",
         card.images,
-        card.score and card.score.mean_f1,
+        score and score.mean_f1,
         state,
     ]

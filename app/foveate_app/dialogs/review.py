@@ -21,6 +21,7 @@ from foveate_core.jobs.batch.overview import (
 )
 from foveate_core.jobs.batch.tables import workbook_in
 from foveate_core.jobs.batch.thumbnails import thumbnail
+from foveate_core.project.classes import Class
 from foveate_core.work import Work
 
 SMALL, LARGE = QSize(132, 100), 1400
@@ -174,8 +175,8 @@ class ReviewDialog(QDialog):
 
     def _show(self) -> None:
         entry = self.entry
-        shares = ((each.name, entry.figure("percent", each)) for each in self._overview.classes)
-        figures = ", ".join([f"{name} {share:.1f}%" for name, share in shares if share][:8])
+        present = [each for each in self._overview.classes if entry.figure("percent", each)]
+        figures = ", ".join(self._described(each) for each in present[:8])
         self.title.setText(entry.title)
         self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.remarks]))
         self.plot.choose(entry)
@@ -186,6 +187,12 @@ class ReviewDialog(QDialog):
             partial(_picture, self._overview, entry, LARGE),
             lambda image: self.picture.display(image, gone),
         )
+
+    def _described(self, kind: Class) -> str:
+        words = f"{kind.name} {self.entry.figure('percent', kind):.1f}%"
+        if kind.value in self._overview.batch.project.measuring.unlisted:
+            return words
+        return f"{words} ({theme.counted(self.entry.record.counts[kind.value], 'object')})"
 
     def _add(self) -> None:
         self._paint(self.entry)

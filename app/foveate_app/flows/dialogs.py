@@ -14,7 +14,9 @@ from foveate_app.dialogs.manual import ManualDialog
 from foveate_app.dialogs.models import ModelsDialog
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_app.dialogs.settings import ask_settings
+from foveate_core.jobs.batch.earlier import recalled
 from foveate_core.jobs.batch.overview import Entry, Overview
+from foveate_core.work import Work
 
 if TYPE_CHECKING:
     from foveate_app.window import Window
@@ -27,7 +29,7 @@ class Dialogs:
     @cached_property
     def batch_dialog(self) -> BatchDialog:
         dialog = BatchDialog(self._window, self._document, self._window.training)
-        dialog.reviewed.connect(self._review)
+        dialog.reviewed.connect(self.review)
         return dialog
 
     @cached_property
@@ -82,29 +84,38 @@ class Dialogs:
         dialog.exec()
         dialog.deleteLater()
 
-    def _review(self, overview: Overview) -> None:
-        window = self._window
-
-        def show(entries: list[Entry]) -> None:
-            def paint(entry: Entry) -> None:
-                window.imports.add_for_painting(entry.source.files, entry.image.scene, entry.plane)
-                dialog.close()
-                window.activateWindow()
-
-            dialog = ReviewDialog(window, window.tasks, overview, entries, paint)
-            self.batch_dialog.hide()
-            _bring_up(dialog)
-
-        window.tasks.run("Reading the results", lambda _: overview.entries(), show)
-
     def review(self) -> None:
-        if overview := self.last_batch:
-            self._review(overview)
+        """The last batch, which may have run before the project was opened."""
+        project, known = self._document.project, self._overview
+
+        def job(work: Work) -> tuple[Overview, list[Entry]]:
+            overview = known or recalled(project, work)
+            return overview, overview.entries()
+
+        self._document.run("Reading the results", job, lambda found: self._review(*found))
 
     @property
-    def last_batch(self) -> Overview | None:
+    def can_review(self) -> bool:
+        project = self._document.project
+        return bool(self._overview or (project.last_batch.source and project.model))
+
+    @property
+    def _overview(self) -> Overview | None:
         overview = self.batch_dialog.overview if "batch_dialog" in vars(self) else None
         return overview if overview and overview.has_results else None
+
+    def _review(self, overview: Overview, entries: list[Entry]) -> None:
+        window = self._window
+
+        def paint(entry: Entry) -> None:
+            window.imports.add_for_painting(entry.source.files, entry.image.scene, entry.plane)
+            dialog.close()
+            window.activateWindow()
+
+        dialog = ReviewDialog(window, window.tasks, overview, entries, paint)
+        self._document.replaced.connect(dialog.reject)
+        self.batch_dialog.hide()
+        _bring_up(dialog)
 
 
 def _bring_up(dialog: QDialog) -> None:

@@ -55,6 +55,7 @@ class ClassesPanel(QWidget):
             uniformRowHeights=True,
         )
         self.list.setAccessibleName("Classes")
+        self.list.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.list.setIconSize(QSize(18, 18))
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

@@ -4,14 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from foveate_app import theme
+from foveate_app.canvas.preview import Preview
 from foveate_app.document import Document
+from foveate_app.tasks import Latest
 from foveate_app.widgets import button, column, having, row, tick, worded
+from foveate_core.measure.objects import Objects
 from foveate_core.project.classes import Class
-from foveate_core.project.measuring import Cleanup
+from foveate_core.project.measuring import Cleanup, Tidying
+from foveate_core.project.runs import runs_by_value
 
 TICKS = {
     "fills_holes": ("Fill holes", "Whatever an object surrounds becomes part of it"),
@@ -21,9 +26,12 @@ TICKS = {
 
 
 class CleanupPanel(QWidget):
-    def __init__(self, document: Document, on_done: Callable[[], object]) -> None:
+    def __init__(self, document: Document, result: Preview, on_done: Callable[[], object]) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._result = document, result
+        self._counter, self._found = Latest(document.tasks), dict[int, tuple[int, int]]()
+        self._may_choose = False  # the class, until the user has changed anything
+        self.count = theme.text(kind="hint")
         self.confidence = having(
             QSpinBox(maximum=99, suffix="%", singleStep=5), keyboardTracking=False
         )
@@ -32,7 +40,7 @@ class CleanupPanel(QWidget):
         self.confidence.valueChanged.connect(
             lambda value: self._set(replace(self._cleanup, min_confidence=value))
         )
-        self.smallest = having(QDoubleSpinBox(maximum=1000000000.0), keyboardTracking=False)
+        self.smallest = having(QDoubleSpinBox(maximum=1e9), keyboardTracking=False)
         self.smallest.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
         self.smallest.setToolTip("A smaller object goes to the class around it")
         self.smallest.setAccessibleName("Smallest object")
@@ -59,11 +67,55 @@ class CleanupPanel(QWidget):
                 row(theme.text("Objects of", "heading"), self._class, stretch=self._class),
                 row(theme.text("Smallest object"), None, self.smallest),
                 *self._ticks.values(),
+                self.count,
                 None,
                 button("Done", on_done, primary=True),
             )
         )
+        escape = QShortcut(QKeySequence.StandardKey.Cancel, self)
+        escape.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        escape.activated.connect(on_done)
         document.changed.connect(self._refresh)
+        result.changed.connect(self._count)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._may_choose = True
+            self.setFocus()
+            self._count()
+
+    def _count(self) -> None:
+        values, plane = self._result.values, self._document.plane
+
+        def job(_: object) -> dict[int, tuple[int, int]]:
+            assert values
+            runs = runs_by_value(values, plane).items()
+            return {value: (int(own.lengths.sum()), Objects.of(own).count) for value, own in runs}
+
+        def done(found: dict[int, tuple[int, int]]) -> None:
+            self._found = found
+            self._leave_the_background()
+            self._refresh()
+
+        if self.isVisible() and self._result.is_whole:
+            self._counter.run("", job, done)
+        else:
+            self._counter.drop()
+            self._found = {}
+            self.count.clear()
+
+    def _leave_the_background(self) -> None:
+        """It is often painted last, and filling its holes would wipe out every object."""
+        by_area = sorted(self._found, key=self._found.__getitem__, reverse=True)
+        value, may_choose = self._document.class_value, self._may_choose
+        self._may_choose = False
+        if (
+            may_choose
+            and by_area[1:]
+            and value == by_area[0]
+            and self._cleanup.of(value) == Tidying(value)
+        ):
+            self._document.choose_class(by_area[1])
 
     @property
     def _cleanup(self) -> Cleanup:
@@ -88,6 +140,7 @@ class CleanupPanel(QWidget):
         self._set(sized.with_class(replace(sized.of(self._document.class_value), **wishes)))
 
     def _set(self, cleanup: Cleanup) -> None:
+        self._may_choose = False
         self._document.edit("Clean up", replace(self._document.project, cleanup=cleanup))
 
     def _refresh(self) -> None:
@@ -99,6 +152,9 @@ class CleanupPanel(QWidget):
             for each in self._classes:
                 self._class.addItem(theme.swatch(each.colour), each.name, each.value)
         self._class.setCurrentIndex(self._class.findData(document.class_value))
+        if self._found:
+            _, count = self._found.get(document.class_value, (0, 0))
+            self.count.setText(f"{theme.counted(count, 'object')} in this picture")
         is_calibrated = bool(document.image and document.image.image.metadata.pixel_size)
         with QSignalBlocker(self.confidence), QSignalBlocker(self.smallest):
             if self.confidence.value() != self._cleanup.min_confidence:

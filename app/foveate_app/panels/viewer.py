@@ -69,6 +69,7 @@ class Viewer(QWidget):
         self._size.setToolTip("Brush size ([ and ])")
         self._size.setAccessibleName("Brush size")
         self._size.valueChanged.connect(lambda size: tools.set(size=size))
+        self._size.lineEdit().returnPressed.connect(canvas.setFocus)  # or it would take the keys
         self._opacities = {layer: self._opacity(layer) for layer in ("labels", "result")}
         self.notice = Notice(document, canvas.layers, actions)
         self.time, self.z = _Axis("Time"), _Axis("Z")

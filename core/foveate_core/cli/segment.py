@@ -31,6 +31,8 @@ def run(options: Namespace) -> int:
         print(f"Up to date from an earlier run: {reused}.")
     if flagged := sum(end.state is State.CHECK for end in ends):
         print(f'Marked "check" in summary.csv: {flagged}.')
+    if overview.kept:
+        print(f'The earlier tables had other images, and are kept in "{overview.kept}".')
     return 1 if overview.failures else 0
 
 

@@ -81,6 +81,7 @@ def by_class(comparisons: Sequence[Comparison]) -> dict[int, Totals]:
 class Evaluation:
     basis: Basis
     trials: Sequence[Trial]
+    cleanup: Cleanup
     classes: Sequence[Class] = ()  # that the model predicts
     notes: Sequence[str] = ()
     is_of_a_twin: bool = False  # of models trained for the purpose, on the project as it is now
@@ -107,6 +108,7 @@ class Evaluation:
             tuple(values),
             confusion,
             untested,
+            self.cleanup,
         )
 
     def comparisons(self, outside: Sequence[int], tolerance: float, work: Work) -> list[Comparison]:
@@ -152,7 +154,7 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
     if len(classes_in([each for own in scored for each in own])) < 2:  # all hangs on one image
         basis = Basis.STROKES
         folds = by_stroke(max(images, key=lambda each: len(classes_in([each]))))
-    trials, notes = list[Trial](), list[str]()
+    trials, notes, cleanup = list[Trial](), list[str](), project.cleanup.as_scored
     for number, (kept, held_out) in enumerate(folds):
         own = work.part(number / len(folds), (number + 1) / len(folds))
         if len(classes_in(kept)) < 2:
@@ -161,7 +163,7 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
             )
             continue
         twin = train(replace(project, sets=(ImageSet("", images=tuple(kept)),)), own.part(0, 0.8))
-        trials += _trials(project.cleanup, twin, held_out, own.part(0.8, 1))
+        trials += _trials(cleanup, twin, held_out, own.part(0.8, 1))
     if not trials:
         raise FoveateError(
             "There are too few labels to leave some out. Paint at least two separate strokes of "
@@ -170,6 +172,7 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
     return Evaluation(
         basis,
         trials,
+        cleanup,
         [c for c in project.classes if c.value in classes_in(images)],
         notes,
         is_of_a_twin=True,
@@ -185,11 +188,12 @@ def evaluate_on(
             f'"{model.card.name}" learned from all of these images, or they have no labels, so '
             "they cannot show how accurate it is. Give labelled images that it has not seen."
         )
-    seen = sum(map(model.card.knows, images))
+    seen, cleanup = sum(map(model.card.knows, images)), project.cleanup.as_scored
     notes = [f"{seen} of {len(images)} images are left out, as the model learned from them."]
     return Evaluation(
         Basis.TEST_IMAGES,
-        _trials(project.cleanup, model, unseen, work),
+        _trials(cleanup, model, unseen, work),
+        cleanup,
         model.card.classes,
         notes * bool(seen),
     )
@@ -198,9 +202,6 @@ def evaluate_on(
 def _trials(
     cleanup: Cleanup, model: Model, images: Sequence[LabelledImage], work: Work
 ) -> list[Trial]:
-    """With the project's clean-up, but for dropping objects on the border, which labels keep."""
-    for each in cleanup.classes:
-        cleanup = cleanup.with_class(replace(each, drops_border=False))
     segmenter = Segmenter(model)
 
     def trial(image: LabelledImage, own: Work) -> Trial:

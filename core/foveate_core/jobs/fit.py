@@ -52,10 +52,12 @@ def _channels(image: Image, kind: ImageKind, used: list[int], other: str) -> lis
     if wanted and not lacking:
         return [own.index(name.casefold()) for name in wanted]
     if _are_telling(own) and _are_telling(lacking):
+        names = image.metadata.channel_names
+        listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
         raise FoveateError(
             f'"{image.name}" has no channel called "{lacking[0]}", which {other} has. Its channels '
-            f"are {', '.join(image.metadata.channel_names[:8])}. If only the names differ, add "
-            "it to the project and rename them under Images ▸ Axes and pixel size."
+            f"are {listed}. If only the names differ, rename them in the project, under "
+            "Images ▸ Axes and pixel size."
         )
     if image.channels == kind.channels:
         return used

@@ -30,6 +30,18 @@ class Cleanup:
         own = {each.value: each for each in (*self.classes, new)}
         return replace(self, classes=tuple(own[v] for v in sorted(own) if own[v] != Tidying(v)))
 
+    @property
+    def has_sizes(self) -> bool:
+        return any(each.min_pixels for each in self.classes)
+
+    @property
+    def as_scored(self) -> "Cleanup":
+        """Labels keep the objects on the border, so a score does too."""
+        scored = replace(self, pixel_size=self.pixel_size if self.has_sizes else None)
+        for each in self.classes:
+            scored = scored.with_class(replace(each, drops_border=False))
+        return scored
+
     def at(self, size: PixelSize | None) -> "Cleanup":
         """With the same areas in µm², for images of another pixel size."""
         old = self.pixel_size

@@ -12,10 +12,11 @@ import numpy as np
 from foveate_core.errors import FoveateError
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
-from foveate_core.project.model import Model
+from foveate_core.project.model import Model, ModelCard
 from foveate_core.project.outputs import LastBatch
 from foveate_core.project.packed import PackedPixels
 from foveate_core.project.reading import Correction, Likeness, Reading
+from foveate_core.project.score import Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.project.settings import Settings
 
@@ -56,6 +57,11 @@ class Project:
                 model, **facts
             )
         return self.with_card(model.card.key, is_kept=True, **facts)
+
+    def score_of(self, card: ModelCard) -> Score | None:
+        """If it was measured with today's clean-up."""
+        score = card.score
+        return score if score and score.cleanup == self.cleanup.as_scored else None
 
     def with_card(self, key: str, **facts: Any) -> "Project":
         if "name" in facts:

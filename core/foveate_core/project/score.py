@@ -1,10 +1,12 @@
 """How well a model did on labels that it did not learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+
+from foveate_core.project.measuring import Cleanup
 
 
 class Basis(StrEnum):
@@ -31,6 +33,7 @@ class Score:
     values: tuple[int, ...]  # of the classes; 0 comes last, if any pixel got no class
     confusion: tuple[tuple[int, ...], ...]  # pixels by label, and then by result
     untested: tuple[str, ...] = ()  # the model's classes that had no labels to be scored on
+    cleanup: Cleanup = field(default_factory=Cleanup)  # with any other, the figures do not hold
 
     @property
     def error(self) -> float:

@@ -21,6 +21,7 @@ from foveate_core.files.project_file import save_project
 from foveate_core.jobs.batch.one_file import Batch
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
+from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.load import load_images
 from foveate_core.jobs.train import train
 from foveate_core.project.classes import Class
@@ -69,6 +70,35 @@ def table(path):
 def tables(out):
     sheet = list(openpyxl.load_workbook(out / "results.xlsx")["Images"].values)
     return [path.read_bytes() for path in sorted(out.glob("*.csv"))], sheet
+
+
+def test_tables_are_kept_when_other_images_take_their_place(project, folder):
+    out = run(project, folder, report=True).batch.out
+    tifffile.imwrite(folder / "more.tif", cells(9)[0][0])
+    assert run(project, folder).kept is None
+    first, other = tables(out), folder.with_name("day 2")
+    other.mkdir()
+    for path in folder.iterdir():  # the same names
+        tifffile.imwrite(other / path.name, cells(8)[0][0])
+    kept = run(project, other).kept
+    assert tables(kept) == first != tables(out) and (kept / "report.html").exists()
+    assert run(project, other).kept is None
+
+
+def test_a_score_is_quoted_only_for_the_clean_up_that_it_was_measured_with(project, folder):
+    project = project.with_card(project.model.card.key, score=evaluate(project, Work()).score)
+    cases = {Cleanup(0, (Tidying(2, drops_border=True),)): True, Cleanup(95): False}
+    for cleanup, is_quoted in cases.items():
+        out = run(replace(project, cleanup=cleanup), folder, report=True).batch.out
+        report = (out / "report.html").read_text("utf-8")
+        assert ("pixel error was" in report, "pixels are wrong" in report) == (is_quoted,) * 2
+
+
+def test_a_size_in_micrometres_marks_an_image_that_has_no_pixel_size(project, folder):
+    tifffile.imwrite(folder / "plain.tif", cells(1)[0][0])
+    cleanup = Cleanup(0, (Tidying(2, 9),), PixelSize(0.5, 0.5))
+    ends = run(replace(project, cleanup=cleanup), folder).finished
+    assert [end.state for end in ends] == ["ok"] * 4 + ["check"] and "0.5 µm" in ends[4].message
 
 
 def test_a_mixed_folder_gives_the_right_rows(project, folder):

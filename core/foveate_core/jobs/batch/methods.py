@@ -22,7 +22,7 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
         f"Images were segmented into {_listed(list(names.values()))} with Foveate "
         f"{version('foveate')}.",
         f'The model, "{card.name}", was {_model(card)}.',
-        *model_sentences(card),
+        *model_sentences(project, card),
         *_cleanup(project, names),
     ]
     if inside := [name for value, name in names.items() if value not in project.measuring.outside]:
@@ -31,14 +31,14 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
     return " ".join(sentences)
 
 
-def model_sentences(card: ModelCard) -> Iterator[str]:
+def model_sentences(project: Project, card: ModelCard) -> Iterator[str]:
     images = f"{card.images:,} image{'s' * (card.images != 1)}"
     yield (
         f"It was trained on {card.labelled:,} labelled pixels in {images} (seed "
         f"{card.settings.seed})."
     )
     yield from _intake(card)
-    if score := card.score:
+    if score := project.score_of(card):
         yield (
             f"Its pixel error was {score.error:.1f}% and its mean F1 {score.mean_f1:.1f}%, "
             f"measured on {score.method}."

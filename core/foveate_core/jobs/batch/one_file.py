@@ -39,6 +39,7 @@ from foveate_core.work import Work
 
 REVISION = 1  # raise it when results change, so that a resumed batch does not mix old with new
 NO_CLASSES = "No pixel has a class: all are NaN, left out or below the least confidence."
+NO_PIXEL_SIZE = "It has no pixel size, so the smallest object was judged as at {:.3g} µm a pixel."
 
 
 class State(StrEnum):
@@ -52,6 +53,13 @@ class Finished(NamedTuple):
     message: str = ""
     is_reused: bool = False
     has_record: bool = False  # a failed file has one too if only some of its scenes failed
+
+    @classmethod
+    def of(cls, record: Record, is_reused: bool = True) -> "Finished":
+        if record.failures:
+            return cls(State.FAILED, record.failures[0][1], has_record=True)
+        remarks = [words for image in record.images for p in image.planes for words in p.remarks]
+        return cls(State.CHECK if remarks else State.OK, "".join(remarks[:1]), is_reused, True)
 
 
 @dataclass(frozen=True)
@@ -116,12 +124,7 @@ class Batch:
             return Finished(State.FAILED, words)
         except Exception as error:  # one odd file must not cost a night's work
             return Finished(State.FAILED, f'"{each.name}" met a fault in Foveate: {error!r}.')
-        if record.failures:
-            return Finished(State.FAILED, record.failures[0][1], has_record=True)
-        remarks = [words for image in record.images for p in image.planes for words in p.remarks]
-        return Finished(
-            State.CHECK if remarks else State.OK, "".join(remarks[:1]), record is old, True
-        )
+        return Finished.of(record, record is old)
 
     def _record(self, each: Input, old: Record | None, work: Work) -> Record:
         paths = each.files.paths
@@ -185,6 +188,9 @@ class Batch:
         pixels = {kind.value: int(own.runs.lengths.sum()) for kind, own in found.items()}
         counts = {kind.value: own.count for kind, own in found.items()}
         remarks = Habits.of(self.model).remarks(self.segmenter, image, plane, result.doubt[plane])
+        cleanup = self.project.cleanup
+        if cleanup.has_sizes and cleanup.pixel_size and not image.metadata.pixel_size:
+            remarks.append(NO_PIXEL_SIZE.format(cleanup.pixel_size.x))
         record = PlaneRecord(
             pixels, counts, result.doubt[plane], remarks if pixels else [NO_CLASSES]
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from foveate_core.errors import FoveateError
@@ -74,6 +75,7 @@ class Overview:
     batch: Batch
     inputs: Sequence[Input]
     finished: Sequence[Finished]
+    kept: Path | None = None  # where earlier tables, of other images, have been put
 
     @property
     def classes(self) -> Sequence[Class]:

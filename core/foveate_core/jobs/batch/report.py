@@ -23,6 +23,7 @@ from foveate_core.jobs.batch.overview import (
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.project.model import ModelCard
+from foveate_core.project.score import Score
 from foveate_core.viewing.axes import cell_text, ticks
 from foveate_core.work import Work
 
@@ -59,7 +60,7 @@ def write_report(overview: Overview, work: Work) -> None:
         "<h2>Results</h2>",
         *_plots(overview, entries),
         "<h2>Accuracy</h2>",
-        _accuracy(card),
+        _accuracy(card, batch.project.score_of(card)),
         "<h2>Most doubtful</h2>",
         *work.map(
             lambda each: _picture(overview, each, work.quiet(1)),
@@ -89,11 +90,10 @@ def _table(titles: Sequence[str], rows: Iterable[Sequence[object]], kind: str = 
     return f'<table class="{kind}"><tr>{head}</tr>{body}</table>'
 
 
-def _accuracy(card: ModelCard) -> str:
-    if (score := card.score) is None:
-        return _paragraph(
-            "Not measured. Choose Check accuracy in Foveate, and run the batch again."
-        )
+def _accuracy(card: ModelCard, score: Score | None) -> str:
+    if score is None:
+        lack = "Not measured with this clean-up" if card.score else "Not measured"
+        return _paragraph(f"{lack}. Choose Check accuracy in Foveate, and run the batch again.")
     known = {0: "No class"} | {each.value: each.name for each in card.classes}
     names = [known.get(value, f"Class {value}") for value in score.values]
     titles = ["Class", "Labelled pixels", "Found (TP %)", "Precision (%)", "F1 (%)", "IoU (%)"]
@@ -150,8 +150,7 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
     letters = (WIDTH - LEFT) / last / LETTER
     for place, words in captions(entries, lambda name: len(name) < letters).items():
         add("text", words, x=at(place, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
-    for whole in lines:
-        line = [(x, each) for x, each in whole if each.figure(measure, kind) is not None]
+    for line in lines:
         points = [at(x, each.figure(measure, kind) or 0) for x, each in line]
         if is_timed:
             add(

@@ -7,6 +7,7 @@ from dataclasses import replace
 from foveate_core.files.atomic import remove_drafts_in, require_writable
 from foveate_core.files.exports.marks import is_ours, require_ours
 from foveate_core.files.exports.tables import is_table, require_table
+from foveate_core.jobs.batch.earlier import keep_tables_of_other_images
 from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.one_file import Batch, Finished
 from foveate_core.jobs.batch.overview import Overview
@@ -63,6 +64,7 @@ def run_batch(
     overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])
     if not overview.has_results and (out / "summary.csv").exists():
         return overview  # a mistyped input must not cost the tables of an earlier run
+    overview = replace(overview, kept=keep_tables_of_other_images(overview))
     write_summary(overview, work)
     write_legend(out / "legend.csv", card.classes)
     if batch.has_objects:

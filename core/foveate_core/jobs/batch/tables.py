@@ -89,7 +89,8 @@ def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[l
 
 
 def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
-    outside = overview.batch.project.measuring.outside
+    measuring = overview.batch.project.measuring
+    left_out = {"percent": measuring.outside, "objects": measuring.unlisted}
     has_stacks = is_calibrated = False
     for own in overview.images():
         if not isinstance(own, Failure):
@@ -99,8 +100,7 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         (measure, kind)
         for measure in MEASURES
         for kind in overview.classes
-        if (is_calibrated or measure != "area_um2")
-        and (measure != "percent" or kind.value not in outside)
+        if (is_calibrated or measure != "area_um2") and kind.value not in left_out.get(measure, ())
     ]
     titles = [f"{kind.name}: {MEASURES[measure].lower()}" for measure, kind in figures]
 
