@@ -90,7 +90,6 @@ class Window(QMainWindow):
         workbench = QSplitter(childrenCollapsible=False)
         self._steps.addWidget(self.model)
         self._steps.addWidget(self.cleanup)
-        self._steps.setMinimumHeight(self.model.sizeHint().height())
         right = column(self.classes, self._steps, stretch=self.classes)
         right.setSpacing(0)
         for widget in (self.images, self.viewer, holder(right)):

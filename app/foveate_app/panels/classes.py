@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QColorDialog,
     QHeaderView,
     QMenu,
+    QSizePolicy,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
@@ -55,7 +56,9 @@ class ClassesPanel(QWidget):
             uniformRowHeights=True,
         )
         self.list.setAccessibleName("Classes")
-        self.list.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        # In a low window the list gives way, and not the buttons.
+        self.list.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.list.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 6)
         self.list.setIconSize(QSize(18, 18))
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -75,7 +78,9 @@ class ClassesPanel(QWidget):
         )
         self.list.itemChanged.connect(self._renamed)
         self.list.customContextMenuRequested.connect(self._offer)
-        hint = "Pick a class, then paint on the image. Double-click a class to rename it."
+        words = "Pick a class, then paint on the image. Double-click a class to rename it."
+        hint = theme.text(words, "hint")
+        hint.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         add = actions.button("add_class", "Add class")
         others = (
             actions.button(name, "") for name in ("recolour_class", "merge_class", "delete_class")
@@ -83,10 +88,11 @@ class ClassesPanel(QWidget):
         self.setLayout(
             column(
                 theme.text("1. Paint examples", "heading"),
-                theme.text(hint, "hint"),
+                hint,
                 self.list,
                 row(add, *others, stretch=add),
                 actions.button("import_labels"),
+                stretch=self.list,
             )
         )
         for source in (document, tools):
