@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_error
 from foveate_app.window import Window
-from foveate_core.allocator import reuse_freed_memory
+from foveate_core.allocator import share_freed_memory
 from foveate_core.files.finding import IMAGES
 from foveate_core.jobs.warm_up import warm_up
 
@@ -29,7 +29,7 @@ class _Application(QApplication):
 
 def open_window() -> Window:
     sys.setswitchinterval(SWITCH)
-    reuse_freed_memory()
+    share_freed_memory()
     QApplication.setOrganizationName("Foveate")
     QApplication.setApplicationName("Foveate")
     QApplication.setDesktopFileName("foveate")

@@ -6,9 +6,17 @@ import sys
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
 
 
-def reuse_freed_memory() -> None:
-    """Fresh pages from the system cost a tenth of a batch's time. Call this before any thread."""
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        tune(M_MMAP_THRESHOLD, 32 * 2**20)
-        tune(M_TRIM_THRESHOLD, 128 * 2**20)
-        tune(M_ARENA_MAX, 1)  # or each short-lived thread's freed memory is kept for it alone
+def share_freed_memory() -> None:
+    """Or what each short-lived thread has freed is kept for it alone. Call it before any starts."""
+    _tune(M_ARENA_MAX, 1)
+
+
+def keep_freed_memory() -> None:
+    """Fresh pages cost a tenth of a batch's time. Not for training, whose peak it would raise."""
+    _tune(M_MMAP_THRESHOLD, 32 * 2**20)
+    _tune(M_TRIM_THRESHOLD, 128 * 2**20)
+
+
+def _tune(option: int, value: int) -> None:
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(option, value)

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import ModuleType
 
-from foveate_core.allocator import reuse_freed_memory
 from foveate_core.cli.options import command_parser
 from foveate_core.errors import Cancelled, FoveateError
 
@@ -25,7 +24,6 @@ def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = No
         options.labels is None
     ):
         parser.error("--images and --labels go together")
-    reuse_freed_memory()
     try:
         return int(_imported(options.command).run(options))
     except FoveateError as error:

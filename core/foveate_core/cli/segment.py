@@ -6,6 +6,7 @@ from functools import partial
 
 from tqdm import tqdm
 
+from foveate_core.allocator import keep_freed_memory
 from foveate_core.cli.progress import shown
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs.batch.cluster import run_on_cluster
@@ -17,6 +18,7 @@ from foveate_core.work import Work
 
 
 def run(options: Namespace) -> int:
+    keep_freed_memory()
     project = open_for_segmenting(options.project)
     inputs = plan_batch(options.inputs, project.reading, Work())
     batch = Batch(project, options.out, frozenset(map(Output, options.also)), options.objects)
