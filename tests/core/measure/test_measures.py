@@ -131,7 +131,7 @@ def test_each_region_outcome():
 def test_scores_agree_with_scikit_learn(seed):
     true, found = np.random.default_rng(seed).choice(np.array([0, 2, 5, 63], "u1"), (2, 270, 20))
     trial = Trial(labelled(true[None], true), packed(true), packed(found))
-    score = Evaluation(Basis.TEST_IMAGES, [trial]).score
+    score = Evaluation(Basis.TEST_IMAGES, [trial], Cleanup()).score
     pair, values = (true[true > 0], found[true > 0]), [2, 5, 63]
     assert score.values == (*values, 0)
     assert np.array_equal(score.confusion, metrics.confusion_matrix(*pair, labels=score.values))
