@@ -20,7 +20,7 @@ from foveate_app.flows.training import Training
 from foveate_app.tasks import Latest
 from foveate_app.widgets import button, column, holder, row, tick
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.batch.earlier import KEPT
+from foveate_core.jobs.batch.aside import ASIDE
 from foveate_core.jobs.batch.one_file import Batch, Finished, State
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input, plan_batch
@@ -299,9 +299,7 @@ def _outcome_in_words(overview: Overview) -> str:
     }
     done = theme.counted(len(ends) - counts["failed"], "file")
     more = "".join(f", {count:,} {words}" for words, count in counts.items() if count)
-    kept = f" The folder had tables of other images. They are now in “{KEPT}”." * bool(
-        overview.kept
-    )
+    kept = f" What it replaced, of other images, is in “{ASIDE}”." if overview.kept else ""
     return f"Done with “{overview.batch.model.card.name}”: {done} segmented{more}.{kept}"
 
 

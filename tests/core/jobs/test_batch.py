@@ -85,6 +85,25 @@ def test_tables_are_kept_when_other_images_take_their_place(project, folder):
     assert run(project, other).kept is None
 
 
+def test_results_are_kept_when_other_images_take_their_names(project, folder):
+    def results(out):
+        return {p.relative_to(out): p.read_bytes() for o in Output for p in out.glob(f"{o}/**/*.*")}
+
+    out = run(project, folder, outputs=frozenset([Output.MASKS, Output.ROIS])).batch.out
+    first, other = results(out), folder.with_name("day 2")
+    other.mkdir()
+    for path in folder.iterdir():
+        tifffile.imwrite(other / path.name, cells(8)[0][0])
+    kept = run(project, other).kept
+    assert len(first) == 16 and results(kept) == first != results(out)
+    assert results(out).keys() == first.keys()
+
+    tifffile.imwrite(other / "m1_A01.tif", cells(7)[0][0])  # a new version is not another image
+    run(project, other)
+    run(project, other.rename(folder.with_name("moved")))  # nor is a moved one
+    assert [path for path in kept.parent.iterdir() if results(path)] == [kept]
+
+
 def test_a_score_is_quoted_only_for_the_clean_up_that_it_was_measured_with(project, folder):
     project = project.with_card(project.model.card.key, score=evaluate(project, Work()).score)
     cases = {Cleanup(0, (Tidying(2, drops_border=True),)): True, Cleanup(95): False}

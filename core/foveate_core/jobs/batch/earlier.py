@@ -1,21 +1,18 @@
 """What an earlier batch has left in a results folder."""
 
 import shutil
-from datetime import datetime
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import explained, replacing
-from foveate_core.files.names import readable
+from foveate_core.jobs.batch.aside import aside_in
 from foveate_core.jobs.batch.one_file import Batch, Finished
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import plan_batch
-from foveate_core.jobs.batch.records import FOLDER, digest, read_record
+from foveate_core.jobs.batch.records import FOLDER, origin, read_record
 from foveate_core.jobs.batch.tables import workbook_in
 from foveate_core.project.project import Project
 from foveate_core.work import Work
-
-KEPT = "earlier tables"
 
 
 def recalled(project: Project, work: Work) -> Overview:
@@ -34,7 +31,7 @@ def keep_tables_of_other_images(overview: Overview) -> Path | None:
     out = overview.batch.out
     note, summary = out / FOLDER / "inputs", out / "summary.csv"
     pairs = zip(overview.inputs, overview.finished, strict=True)
-    now = {digest(readable(each.files.paths[0].resolve())) for each, end in pairs if end.has_record}
+    now = {origin(each) for each, end in pairs if end.has_record}
     kept = None
     with explained(out):
         if (
@@ -42,8 +39,7 @@ def keep_tables_of_other_images(overview: Overview) -> Path | None:
             and summary.exists()
             and not now.issuperset(note.read_text("latin-1").split())
         ):
-            written = datetime.fromtimestamp(summary.stat().st_mtime).astimezone()
-            kept = out / KEPT / f"{written:%Y-%m-%d %H.%M.%S.%f}"[:-3]
+            kept = aside_in(out)
             kept.mkdir(parents=True, exist_ok=True)
             others = (out / name for name in ("objects.csv", "legend.csv", "report.html"))
             for path in filter(Path.exists, (summary, workbook_in(out), *others)):

@@ -10,16 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.errors import Cancelled, DiskFull, FoveateError
-from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.images import fingerprint
 from foveate_core.files.names import readable
 from foveate_core.files.project_file import stamp
+from foveate_core.jobs.batch.aside import own_files, set_aside
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import (
     ImageRecord,
     PlaneRecord,
     Record,
     digest,
+    forget_record,
+    origin,
     read_record,
     write_record,
 )
@@ -117,7 +119,7 @@ class Batch:
         except (Cancelled, DiskFull):
             raise
         except FoveateError as error:
-            remark = " Its earlier results are still in the folder, but out of date." * bool(old)
+            remark = " The results of that name in the folder are from an earlier run." * bool(old)
             return Finished(State.FAILED, f"{error}{remark}")
         except MemoryError:
             words = f'"{each.name}" does not fit in this computer\'s memory. Crop or split it.'
@@ -144,7 +146,7 @@ class Batch:
             and all(stamp(self.out / name) == own for name, own in old.files.items())
         ):
             return old
-        record = Record(key, outputs, self.has_objects, {})
+        record = Record(key, origin(each), contents, outputs, self.has_objects, {})
         scenes = open_group(each.files)
         spill = self.out if Output.PROBABILITIES in outputs else None
         for number, stored in enumerate(scenes):
@@ -159,6 +161,10 @@ class Batch:
                 self.segmenter, image, self.project.cleanup, excluded, own.part(0, 0.9), spill
             )
             planes = list(own.quiet().map(partial(self._measured, result), range(image.planes)))
+            if old and old.origin != record.origin and old.contents != contents:  # another image
+                set_aside(self.out, old.files)
+                forget_record(self.out, each)
+                old = None
             place = partial(each.place, self.out, image)
             unlisted = self.project.measuring.unlisted
             written = write_outputs(result, outputs, place, (), unlisted, own.part(0.9, 1))
@@ -178,8 +184,9 @@ class Batch:
             )
         if not record.images:
             raise FoveateError(record.failures[0][1])
-        for name in old.files.keys() - record.files.keys() if old else ():
-            _remove(self.out, name)  # such as the mask of a class that has gone
+        for path in own_files(self.out, old.files.keys() - record.files.keys() if old else ()):
+            with suppress(OSError):
+                path.unlink()  # such as the mask of a class that has gone
         write_record(self.out, each, record)
         return record
 
@@ -201,10 +208,3 @@ class Batch:
                     k: np.asarray(v, "<f8").tobytes() for k, v in columns.items()
                 }
         return record
-
-
-def _remove(out: Path, name: str) -> None:
-    path = out / name
-    if out.resolve() in path.resolve().parents and is_ours(path):
-        with suppress(OSError):
-            path.unlink()

@@ -41,6 +41,8 @@ class ImageRecord:
 @dataclass
 class Record:
     key: str  # of the input, the model and the settings
+    origin: str
+    contents: int  # the input's fingerprint
     outputs: list[Output]
     has_objects: bool
     files: dict[str, Stamp | None]  # those written, from the results' folder
@@ -50,6 +52,11 @@ class Record:
 
 def digest(facts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
+
+
+def origin(each: Input) -> str:
+    """Where the input lies, in a form that does not pass its path on with the results."""
+    return digest(readable(each.files.paths[0].resolve()))
 
 
 def read_record(out: Path, each: Input) -> Record | None:
@@ -63,6 +70,11 @@ def write_record(out: Path, each: Input, record: Record) -> None:
         (out / FOLDER).mkdir(parents=True, exist_ok=True)
     with replacing(_path(out, each), is_precious=False) as draft:
         draft.write_bytes(msgspec.msgpack.encode(record))
+
+
+def forget_record(out: Path, each: Input) -> None:
+    with explained(out):
+        _path(out, each).unlink()
 
 
 def _path(out: Path, each: Input) -> Path:

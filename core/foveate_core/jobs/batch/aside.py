@@ -1,0 +1,34 @@
+"""Making room for the results of other images with the same names, such as the next plate's."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import chain, count
+from pathlib import Path
+
+from foveate_core.files.atomic import explained
+from foveate_core.files.exports.marks import is_ours
+
+ASIDE = "earlier results"
+
+
+def aside_in(out: Path) -> Path:
+    """Named for when the tables were written, so that what one run wrote stays together."""
+    if not (summary := out / "summary.csv").exists():
+        return out / ASIDE / "unfinished"
+    written = datetime.fromtimestamp(summary.stat().st_mtime).astimezone()
+    return out / ASIDE / f"{written:%Y-%m-%d %H.%M.%S.%f}"[:-3]
+
+
+def set_aside(out: Path, names: Iterable[str]) -> None:
+    with explained(out):
+        for path in own_files(out, names):
+            usual = aside_in(out) / path.relative_to(out)
+            others = (usual.with_stem(f"{usual.stem} ({number})") for number in count(2))
+            usual.parent.mkdir(parents=True, exist_ok=True)
+            path.rename(next(each for each in chain([usual], others) if not each.exists()))
+
+
+def own_files(out: Path, names: Iterable[str]) -> list[Path]:
+    """Those that are still Foveate's and in the folder, whatever a record may say."""
+    paths = (out / name for name in names)
+    return [path for path in paths if out.resolve() in path.resolve().parents and is_ours(path)]
