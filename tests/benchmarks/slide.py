@@ -39,9 +39,12 @@ def run():
             "--report",
             "--also",
             "overlays",
+            "geojson",
         )
         show(
-            "the batch, with objects and an overlay", f"{seconds:.0f} s, {memory:.2f} GB", "1.5 GB"
+            "the batch, with objects, overlay and GeoJSON",
+            f"{seconds:.0f} s, {memory:.2f} GB",
+            "1.5 GB",
         )
 
 

@@ -1,40 +1,55 @@
 """Tracing objects along the edges of their pixels, so that filling an outline gives it back."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
 import numpy as np
 
 from foveate_core.compiled import kernel
 from foveate_core.measure.objects import Objects
+from foveate_core.project.runs import Runs
 
 Polygon = list[np.ndarray]  # a ring and its holes, each (n, 2) x and y
 
+BAND = 256  # lines whose corners are sorted at once
+LOWER = np.array(
+    [1, 0, 0, 1], np.int32
+)  # of a run's corners: its left edge leads up, its right down
 
-def trace(objects: Objects) -> list[list[Polygon]]:
+
+def trace(objects: Objects) -> Iterator[list[Polygon]]:
     """For each object, its parts that touch only at corners. No ring touches itself."""
-    runs, traced = objects.runs, [list[Polygon]() for _ in range(objects.count)]
-    parts, size = Objects.of(runs, joins_corners=False), len(runs.rows)
-    # A run has four corners: its left edge leads up, and its right edge down.
+    runs, size = objects.runs, len(objects.owners)
+    parts = Objects.of(runs, joins_corners=False).owners
     x = np.concatenate([runs.starts, runs.starts, runs.ends, runs.ends])
-    y = np.concatenate([runs.rows + 1, runs.rows, runs.rows, runs.rows + 1])
-    following = _following(x, y, parts.owners)
-    order, starts = _cycles(following, x)
-    polygons: dict[int, Polygon] = {}
-    for ring in np.split(order, starts[1:]) if size else ():
-        if (
-            own := int(parts.owners[ring[0] % size])
-        ) not in polygons:  # the outer ring is found first
-            traced[objects.owners[ring[0] % size]].append(polygons.setdefault(own, []))
-        polygons[own].append(np.column_stack([x[ring], y[ring]]))
-    return traced
+    order, starts = _cycles(_following(runs, x, parts), x)
+    ends, first = np.append(starts[1:], len(order)), order[starts] % size
+
+    def ring(index: int) -> np.ndarray:
+        corners = order[starts[index] : ends[index]]
+        corner, run = np.divmod(corners, size)
+        return np.column_stack([x[corners], runs.rows[run] + LOWER[corner]])
+
+    owners, parts = objects.owners[first], parts[first]
+    for _, own in groupby(
+        np.lexsort((parts, owners)), owners.__getitem__
+    ):  # outer rings stay first
+        yield [list(map(ring, rings)) for _, rings in groupby(own, parts.__getitem__)]
 
 
-def _following(x: np.ndarray, y: np.ndarray, parts: np.ndarray) -> np.ndarray:
+def _following(runs: Runs, x: np.ndarray, parts: np.ndarray) -> np.ndarray:
     """Each corner's successor. Along a line between rows, a part's corners pair up in turn; the
     sort is stable, so left edges go first in a tie."""
-    one, other = np.lexsort((x, y, np.tile(parts, 4))).astype(np.int32).reshape(-1, 2).T
-    following = np.empty(len(x), np.int32)
-    following[one], following[other] = other, one
+    following, size = np.empty(len(x), np.int32), len(parts)
+    for top in range(0, runs.rows.max(initial=0) + 2, BAND):
+        spans = np.searchsorted(runs.rows, np.array([top, top + BAND], np.int32) - LOWER[:, None])
+        corners = np.concatenate([np.arange(*span) + k * size for k, span in enumerate(spans)])
+        corner, run = np.divmod(corners, size)
+        order = np.lexsort((x[corners], runs.rows[run] + LOWER[corner], parts[run]))
+        one, other = corners[order].reshape(-1, 2).T
+        following[one], following[other] = other, one
     for edge in (0, 2):
-        following.reshape(4, -1)[edge] = np.arange(len(parts)) + (edge + 1) * len(parts)
+        following.reshape(4, -1)[edge] = np.arange(size) + (edge + 1) * size
     return following
 
 

@@ -6,7 +6,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
 from foveate_core.measure.objects import Objects
-from foveate_core.measure.outlines import trace
+from foveate_core.measure.outlines import BAND, trace
 from foveate_core.project.box import Box
 from foveate_core.project.packed import PackedPixels, Packer
 from foveate_core.project.runs import Runs, painted, runs_by_value
@@ -31,11 +31,11 @@ def test_objects_are_those_of_scipy_in_its_order(seed, joins_corners):
         assert (objects.runs_of(k).marks(Box.of(marks.shape)) == (numbers == k + 1)).all()
 
 
-@given(seeds)
-def test_outlines_are_valid_polygons_that_fill_back_to_their_objects(seed):
-    marks = speckled(seed)
+@given(seeds, st.sampled_from([0, BAND - 7]))
+def test_outlines_are_valid_polygons_that_fill_back_to_their_objects(seed, top):
+    marks = np.pad(speckled(seed), ((top, 0), (0, 0)))
     objects = Objects.of(Runs.of(marks))
-    for k, polygons in enumerate(trace(objects)):
+    for k, polygons in zip(range(objects.count), trace(objects), strict=True):
         geometry = shapely.MultiPolygon([(each[0], each[1:]) for each in polygons])
         assert geometry.is_valid
         assert geometry.area == objects.pixels[k]

@@ -1,10 +1,10 @@
 """Objects' outlines, as ROIs for Fiji and GeoJSON for QuPath."""
 
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -32,7 +32,7 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
         archive.comment = OTHER.encode()
         for count, (plane, kind, number, polygons) in enumerate(outlines, 1):
             rings = [ring for polygon in polygons for ring in polygon]
-            points = np.concatenate(rings)
+            points = np.concatenate([polygon[0] for polygon in polygons])  # holes lie within
             left, top = points.min(0).tolist()
             right, bottom = points.max(0).tolist()
             roi = ImagejRoi(name=f"{kind.name}-{number}", props=f"class: {kind.name}\n")
@@ -60,11 +60,10 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
     with writing(path) as draft, draft.open("wb") as stream:
         stream.write(f'{GEOJSON_START}, "features": ['.encode())
         for index, (plane, kind, number, polygons) in enumerate(chain(first, rest)):
-            closed = [[[*ring.tolist(), ring[0].tolist()] for ring in each] for each in polygons]
-            is_one, (t, z) = len(closed) == 1, divmod(plane, image.slices)
+            is_one, (t, z) = len(polygons) == 1, divmod(plane, image.slices)
             geometry = {
                 "type": "Polygon" if is_one else "MultiPolygon",
-                "coordinates": closed[0] if is_one else closed,
+                "coordinates": None,
                 "plane": {"c": -1, "z": z, "t": t},
             }
             colour = list(bytes.fromhex(kind.colour[1:]))
@@ -74,11 +73,25 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
                 "measurements": {"object": number},
             }
             feature = {"type": "Feature", "geometry": geometry, "properties": properties}
-            stream.write(b"," * bool(index) + b"\n" + msgspec.json.encode(feature))
+            before, after = msgspec.json.encode(feature).split(b"null", 1)
+            stream.write(b"," * bool(index) + b"\n" + before)
+            stream.writelines(_coordinates(polygons[0] if is_one else polygons))
+            stream.write(after)
         stream.write(b"\n]}\n")
 
 
+def _coordinates(nested: Sequence[Any] | np.ndarray) -> Iterator[bytes]:
+    """Ring by ring, as the background of a slide is one object with millions of points."""
+    if isinstance(nested, np.ndarray):
+        yield msgspec.json.encode([*nested.tolist(), nested[0].tolist()])
+        return
+    for index, each in enumerate(nested):
+        yield b"," if index else b"["
+        yield from _coordinates(each)
+    yield b"]"
+
+
 def _path(rings: Sequence[np.ndarray]) -> np.ndarray:
-    """Java's steps: 0 moves, 1 draws and 4 closes."""
-    steps = [np.column_stack([np.arange(len(ring)) > 0, ring]) for ring in rings]
-    return np.concatenate([np.append(each, 4) for each in steps]).astype(np.float32)
+    """Java's steps: 0 moves, 1 draws and 4 closes. In the file's byte order, to save a copy."""
+    steps = (np.column_stack([np.arange(len(ring)) > 0, ring]) for ring in rings)
+    return np.frombuffer(b"".join(np.append(each, 4).astype(">f4").data for each in steps), ">f4")
