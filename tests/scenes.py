@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from scipy import ndimage
 
 from foveate_core.jobs.import_labels import with_classes
@@ -122,3 +123,24 @@ def packed(values):
 
 def unpacked(stack):
     return np.stack([stack.read(plane) for plane in range(stack.shape[0])])
+
+
+def write_ome_set(folder, frames, suffix=".ome.tif", has_companion=False):
+    """A time-lapse with a file for each frame. Returns their paths."""
+    paths = [folder / f"t{k}{suffix}" for k in range(len(frames))]
+    data = "".join(
+        f'<TiffData FirstT="{k}" IFD="0" PlaneCount="1">'
+        f'<UUID FileName="{path.name}">urn:uuid:{k}</UUID></TiffData>'
+        for k, path in enumerate(paths)
+    )
+    image = (
+        '<Image ID="Image:0"><Pixels SizeT="{}" SizeY="{}" SizeX="{}" SizeC="1" SizeZ="1" '
+        'Type="{}" DimensionOrder="XYCZT">{}</Pixels></Image>'
+    ).format(*frames.shape, frames.dtype, data)
+    whole = '<?xml version="1.0"?><OME UUID="urn:uuid:{}">{}</OME>'.format
+    if has_companion:
+        (folder / "t.companion.ome").write_text(whole("all", image))
+        image = '<BinaryOnly MetadataFile="t.companion.ome" UUID="urn:uuid:all"/>'
+    for k, path in enumerate(paths):
+        tifffile.imwrite(path, frames[k], description=whole(k, image), metadata=None)
+    return paths

@@ -299,7 +299,7 @@ def _outcome_in_words(overview: Overview) -> str:
     }
     done = theme.counted(len(ends) - counts["failed"], "file")
     more = "".join(f", {count:,} {words}" for words, count in counts.items() if count)
-    kept = f" What it replaced, of other images, is in “{ASIDE}”." if overview.kept else ""
+    kept = f" The tables that were there are kept in “{ASIDE}”." if overview.kept else ""
     return f"Done with “{overview.batch.model.card.name}”: {done} segmented{more}.{kept}"
 
 

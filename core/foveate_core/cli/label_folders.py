@@ -9,7 +9,7 @@ from foveate_core.files.channel_sets import FileGroup, grouped
 from foveate_core.files.finding import expand
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.files.labels.meanings import MaskSet
-from foveate_core.files.labels.pairing import has_affix, pair_labels
+from foveate_core.files.labels.pairing import named_like_masks, pair_labels
 from foveate_core.files.labels.reading import LABEL_FILES, OUTLINES
 from foveate_core.files.names import bare
 from foveate_core.jobs.import_labels import LabelImport, Targets
@@ -82,10 +82,9 @@ def _files(images: Path, labels: Path) -> tuple[dict[Path, Path], dict[Path, Pat
     if labels.resolve() in images.resolve().parents:
         label_files = outside(label_files, images)
     if images.resolve() == labels.resolve():
+        masks = named_like_masks(label_files)
         label_files = {
-            p: name
-            for p, name in label_files.items()
-            if has_affix(p) or p.suffix.lower() in OUTLINES
+            p: name for p, name in label_files.items() if p in masks or p.suffix.lower() in OUTLINES
         }
         image_files = {p: name for p, name in image_files.items() if p not in label_files}
     return image_files, label_files

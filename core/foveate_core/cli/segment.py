@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
     if flagged := sum(end.state is State.CHECK for end in ends):
         print(f'Marked "check" in summary.csv: {flagged}.')
     if overview.kept:
-        print(f'The earlier results were of other images, and are kept in "{overview.kept}".')
+        print(f'The earlier tables had edits or other images, and are kept in "{overview.kept}".')
     return 1 if overview.failures else 0
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.features.gaps import find_gaps
 from foveate_core.project.box import Box
 from foveate_core.project.images import Image
 
@@ -25,7 +26,10 @@ class Levels(NamedTuple):
         strips = Box.of(image.shape).tiles(64 * step, image.shape[1])
         pairs = []
         for strip in strips:
-            rows = image.pixels.read(plane, strip)[:, ::step]
+            values = image.pixels.read(plane, strip)
+            rows = values[:, ::step]
+            if (gaps := find_gaps(image, plane, strip, values)) is not None:
+                rows = np.where(gaps[::step], np.float32("nan"), rows)
             pairs.append(np.stack([rows[..., ::step], np.roll(rows, 1, 2)[..., ::step]]))
         groups = 1 if image.metadata.is_rgb else image.channels  # one gain for RGB keeps the hues
         here, beside = np.concatenate(pairs, 2).reshape(2, groups, -1).astype(np.float64)

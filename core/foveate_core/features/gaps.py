@@ -1,16 +1,24 @@
-"""Pixels with no value: NaN or infinite in any channel."""
+"""Pixels with no value: NaN or infinite in any channel, or between the tiles of a mosaic."""
 
 import numpy as np
 
 from foveate_core.project.box import Box
-from foveate_core.project.pixels import Pixels
+from foveate_core.project.images import Image
 
 
-def find_gaps(pixels: Pixels, plane: int, box: Box) -> np.ndarray | None:
-    """(rows, columns) marks, or None if there are no gaps."""
-    if pixels.dtype.kind != "f":
+def find_gaps(
+    image: Image, plane: int, box: Box, values: np.ndarray | None = None
+) -> np.ndarray | None:
+    """(rows, columns) marks, or None if there are no gaps. Pass the box's `values` if at hand."""
+    imaged, is_float = image.metadata.imaged, image.pixels.dtype.kind == "f"
+    if not imaged and not is_float:
         return None
-    gaps = ~np.isfinite(pixels.read(plane, box)).all(0)
+    gaps = np.full(box.shape, bool(imaged))
+    for tile in (tile for each in imaged if plane in each.planes for tile in each.tiles):
+        if (shared := tile.clipped(box)).area:
+            gaps[shared.within(box).slices] = False
+    if is_float:
+        gaps |= ~np.isfinite(image.pixels.read(plane, box) if values is None else values).all(0)
     return gaps if gaps.any() else None
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foveate_core.features.exposure import Exposure, Levels
-from foveate_core.features.gaps import fill_gaps
+from foveate_core.features.gaps import fill_gaps, find_gaps
 from foveate_core.features.resampling import resample
 from foveate_core.features.scaling import Scaling
 from foveate_core.project.box import Box, Shape
@@ -103,10 +103,12 @@ class View:
 
     def _filled(self, box: Box, reach: int) -> np.ndarray:
         pixels = self.image.pixels.read(self.plane, box)
-        if pixels.dtype.kind != "f" or np.isfinite(pixels).all():
+        if find_gaps(self.image, self.plane, box, pixels) is None:
             return pixels
         # A gap matters within `reach` of a real pixel, and is filled from up to twice as far
         # along a diagonal. Reading all of that makes the filling the same for every tile.
         wider = box.grown(3 * reach).clipped(Box.of(self.image.shape))
         pixels = self.image.pixels.read(self.plane, wider)
-        return fill_gaps(pixels, ~np.isfinite(pixels).all(0))[:, *box.within(wider).slices]
+        gaps = find_gaps(self.image, self.plane, wider, pixels)
+        assert gaps is not None
+        return fill_gaps(pixels, gaps)[:, *box.within(wider).slices]

@@ -20,7 +20,8 @@ _MARKS = [
         r"[-_ ](ch(?:annel)?[-_]?\d{1,2})(?!\d)",  # Leica, Operetta
         r"^(c\d{1,2})-",  # ImageJ's Split Channels
         r"(?<=f\d\d)(d\d)$",  # ArrayScan, EVOS
-        rf"[-_ ]({_DYES})(?=[-_ ]|$)",
+        r" wv ([^)]+?)(?= z \d| time \d|\))",  # IN Cell
+        rf"[-_ ]({_DYES})(?=[-_ ]|$)(?!.*[-_ ](?:{_DYES})(?:[-_ ]|$))",  # the last dye
         r"(?:[-_ ]|(?<=\d))(c\d{1,3})(?=_org$|$)",  # ZEN, NIS-Elements
     )
 ]

@@ -1,20 +1,28 @@
 """Finding the files that the user means."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.names import natural
-from foveate_core.files.readers.tiff import is_continuation
+from foveate_core.files.readers.ome_sets import sets_with
 
 SUFFIXES = (
     *(".tif", ".tiff", ".btf", ".tf8", ".lsm", ".svs", ".stk", ".qptiff"),
-    *(".czi", ".nd2", ".lif", ".h5", ".hdf5", ".png", ".jpg", ".jpeg", ".bmp", ".gif"),
+    *(".czi", ".nd2", ".lif", ".h5", ".hdf5", ".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif"),
 )
 # Found in folders too, so that each gets a message and none is passed over in silence.
-UNSUPPORTED = (".oib", ".oir", ".vsi", ".ims", ".zvi", ".mrxs", ".dv", ".jp2", ".webp", ".heic")
+UNSUPPORTED = (
+    *(".oib", ".oif", ".oir", ".vsi", ".ims", ".zvi", ".mrxs", ".ndpi", ".scn", ".dv"),
+    *(".dm3", ".dm4", ".mrc", ".ics", ".nrrd", ".jp2", ".webp", ".heic"),
+)
 IMAGES = SUFFIXES + UNSUPPORTED
+_HIDDEN = re.compile(
+    r"^\.|^__MACOSX$|^\$RECYCLE\.BIN$|_w\d[^_]*_thumb|_thumb[0-9a-f]{8}-",  # MetaMorph's previews
+    re.IGNORECASE,
+)
 
 
 def files_in(
@@ -33,12 +41,11 @@ def files_in(
             folders.clear()
             continue
         seen.add(real)
-        shown = (name for name in folders if not name.startswith((".", "__MACOSX", "$")))
+        shown = (name for name in folders if not _HIDDEN.search(name))
         folders[:] = sorted(shown, key=lambda name: (Path(parent, name).is_symlink(), name))
-        visible = (Path(parent, name) for name in names if not name.startswith("."))
+        visible = (Path(parent, name) for name in names if not _HIDDEN.search(name))
         found += [path for path in visible if path.suffix.lower() in suffixes]
-    own = (path for path in found if ".ome." not in path.name.lower() or not is_continuation(path))
-    return sorted(own, key=lambda path: (natural(path), path))
+    return sorted(found, key=lambda path: (natural(path), path))
 
 
 def expand(
@@ -53,4 +60,11 @@ def expand(
         for path in files_in(given, suffixes, check) if given.is_dir() else [given]:
             whole = Path(os.path.normpath(path.absolute()))
             found.setdefault(whole, (path, path.relative_to(root)))
-    return dict(found.values())
+
+    def is_continuation(path: Path) -> bool:
+        """Whether it only holds later planes of images that begin in other of these files."""
+        check()
+        sets = sets_with(path)
+        return bool(sets) and all(first != path and first in found for first, *_ in sets)
+
+    return dict(own for whole, own in found.items() if not is_continuation(whole))

@@ -1,6 +1,7 @@
 """Making an image fit what a model is trained on, or saying why it cannot."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from foveate_core.errors import FoveateError
@@ -13,6 +14,8 @@ from foveate_core.work import Work
 
 MAX_ZOOM = 10  # between pixel sizes; any further apart, and one of them is most likely wrong
 _NUMBERED = re.compile(r"(channel|ch|c|w|d)?[\W_]*([\d\W]+|[a-e]|s\d+)(-t\d+)?", re.IGNORECASE)
+
+_WAVELENGTH = re.compile(r"(?<!\d)[3-9]\d\d(?!\d)")
 
 
 def fitted(image: Image, kind: ImageKind, settings: Settings, other: str) -> Image:
@@ -51,7 +54,14 @@ def _channels(image: Image, kind: ImageKind, used: list[int], other: str) -> lis
     lacking = [name for name in wanted if name.casefold() not in own]
     if wanted and not lacking:
         return [own.index(name.casefold()) for name in wanted]
-    if _are_telling(own) and _are_telling(lacking):
+    if wanted and (short := _short(own)) and set(short) == set(known := _short(kind.channel_names)):
+        return [short.index(known[k]) for k in used]
+    places = {name: k for k, name in enumerate(own)}
+    has_moved = any(
+        places.get(name.casefold(), k) != k and _are_telling([name])
+        for k, name in zip(used, wanted, strict=False)
+    )
+    if has_moved or (_are_telling(own) and _are_telling(lacking)):
         names = image.metadata.channel_names
         listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
         raise FoveateError(
@@ -72,4 +82,11 @@ def _channels(image: Image, kind: ImageKind, used: list[int], other: str) -> lis
 
 def _are_telling(names: list[str]) -> bool:
     """Names such as Ch1 say no more than a channel's place."""
-    return not all(_NUMBERED.fullmatch(name) for name in names)
+    return any(_WAVELENGTH.search(name) or not _NUMBERED.fullmatch(name) for name in names)
+
+
+def _short(names: Sequence[str]) -> list[str]:
+    """Without the words that all share, such as the well in A01_DAPI and A01_GFP."""
+    words = [re.findall(r"[^\W_]+", name.casefold()) for name in names]
+    short = [" ".join(w for w in own if not all(w in each for each in words)) for own in words]
+    return short if all(short) and len(set(short)) == len(short) else []

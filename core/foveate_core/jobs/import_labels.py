@@ -13,7 +13,7 @@ from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.pairing import pair_labels
 from foveate_core.files.labels.reading import read_labels
-from foveate_core.files.names import bare, file_safe
+from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.load import taken_in
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class
 from foveate_core.project.packed import PackedPixels
@@ -83,9 +83,8 @@ class LabelImport:
                 values = {number: earlier[number] for number in values}
             project = with_classes(project, list(values.values()))
             return {number: project.class_of(value) for number, value in values.items()}
-        spelled = {
-            file_safe(each.name): each for each in project.classes
-        }  # as a file's name has it
+        as_files = distinct([file_safe(each.name) for each in project.classes])
+        spelled = dict(zip(as_files, project.classes, strict=True))
         wanted = {n: spelled.get(each.name, each) for n, each in sorted(masks.legend.items())}
         if len(wanted) > 1:
             wanted = {n: each for n, each in wanted.items() if each.name != UNCLASSIFIED}

@@ -90,9 +90,9 @@ def tidied(
 ) -> PackedPixels:
     """With one plane cleaned up, and without what the user leaves out."""
     left_out = list(runs_by_value(excluded, plane).values()) if excluded else []
-    if any(each.fills_holes for each in cleanup.classes):  # NaN is no hole
+    if any(each.fills_holes for each in cleanup.classes):  # a gap is no hole
         for box in Box.of(image.shape).tiles(CHUNK, 16 * CHUNK):
-            if (gaps := find_gaps(image.pixels, plane, box)) is not None:
+            if (gaps := find_gaps(image, plane, box)) is not None:
                 left_out.append(Runs.of(gaps, box.top, box.left))
     rules = cleanup.at(image.metadata.pixel_size).classes
     return cleaned(values, plane, rules, Runs.joined(left_out), work)

@@ -29,7 +29,7 @@ BLOCK = 4 * CHUNK  # the side in which probabilities return to the image's own p
 
 
 class Block(NamedTuple):
-    """What the model makes of a box, in the image's own pixels. All is 0 where those are NaN."""
+    """What the model makes of a box, in the image's own pixels. All is 0 in their gaps."""
 
     plane: int
     box: Box
@@ -77,7 +77,7 @@ class Segmenter:
         for box in [tile] if view.shape == shape else tile.tiles(BLOCK, BLOCK):
             work.check()
             own = resample(lambda at: found[:, *at.within(working).slices], view.shape, shape, box)
-            if (gaps := find_gaps(view.image.pixels, view.plane, box)) is not None:
+            if (gaps := find_gaps(view.image, view.plane, box)) is not None:
                 own[:, gaps] = 0
             values, confidence = np.empty((2, 1, *box.shape), np.uint8)
             _choose(np.ascontiguousarray(own), self._values, values[0], confidence[0])

@@ -33,7 +33,7 @@ class Patch:
 
     def _own_labels(self, box: Box) -> np.ndarray:
         labels = self.source.labels.read(self.plane, box)[0]
-        gaps = find_gaps(self.source.image.pixels, self.plane, box)
+        gaps = find_gaps(self.source.image, self.plane, box)
         return labels if gaps is None else labels * ~gaps
 
     @cached_property

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.features.exposure import Exposure, Levels
+from foveate_core.features.gaps import find_gaps
 from foveate_core.features.resampling import stretched
 from foveate_core.features.scaling import Scaling
 from foveate_core.features.view import Intake, View, colour_space, sees_rgb
@@ -165,12 +166,14 @@ def _fit_intake(
         groups = [np.flatnonzero(labels == value) for value in np.flatnonzero(patch.counts)]
         chosen = [group[spread_over(len(group), 500)] for group in groups]
         chosen.append(np.random.default_rng(0).integers(len(labels), size=4000))
-        pixels = image.pixels.read(patch.plane, box).reshape(image.channels, -1)
-        pixels = pixels[:, np.concatenate(chosen)].astype(np.float64)
+        values, places = image.pixels.read(patch.plane, box), np.concatenate(chosen)
+        if (gaps := find_gaps(image, patch.plane, box, values)) is not None:
+            places = places[~gaps.ravel()[places]]
+        pixels = values.reshape(image.channels, -1)[:, places].astype(np.float64)
         if exposure:
             background, span = exposure.correction(levels[index])
             pixels = (pixels - background[:, None]) / span[:, None]
-        return pixels[:, np.isfinite(pixels).all(0)]
+        return pixels
 
     space = colour_space(settings, kind)
     pixels = np.hstack(list(work.map(sample, range(len(surveyed)))))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from foveate_core.project.box import Shape
+from foveate_core.project.box import Box, Shape
 from foveate_core.project.pixels import Pixels
 
 
@@ -15,6 +15,14 @@ class PixelSize:
 
 
 @dataclass(frozen=True)
+class Coverage:
+    """The tiles that the microscope took in some planes."""
+
+    planes: tuple[int, ...]
+    tiles: tuple[Box, ...]
+
+
+@dataclass(frozen=True)
 class Metadata:
     frames: int = 1  # an image's planes run through its z slices, frame after frame
     is_rgb: bool = False
@@ -23,6 +31,7 @@ class Metadata:
     channel_names: tuple[str, ...] = ()  # one for each channel, or none
     time_step: float | None = None  # seconds
     is_guessed: bool = False  # the file does not say what its axes are
+    imaged: tuple[Coverage, ...] = ()  # if given, all other pixels have no value
 
 
 @dataclass(frozen=True, eq=False)

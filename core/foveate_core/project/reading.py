@@ -46,7 +46,8 @@ class Correction:
         return places.transpose([list(sizes).index(axis) for axis in "TZC"]).reshape(-1, sizes["C"])
 
     def applied(self, stored: Image) -> Image:
-        sizes = self.sizes(stored)
+        sizes, layout = self.sizes(stored), self.layout(stored)
+        keeps_planes = np.array_equal(layout[:, 0], np.arange(stored.planes) * stored.channels)
         metadata = replace(
             stored.metadata,
             frames=sizes["T"],
@@ -56,8 +57,9 @@ class Correction:
             time_step=stored.metadata.time_step if sizes["T"] == stored.metadata.frames else None,
             channel_names=self.channel_names if len(self.channel_names) == sizes["C"] else (),
             is_guessed=False,
+            imaged=stored.metadata.imaged if keeps_planes else (),
         )
-        return Image(stored.name, Rearranged(stored.pixels, self.layout(stored)), metadata)
+        return Image(stored.name, Rearranged(stored.pixels, layout), metadata)
 
 
 @dataclass(frozen=True)

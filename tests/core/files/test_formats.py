@@ -15,15 +15,16 @@ from pylibCZIrw import czi
 
 from foveate_core.cache import ArrayCache
 from foveate_core.errors import FoveateError
+from foveate_core.features.gaps import find_gaps
 from foveate_core.files.channel_sets import common_marks, grouped
-from foveate_core.files.finding import files_in
+from foveate_core.files.finding import expand
 from foveate_core.files.images import open_image, open_images
 from foveate_core.files.names import bare
 from foveate_core.files.readers import tiff_pieces
 from foveate_core.project.box import Box
 from foveate_core.viewing.pyramid import Pyramid
 from foveate_core.work import Work
-from scenes import SHARED, needs_shared, unpacked
+from scenes import SHARED, needs_shared, unpacked, write_ome_set
 
 STACK = np.random.default_rng(0).integers(0, 60000, (2, 3, 2, 70, 90), "u2")  # TZCYX
 PLANES = STACK.reshape(6, 2, 70, 90)
@@ -76,24 +77,53 @@ def test_ome_series_are_scenes_with_their_own_names_and_sizes(tmp_path):
     assert np.array_equal(unpacked(scenes[1].pixels), STACK[0])
 
 
-def test_an_ome_image_in_several_files_is_found_once_and_whole(tmp_path):
-    data = "".join(
-        f'<TiffData FirstC="{k}" IFD="0" PlaneCount="1"><UUID FileName="{k}.ome.tif">urn:uuid:{k}'
-        "</UUID></TiffData>"
-        for k in range(2)
-    )
-    for k in range(2):
-        xml = (
-            f'<?xml version="1.0"?><OME UUID="urn:uuid:{k}"><Image ID="Image:0"><Pixels SizeX="90" '
-            'SizeY="70" SizeC="2" SizeZ="1" SizeT="1" Type="uint16" DimensionOrder="XYCZT">'
-            f"{data}</Pixels></Image></OME>"
-        )
-        tifffile.imwrite(tmp_path / f"{k}.ome.tif", PLANES[0, k], description=xml, metadata=None)
-    assert files_in(tmp_path) == [tmp_path / "0.ome.tif"]
-    assert np.array_equal(open_image(tmp_path / "1.ome.tif").pixels.read(0), PLANES[0])
-    (tmp_path / "1.ome.tif").unlink()
+@pytest.mark.parametrize(("suffix", "has_companion"), [(".ome.tif", 0), (".tif", 0), (".tif", 1)])
+def test_an_ome_image_in_several_files_is_found_once_and_whole(tmp_path, suffix, has_companion):
+    first, second = write_ome_set(tmp_path, PLANES[:2, 0], suffix, has_companion)
+    assert list(expand([tmp_path])) == list(expand([second, first])) == [first]
+    assert list(expand([second])) == [second]
+    image = open_image(second)
+    assert np.array_equal(unpacked(image.pixels), PLANES[:2, :1]) and image.metadata.frames == 2
+    second.unlink()
     with pytest.raises(FoveateError, match="planes are missing"):
-        open_image(tmp_path / "0.ome.tif")
+        open_image(first)
+
+
+def test_only_a_slides_own_label_is_passed_over(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.ome.tif") as file:
+        for name in ("Control", "Labelled cells", "Macrophages", "macro image"):
+            file.write(RGB[0], metadata={"Name": name})
+    names = [each.name.split(" ", 2)[2] for each in open_images([tmp_path / "a.ome.tif"])]
+    assert names == ["Control", "Labelled cells", "Macrophages"]
+
+
+def test_an_array_that_a_script_saved_with_its_channels_last(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.moveaxis(PLANES[0], 0, 2))
+    assert np.array_equal(unpacked(open_image(tmp_path / "a.tif").pixels), PLANES[:1])
+
+
+@pytest.mark.parametrize(
+    ("options", "about", "step"),
+    [
+        ({"imagej": True}, {"finterval": 2, "tunit": "Hours"}, 7200),
+        ({"imagej": True}, {"finterval": 2, "tunit": "ms"}, 0.002),
+        ({"ome": True}, {"Plane": {"DeltaT": [0, 30, 61]}}, 30.5),
+        ({"ome": True}, {"Plane": {"DeltaT": [0, 30, 600]}}, None),
+    ],
+)
+def test_the_time_between_frames(tmp_path, options, about, step):
+    tifffile.imwrite(tmp_path / "a.tif", RGB, **options, metadata={"axes": "TYX", **about})
+    assert open_image(tmp_path / "a.tif").metadata.time_step == step
+
+
+@pytest.mark.parametrize("is_padded", [False, True])
+@pytest.mark.parametrize(("name", "lost"), [("a.ome.tif", 100), ("a.jpg", 1000)])
+def test_a_file_that_lacks_only_its_end_is_refused(tmp_path, name, lost, is_padded):
+    path = tmp_path / name
+    Pillow.fromarray(RGB[0]).save(path) if name == "a.jpg" else tifffile.imwrite(path, STACK)
+    path.write_bytes(path.read_bytes()[:-lost] + bytes(lost * is_padded))
+    with pytest.raises(FoveateError, match="Copy or export it again"):
+        unpacked(open_image(path).pixels)
 
 
 def test_a_stack_written_page_by_page_is_one_image_with_guessed_axes(tmp_path):
@@ -228,6 +258,7 @@ def test_real_scenes_and_the_same_files_cut_short(tmp_path, name, count):
         ("r01c02f01-ch1sk1.tiff r01c02f01-ch2sk1.tiff", "r01c02f01sk1.tiff", "ch1 ch2"),
         ("m3_DAPI.png m3_GFP.png", "m3.png", "dapi gfp"),
         ("plate_C01.tif plate_C02.tif plate_D01.tif plate_D02.tif", "", ""),
+        ("WT_GFP_1_DAPI.tif WT_GFP_1_GFP.tif", "WT_GFP_1.tif", "dapi gfp"),
         ("cell1.tif cell2.tif", "", ""),
     ],
 )
@@ -261,3 +292,25 @@ def test_a_czi_that_counts_from_1(tmp_path):
         for t in (1, 2):
             file.write(PLANES[t, 0, ..., None].copy(), plane={"T": t, "C": 0, "Z": 0})
     assert np.array_equal(unpacked(open_image(tmp_path / "a.czi").pixels), PLANES[1:3, :1])
+
+
+def test_what_a_czi_never_imaged_is_a_gap(tmp_path):
+    with czi.create_czi(str(tmp_path / "a.czi")) as file:
+        for z, y, x in [(0, 0, 0), (0, 20, 40), (1, 0, 0), (2, 20, 40)]:
+            file.write(RGB[0, :30, :50, None].copy(), (x - 7, y), {"Z": z}, scene=0)
+        file.write(RGB[0, ..., None].copy(), (500, 0), {"Z": 0}, scene=1)
+    mosaic, plain = open_images([tmp_path / "a.czi"])
+    assert (mosaic.planes, plain.planes, plain.metadata.imaged) == (3, 1, ())
+    want = np.ones((3, 50, 90), bool)
+    want[:2, :30, :50] = want[::2, 20:, 40:] = False
+    box = Box(5, 9, 50, 80)
+    assert np.array_equal([find_gaps(mosaic, z, box) for z in range(3)], want[:, *box.slices])
+
+
+def test_previews_are_skipped_and_in_cell_files_are_joined(tmp_path):
+    names = [f"$1/A - 1(fld 1 wv {dye} - {dye}).tif" for dye in ("DAPI", "FITC")]
+    (tmp_path / "$1").mkdir()
+    for name in [*names, "P_A01_w1_thumb.tif", "P_A01_thumb0a1b2c3d-1111.tif", "left_thumb.tif"]:
+        (tmp_path / name).touch()
+    groups = grouped(found := expand([tmp_path]), common_marks(found))
+    assert [each.name.as_posix() for each in groups] == ["$1/A - 1(fld 1).tif", "left_thumb.tif"]

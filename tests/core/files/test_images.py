@@ -95,6 +95,7 @@ def test_axes_come_from_metadata_and_three_is_not_rgb(tmp_path, axes, expected):
         ({"imagej": True, "resolution": (72, 72), "metadata": {"unit": "inch"}}, None),
         ({"imagej": True, "resolution": (1, 1), "metadata": {"unit": "pixel"}}, None),
         ({"ome": True, "metadata": {"PhysicalSizeX": 0.3, "PhysicalSizeY": 0.3}}, 0.3),
+        ({"ome": True, "metadata": {"PhysicalSizeX": 352.778, "PhysicalSizeY": 352.778}}, None),
         ({"resolution": (20000, 20000), "resolutionunit": "centimeter"}, 0.5),
         ({"resolution": (300, 300), "resolutionunit": "inch"}, None),
     ],

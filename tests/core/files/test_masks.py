@@ -12,7 +12,7 @@ from foveate_core.files.finding import files_in
 from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
-from foveate_core.files.labels.pairing import pair_by_name
+from foveate_core.files.labels.pairing import named_like_masks, pair_by_name, pair_labels
 from foveate_core.jobs.import_labels import LabelImport
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
@@ -142,6 +142,12 @@ def test_masks_pair_by_name():
         "x/1.tif": "x/1.png",
         "y/1.tif": "y/1_gt.png",
     }
+    assert pairs("x/1.tif x/2.tif y/1.tif", "y/1.png y/2.png") == {"y/1.tif": "y/1.png"}
+    assert pairs("a.tif", "a_outlines.png a_cp_masks.png") == {"a.tif": "a_cp_masks.png"}
+    images, masks = ([*map(PurePath, names.split())] for names in ("a.tif b.tif", "a.png b_r2.png"))
+    assert pair_labels(images, masks) == {0: {"": 0}}
+    image, mask = PurePath("dual_label.tif"), PurePath("dual_label_mask.png")
+    assert named_like_masks([image, mask]) == {mask}
     with pytest.raises(FoveateError, match="Cannot tell"):
         pairs("x/1.tif y/1.tif", "1.png")
 
@@ -180,6 +186,32 @@ def test_a_jpeg_keeps_even_a_small_third_class(tmp_path, paints, quality):
     assert agreement(found, found[[0, 12, 35], [0, 12, 45]][THREE]) > 0.98
 
 
+SPOTS = ndimage.maximum_filter(np.random.default_rng(0).random((160, 160)) < 0.004, 3).astype("u1")
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.tif", "saved again.png"])
+@pytest.mark.parametrize("paint", [(255, 255, 255), (0, 255, 0)])
+def test_small_spots_outlast_jpeg_in_any_file(tmp_path, name, paint):
+    picture = np.array([(0, 0, 0), paint], "u1")[SPOTS]
+    Image.fromarray(picture).save(tmp_path / "a.jpg", quality=75)
+    Image.open(tmp_path / "a.jpg").save(tmp_path / "saved again.png")
+    tifffile.imwrite(tmp_path / "a.tif", picture, compression="jpeg")
+    assert np.count_nonzero(imported(tmp_path / name) != SPOTS + 1) < 0.02 * SPOTS.sum()
+
+
+def test_a_jpeg_keeps_close_greys_apart(tmp_path):
+    Image.fromarray(np.array([0, 29, 76], "u1")[THREE]).save(tmp_path / "a.jpg", quality=95)
+    assert agreement(imported(tmp_path / "a.jpg", Meaning.BACKGROUND), THREE + 1) > 0.99
+
+
+@pytest.mark.parametrize("is_clear", [False, True])
+def test_a_background_that_is_black_or_clear_need_not_be_index_0(tmp_path, is_clear):
+    picture = Image.fromarray(1 - SPOTS)
+    picture.putpalette([255, 0, 0, *[200 * is_clear] * 3])
+    picture.save(tmp_path / "a.png", **{"transparency": 1} if is_clear else {})
+    assert (imported(tmp_path / "a.png") == SPOTS + 1).all()
+
+
 def test_files_with_palettes_of_their_own_go_by_colour(tmp_path):
     for name, values in (("a.gif", THREE), ("b.gif", THREE * (THREE == 2))):
         Image.fromarray(PAINTS[values]).save(tmp_path / name)
@@ -190,9 +222,12 @@ def test_files_with_palettes_of_their_own_go_by_colour(tmp_path):
     assert (first == np.array([1, 3, 2])[THREE]).all() and (second == 1 + (THREE == 2)).all()
 
 
-def test_black_paint_on_a_transparent_layer(tmp_path):
-    Image.fromarray(np.dstack([0 * INSIDE] * 3 + [INSIDE])).save(tmp_path / "a.png")
-    assert (imported(tmp_path / "a.png") == TRUTH).all()
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+@pytest.mark.parametrize(("paint", "opacity"), [(0, 255), (255, 255), (255, 100)])
+def test_paint_on_a_transparent_layer(tmp_path, name, paint, opacity):
+    layers = [np.full_like(TRUTH, paint)] * 3 + [(TRUTH - 1) * np.uint8(opacity)]
+    Image.fromarray(np.dstack(layers)).save(tmp_path / name)
+    assert (imported(tmp_path / name) == TRUTH).all()
 
 
 def test_later_masks_that_lack_a_class_are_numbered_like_the_first(tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,11 +12,13 @@ import numpy as np
 import openpyxl
 import pytest
 import tifffile
+from pylibCZIrw import czi
 from scipy import ndimage
 
 from foveate_core import cli
 from foveate_core.errors import Cancelled
 from foveate_core.files.channel_sets import grouped
+from foveate_core.files.exports.marks import CLASSES
 from foveate_core.files.finding import expand
 from foveate_core.files.project_file import save_project
 from foveate_core.jobs.batch.one_file import Batch
@@ -30,7 +33,7 @@ from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.outputs import Output
 from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
-from scenes import cells, image_of, packed, project_of, strokes
+from scenes import cells, image_of, packed, project_of, strokes, write_ome_set
 
 CALIBRATED = {"imagej": True, "resolution": (2, 2), "metadata": {"unit": "um"}}
 
@@ -102,6 +105,53 @@ def test_results_are_kept_when_other_images_take_their_names(project, folder):
     run(project, other)
     run(project, other.rename(folder.with_name("moved")))  # nor is a moved one
     assert [path for path in kept.parent.iterdir() if results(path)] == [kept]
+
+
+def test_edits_to_results_are_kept_and_a_copied_folder_is_not_taken_for_one(project, folder):
+    out = run(project, folder).batch.out
+    fresh = tables(out)
+    shutil.copytree(out, folder.with_name("copy"), copy_function=shutil.copyfile)
+    assert all(reused(copy := run(project, folder, "copy"))) and copy.kept is None
+    mine = (out / "summary.csv").read_bytes().replace(b"\r\n", b",wild type\r\n")
+    (out / "summary.csv").write_bytes(mine)
+    tifffile.imwrite(out / "labels/m1_A01.tif", np.zeros((9, 9), "u1"), software=CLASSES)
+    again = run(project, folder)
+    assert reused(again) == [False, True, True, True] and tables(out) == fresh
+    assert (again.kept / "summary.csv").read_bytes() == mine
+    assert not tifffile.imread(again.kept / "labels/m1_A01.tif").any()
+
+
+def test_a_change_to_any_file_of_an_ome_set_is_noticed(project, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    frames = np.stack([cells(seed)[0][0] for seed in range(3)])
+    first, _ = write_ome_set(folder, frames[:2])
+    run(project, folder)
+    written = first.stat().st_mtime_ns
+    write_ome_set(folder, frames[::2])
+    os.utime(first, ns=(written, written))
+    assert reused(run(project, folder)) + reused(run(project, folder)) == [False, True]
+
+
+def test_files_named_like_anothers_scene_or_plane_get_results_of_their_own(project, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    frames = np.stack([cells(seed)[0][0] for seed in range(2)])
+    tifffile.imwrite(folder / "s.tif", frames)
+    for name, values in [("p", frames[0]), ("p", frames[0, 9:]), ("p #1", frames[1])]:
+        tifffile.imwrite(folder / f"{name}.tif", values, append=True)
+    tifffile.imwrite(folder / "s_t001_z001.tif", frames[1])
+    out = run(project, folder, outputs=frozenset([Output.PNG])).batch.out
+    assert [len(list((out / name).iterdir())) for name in ("labels", "png")] == [5, 6]
+
+
+def test_the_part_of_a_mosaic_that_was_never_scanned_is_in_no_figure(project, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    pixels, truth = cells(1, (200, 200))
+    with czi.create_czi(str(folder / "a.czi")) as file:
+        for y, x in [(0, 0), (0, 100), (100, 0)]:
+            file.write(pixels[0, y : y + 100, x : x + 100, None].copy(), (x, y))
+    truth[100:, 100:] = 0
+    found = tifffile.imread(run(project, folder).batch.out / "labels/a.tif")
+    assert np.array_equal(found > 0, truth > 0) and (found == truth).mean() > 0.97
 
 
 def test_a_score_is_quoted_only_for_the_clean_up_that_it_was_measured_with(project, folder):

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,11 +15,13 @@ from foveate_core.files.finding import expand
 from foveate_core.files.linked import relinked
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.jobs import load
+from foveate_core.jobs.fit import fitted
 from foveate_core.jobs.load import load_images
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
 from foveate_core.project.box import Box
 from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.project.model import ImageKind
 from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
 from foveate_core.project.reading import Correction
@@ -154,3 +157,25 @@ def test_joined_and_chosen_channels_hold_for_the_batch(tmp_path, capsys):
     facts = json.loads(capsys.readouterr().out.splitlines()[0])
     assert [facts[key] for key in "TZCYX"] == [1, 1, 1, 96, 128]
     assert facts["first_plane_mean"] == [pytest.approx(cells(0)[0].mean())]
+
+
+@pytest.mark.parametrize(
+    ("trained_on", "given", "order"),
+    [
+        ("405 488", "488 405", [1, 0]),
+        ("405 488", "488 561", None),
+        ("405 488", "Ch1 Ch2", [0, 1]),
+        ("Ch1 DAPI", "DAPI GFP", None),
+        ("A01_DAPI A01_GFP", "B07_GFP B07_DAPI", [1, 0]),
+        ("A01_DAPI A01_GFP", "B07_DAPI B07_RFP", None),
+    ],
+)
+def test_channels_match_by_what_tells_them_apart(trained_on, given, order):
+    pixels = np.arange(2, dtype="u1").reshape(2, 1, 1)
+    image = image_of(pixels, channel_names=tuple(given.split()))
+    fit = partial(fitted, image, ImageKind(2, "8-bit", False, None, tuple(trained_on.split())))
+    if order:
+        assert fit(Settings(), "the model").pixels.read(0).ravel().tolist() == order
+    else:
+        with pytest.raises(FoveateError, match="has no channel called"):
+            fit(Settings(), "the model")

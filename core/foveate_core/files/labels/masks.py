@@ -11,18 +11,17 @@ import numpy as np
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import legend_in
 from foveate_core.files.images import open_images
-from foveate_core.files.readers.pictures import palette_in
+from foveate_core.files.labels.edges import COLOUR, REACH, Tally, counted, renumbered
+from foveate_core.files.readers.pictures import clear_indices, palette_in
 from foveate_core.project.box import Box
 from foveate_core.project.classes import Class
 from foveate_core.project.images import Image
 from foveate_core.project.packed import CHUNK, ChunkKey, PackedPixels, Packer
 from foveate_core.work import Work
 
-COLOUR = 2**24  # added to 0xRRGGBB, so that no colour is taken for a grey
 BLOCK = 8 * CHUNK
 FEW_VALUES = 6  # so few are never cell ids
 TRIED = 2000  # values that are looked at to see whether each is one piece
-FLAT = 16  # grey levels that JPEG leaves between the neighbours in a solid area
 UNNAMED = "Outlined"  # the class of outlines that have no name
 MAX_VALUES = 5_000_000
 
@@ -38,7 +37,7 @@ class Mask:
     path: Path
     numbers: PackedPixels  # (planes, 1, rows, columns)
     counts: Counter[int]  # pixels of each number
-    firm: Counter[int]  # of these, the ones that are no part of a soft or damaged edge
+    tally: Tally | None = None  # if it is a picture, whose edges may be soft
     single: float = 1.0  # the share of the numbers that form one connected piece
     is_colour: bool = False
     legend: Mapping[int, Class] = field(default_factory=dict)  # where the file names its classes
@@ -51,39 +50,30 @@ class Mask:
     def read(cls, path: Path, work: Work) -> "Mask":
         image = _only_image(path)
         packer = Packer(PackedPixels((image.planes, 1, *image.shape), np.dtype(np.uint32)))
-        whole, counts, firm = Box.of(image.shape), Counter[int](), Counter[int]()
+        whole, counts, tally = Box.of(image.shape), Counter[int](), Tally.total([])
         pieces: list[bool] = []
         is_colour = False
         for plane in range(image.planes):
             for block in whole.tiles(BLOCK, BLOCK):
                 work.check()
-                wider = block.grown(1).clipped(whole)
+                wider = block.grown(REACH).clipped(whole)
                 inner = block.within(wider).slices
                 values = image.pixels.read(plane, wider)
                 numbers = _numbers(values, path)
                 is_colour |= len(values) == 3 and bool(numbers.max() >= COLOUR)
                 distinct, indices = _distinct(numbers)
-                is_firm = (
-                    _is_flat(values)
-                    if is_jpeg(path)
-                    else _is_firm(rgb(distinct).sum(1, np.int32)[indices])
-                )[inner]
-                for total, own in ((counts, indices[inner]), (firm, indices[inner][is_firm])):
-                    found = np.bincount(own.ravel(), minlength=len(distinct)).tolist()
-                    total.update({v: n for v, n in zip(distinct.tolist(), found, strict=True) if n})
+                counts.update(counted(distinct, indices[inner]))
+                if is_colour or distinct[-1] <= 255:
+                    for total, own in zip(tally, Tally.of(distinct, indices, inner), strict=True):
+                        total.update(own)
                 if len(counts) > MAX_VALUES:
                     raise _no_mask(path, f"has over {MAX_VALUES:,} values")
                 if len(distinct) > FEW_VALUES and len(pieces) < TRIED:
                     pieces += _are_single(indices)
                 packer.add(plane, block, numbers[None, *inner])
-        mask = cls(path, packer.packed, counts, firm, float(np.mean(pieces or [True])), is_colour)
+        mask = cls(path, packer.packed, counts, tally, float(np.mean(pieces or [True])), is_colour)
         if (legend := legend_in(path)) is None:
-            colours = palette_in(path)
-            return (
-                mask
-                if colours is None
-                else replace(mask, palette=_numbers(colours.T[:, None], path)[0].tolist())
-            )
+            return mask._with_palette()
         named = {each.value: each for each in legend}
         return replace(mask, legend=named, zero=Meaning.UNLABELLED, is_ours=True)
 
@@ -94,16 +84,35 @@ class Mask:
         """From bytes that `legend` explains."""
         totals = numbers.counts
         counts = Counter({int(value): int(totals[value]) for value in np.flatnonzero(totals)})
-        return cls(path, numbers, counts, counts, legend=legend, zero=zero)
+        return cls(path, numbers, counts, legend=legend, zero=zero)
 
     def with_numbers(self, new: Mapping[int, int]) -> "Mask":
-        counts, firm = Counter[int](), Counter[int]()
-        for old in self.counts:
-            counts[new[old]] += self.counts[old]
-            firm[new[old]] += self.firm[old]
         return replace(
-            self, numbers=self.labels(new, np.uint32), counts=counts, firm=firm, palette=()
+            self,
+            numbers=self.labels(new, np.uint32),
+            counts=renumbered(self.counts, new),
+            tally=self.tally and self.tally.renumbered(new),
+            palette=(),
         )
+
+    def by_colour(self) -> "Mask":
+        if not self.palette:
+            return self
+        return replace(self.with_numbers(dict(enumerate(self.palette))), is_colour=True)
+
+    def _with_palette(self) -> "Mask":
+        """Indices are the classes, unless a program has put the background at another than 0."""
+        if (colours := palette_in(self.path)) is None:
+            return self
+        palette = _numbers(colours.T[:, None], self.path)[0].tolist()
+        clear = clear_indices(self.path) & self.counts.keys()
+        if clear - {0}:
+            palette = [0 if k in clear else each or 1 for k, each in enumerate(palette)]
+        ((commonest, _),) = self.counts.most_common(1)
+        is_inverted = commonest == palette[0] == 255  # as ImageJ may show a mask
+        has_moved = commonest != 0 and palette[commonest] == 0 and not is_inverted
+        mask = replace(self, palette=palette)
+        return mask.by_colour() if 0 in self.counts and (clear - {0} or has_moved) else mask
 
     def labels(self, classes: Mapping[int, int], kind: type = np.uint8) -> PackedPixels:
         """Given the class value of each number."""
@@ -124,16 +133,6 @@ class Mask:
                     indices = np.searchsorted(known, numbers.read(plane, cell))
                     chunks[key] = blank.deflate(table[indices])
         return blank.changed(chunks)
-
-
-def is_jpeg(path: Path) -> bool:
-    return path.suffix.lower() in (".jpg", ".jpeg")
-
-
-def rgb(numbers: np.ndarray) -> np.ndarray:
-    """(numbers, 3)"""
-    column = numbers.astype(np.int64)[:, None]
-    return np.where(column >= COLOUR, column >> [16, 8, 0] & 255, column)
 
 
 def _no_mask(path: Path, cause: str) -> FoveateError:
@@ -179,20 +178,3 @@ def _are_single(indices: np.ndarray) -> list[bool]:
 
     boxes = enumerate(find_objects(indices)[:TRIED], 1)
     return [label(indices[box] == k, np.ones((3, 3)))[1] == 1 for k, box in boxes]
-
-
-def _is_flat(values: np.ndarray) -> np.ndarray:
-    from scipy.ndimage import morphological_gradient  # slow to import
-
-    return np.asarray(morphological_gradient(values, (1, 3, 3)).max(0) <= FLAT)
-
-
-def _is_firm(shades: np.ndarray) -> np.ndarray:
-    """A soft edge lies between a darker and a brighter neighbour, which a thin stroke does not."""
-    padded = np.pad(shades, 1, "edge")
-    darker, brighter = np.zeros((2, *shades.shape), bool)
-    for y, x in np.ndindex(3, 3):
-        neighbour = padded[y : y + shades.shape[0], x : x + shades.shape[1]]
-        darker |= neighbour < shades
-        brighter |= neighbour > shades
-    return ~(darker & brighter)

@@ -8,12 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.labels.masks import COLOUR, UNNAMED, Mask, Meaning, is_jpeg, rgb
+from foveate_core.files.labels.edges import COLOUR, Tally, mended, summed
+from foveate_core.files.labels.masks import UNNAMED, Mask, Meaning
 from foveate_core.project.classes import MAX_CLASSES, Class
-
-MIN_SOFT_VALUES = 4  # fewer in-between values than this may well be thin classes
-MIN_SOLID_PIXELS = 16
-JPEG_NOISE = 32  # grey levels
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ class MaskSet:
 
     @cached_property
     def counts(self) -> Counter[int]:
-        return _total([mask.counts for mask in self.masks])
+        return summed(mask.counts for mask in self.masks)
 
     @cached_property
     def has_cell_ids(self) -> bool:
@@ -62,18 +59,16 @@ class MaskSet:
     @cached_property
     def solid(self) -> dict[int, int]:
         """For each value, the one it stands for: soft and JPEG-damaged edges go to the nearest."""
-        values = np.array(sorted(self.counts))
-        firm = _total([mask.firm for mask in self.masks])
         unchanged = {value: value for value in self.counts}
         is_picture = all(mask.is_colour or max(mask.counts) <= 255 for mask in self.masks)
-        if not is_picture or values[-1] <= MAX_CLASSES or self.has_cell_ids or self.legend:
+        if not is_picture or max(self.counts) <= MAX_CLASSES or self.has_cell_ids or self.legend:
             return unchanged
-        is_lossy = any(is_jpeg(mask.path) for mask in self.masks)
-        kept = (_lossy_peaks if is_lossy else _solid_values)(self.counts, firm)
-        if not 2 <= len(kept) <= MAX_CLASSES + 1:
-            return unchanged
-        nearest = np.array(kept)[_distances(values, kept).argmin(1)]
-        return dict(zip(values.tolist(), nearest.tolist(), strict=True))
+        is_jpeg = any(mask.path.suffix.lower() in (".jpg", ".jpeg") for mask in self.masks)
+        return mended(self.counts, self.tally, is_jpeg) or unchanged
+
+    @property
+    def tally(self) -> Tally:
+        return Tally.total([mask.tally for mask in self.masks if mask.tally])
 
     @cached_property
     def values(self) -> list[int]:
@@ -129,37 +124,7 @@ def _by_colour_if_need_be(masks: Sequence[Mask]) -> Sequence[Mask]:
     used = {(index, m.palette[index]) for m in masks if m.palette for index in m.counts}
     if len(dict(used)) == len(used) and not any(mask.is_colour for mask in masks):
         return masks
-    return [
-        replace(mask.with_numbers(dict(enumerate(mask.palette))), is_colour=True)
-        if mask.palette
-        else mask
-        for mask in masks
-    ]
-
-
-def _lossy_peaks(counts: Counter[int], firm: Counter[int]) -> list[int]:
-    """JPEG scatters each class over nearby values, so flat pixels are counted by neighbourhood."""
-    values = np.array(sorted(counts, key=lambda value: (value != 0, -firm[value])))
-    flat, every = (np.array([each[value] for value in values.tolist()]) for each in (firm, counts))
-    is_free, peaks = np.ones(len(values), bool), list[int]()
-    while (is_free & (flat > 0)).any() and len(peaks) <= MAX_CLASSES + 1:
-        peak = int(values[np.argmax(is_free & (flat > 0))])
-        near = is_free & (_distances(values, [peak])[:, 0] <= JPEG_NOISE)
-        is_free &= ~near
-        if flat[near].sum() >= max(MIN_SOLID_PIXELS, 0.15 * every[near].sum()):
-            peaks.append(peak)
-    return peaks
-
-
-def _solid_values(counts: Counter[int], firm: Counter[int]) -> list[int]:
-    solid = [v for v, count in counts.most_common() if firm[v] >= count / 2 or v in (0, 255)]
-    kept: list[int] = []
-    for value in solid if len(counts) - len(solid) >= MIN_SOFT_VALUES else ():
-        # The peak of a blurred speck is firm too, and so is a rounding error.
-        is_large = firm[value] >= MIN_SOLID_PIXELS or value in (0, 255)
-        if is_large and (not kept or _distances([value], kept).min() > 2):
-            kept.append(value)
-    return kept
+    return [mask.by_colour() for mask in masks]
 
 
 def _renumbered(mask: Mask, numbers: dict[str, int]) -> Mask:
@@ -172,15 +137,3 @@ def _renumbered(mask: Mask, numbers: dict[str, int]) -> Mask:
         return mask
     legend = {new[old]: replace(each, value=new[old]) for old, each in mask.legend.items()}
     return replace(mask.with_numbers(new), legend=legend)
-
-
-def _total(parts: Sequence[Counter[int]]) -> Counter[int]:
-    total: Counter[int] = Counter()
-    for part in parts:
-        total.update(part)
-    return total
-
-
-def _distances(values: Sequence[int] | np.ndarray, others: Sequence[int]) -> np.ndarray:
-    """(values, others): the largest difference in red, green or blue."""
-    return np.abs(rgb(np.array(values))[:, None] - rgb(np.array(others))).max(2)

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.finding import SUFFIXES
 from foveate_core.files.names import folded
 
-_AFFIX = r"(?:masks?|labels?|gt|seg|segmentation|truth|rois?|roiset|annotations?|outlines?)"
+_AFFIX = r"(?:(?:cp_)?masks?|labels?|gt|seg|segmentation|truth|rois?|roiset|annotations?|outlines?)"
 _AFFIXES = re.compile(rf"^{_AFFIX}[-_. ]|[-_. ]{_AFFIX}$", re.IGNORECASE)
+_OUTLINES = re.compile(r"_(outlines|rois)$")  # Cellpose writes these beside its masks
 _EXTENSIONS = re.compile(rf"(?:\.ome|{'|'.join(map(re.escape, SUFFIXES))})+$", re.IGNORECASE)
 
 
@@ -23,8 +24,11 @@ def pair_labels(images: Sequence[PurePath], files: Sequence[PurePath]) -> dict[i
     left = sorted(set(rest) - set(whole.values()))
     for (image, name), index in _with_class_endings(images, files, left).items():
         by_class.setdefault(image, {})[name] = index
-    if len({name for own in by_class.values() for name in own}) == 1:  # just another affix
-        by_class = {image: {"": next(iter(own.values()))} for image, own in by_class.items()}
+    if len({name for own in by_class.values() for name in own}) == 1:
+        # Just another affix; or, where the others have none, the mask of another image.
+        by_class = (
+            {} if whole else {k: {"": next(iter(own.values()))} for k, own in by_class.items()}
+        )
     pairs = by_class | {image: {"": index} for image, index in whole.items()}
     return dict(sorted(pairs.items()))
 
@@ -35,6 +39,7 @@ def pair_by_name(images: Sequence[PurePath], masks: Sequence[PurePath]) -> dict[
     Case, extensions and affixes such as `_mask` do not matter, except to settle a tie.
     """
     pairs: dict[int, int] = {}
+    folders = {folded(path.parent) for path in images if path.parent.name}
     for with_folders, bare in ((True, False), (True, True), (False, False), (False, True)):
         taken = set(pairs.values())
         rivals: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -42,9 +47,10 @@ def pair_by_name(images: Sequence[PurePath], masks: Sequence[PurePath]) -> dict[
             if index not in pairs:
                 rivals[_key(image, with_folders, False)][0].append(index)
         for index, mask in enumerate(masks):
-            if index not in taken:
+            if index not in taken and (with_folders or folded(mask.parent) not in folders):
                 rivals[_key(mask, with_folders, bare)][1].append(index)
-        for own, found in rivals.values():
+        for own, every in rivals.values():
+            found = [k for k in every if not _OUTLINES.search(masks[k].stem)] or every
             if len(own) == len(found) == 1:
                 pairs[own[0]] = found[0]
             elif own and found:
@@ -56,8 +62,11 @@ def pair_by_name(images: Sequence[PurePath], masks: Sequence[PurePath]) -> dict[
     return pairs
 
 
-def has_affix(path: PurePath) -> bool:
-    return _stem(path, True) != _stem(path, False)
+def named_like_masks(paths: Collection[PurePath]) -> set[PurePath]:
+    """Among images: dual_label.tif is none if there is a dual_label_mask.png."""
+    marked = {path for path in paths if _stem(path, True) != _stem(path, False)}
+    masked = {_key(path, True, True) for path in marked}
+    return {path for path in marked if _key(path, True, False) not in masked}
 
 
 def _stem(path: PurePath, bare: bool) -> str:

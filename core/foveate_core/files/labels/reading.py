@@ -67,7 +67,7 @@ def _stacked(files: Mapping[int, Path], image: LabelledImage, work: Work) -> Mas
     for plane, mask in zip(files, masks.masks, strict=True):
         chunks |= mask.numbers.moved([plane], image.image.planes).chunks
     numbers = replace(first.numbers, shape=image.labels.shape, chunks=chunks)
-    return replace(first, numbers=numbers, counts=masks.counts, firm=masks.counts)
+    return replace(first, numbers=numbers, counts=masks.counts, tally=masks.tally)
 
 
 def _fitting(path: Path, image: LabelledImage, work: Work) -> Mask:

@@ -1,9 +1,10 @@
 """Zeiss CZI. Each scene is an image, with its mosaic stitched."""
 
+from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,12 +14,18 @@ from foveate_core.files.readers.limits import Unreadable
 from foveate_core.files.readers.scene import Index, Scene, calibrated
 from foveate_core.files.readers.tiff_metadata import microns, seconds
 from foveate_core.project.box import Box
-from foveate_core.project.images import Metadata
+from foveate_core.project.images import Coverage, Metadata
 
 # Views, blocks, illuminations and rotations are images of their own. Phases count as channels.
 _AXES = {"V": "P", "B": "P", "I": "P", "R": "P", "T": "T", "Z": "Z", "C": "C", "H": "C"}
 _TYPES = {"8": "u1", "16": "u2", "32Float": "f4", "24": "u1", "48": "u2", "96Float": "f4"}
 SMALLEST_LEVEL = 1024
+
+
+class _Block(NamedTuple):
+    place: dict[str, int]
+    box: Box
+    is_reduced: bool
 
 
 def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
@@ -38,19 +45,24 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     dtype = np.result_type(*(_TYPES[k.removeprefix("Gray").removeprefix("Bgr")] for k in kinds))
     bounds = file.total_bounding_box
     letters = [letter for letter in _AXES if letter in bounds]
-    firsts = _firsts(file)
+    blocks = _blocks(file)
+    # A part that was cut from a longer series keeps its numbers, which the bounds do not tell.
+    firsts = {a: min(each.place.get(a, 0) for each in blocks) for a in letters}
+    by_scene = defaultdict[int | None, list[_Block]](list)
+    for each in blocks:
+        by_scene[each.place.get("S")].append(each)
 
-    def scene(number: int | None, area: czi.Rectangle, step: int) -> Scene:
+    def scene(number: int | None, area: czi.Rectangle, lengths: dict[str, int], step: int) -> Scene:
         def read(index: Index, box: Box) -> np.ndarray:
             rows, columns = box.shape
             part = area.x + box.left * step, area.y + box.top * step, columns * step, rows * step
-            plane = {a: k + firsts.get(a, 0) for a, k in zip(letters, index, strict=True)}
+            plane = {a: k + firsts[a] for a, k in zip(letters, index, strict=True)}
             values = file.read(roi=part, plane=plane, scene=number, zoom=1 / step)
             return np.moveaxis(values, 2, 0)[::-1]  # from blue, green, red
 
         return Scene(
             "".join(_AXES[letter] for letter in letters),
-            tuple(bounds[letter][1] for letter in letters),
+            tuple(lengths.values()),
             (3 if is_colour else 1, area.h // step, area.w // step),
             dtype,
             read,
@@ -62,19 +74,41 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     whole = {None: file.total_bounding_rectangle_no_pyramid}
     for number, area in (file.scenes_bounding_rectangle_no_pyramid or whole).items():
         steps = [2**k for k in range(1, 12) if min(area.w, area.h) >> k >= SMALLEST_LEVEL]
-        levels = [scene(number, area, step) for step in steps]
-        found += replace(scene(number, area, 1), levels=levels).split("P")
+        own = by_scene.get(number, blocks)
+        lengths = {a: bounds[a][1] for a in letters}
+        for a in lengths.keys() & {"T", "Z"}:  # scenes may differ in these
+            lengths[a] = max(each.place.get(a, 0) for each in own) + 1 - firsts[a]
+        full, *levels = (scene(number, area, lengths, step) for step in (1, *steps))
+        metadata = replace(full.metadata, imaged=_imaged(own, area, firsts, lengths))
+        found += replace(full, metadata=metadata, levels=levels).split("P")
     return found
 
 
-def _firsts(file: czi.CziReader) -> dict[str, int]:
-    """A part that was cut from a longer series keeps its numbers, which the bounds do not tell."""
-    firsts: dict[str, int] = {}
+def _blocks(file: czi.CziReader) -> list[_Block]:
+    blocks = []
 
     def note(_: int, block: Any) -> bool:
-        for letter, number in block.coordinate.to_dict().items():
-            firsts[letter] = min(number, firsts.get(letter, number))
+        area = block.logicalRect
+        box = Box(0, 0, area.h, area.w).moved(area.y, area.x)
+        blocks.append(_Block(block.coordinate.to_dict(), box, block.physicalSize.w < area.w))
         return True
 
     file.enumerate_subblocks(note)
-    return firsts
+    return blocks
+
+
+def _imaged(
+    blocks: list[_Block], area: czi.Rectangle, firsts: dict[str, int], lengths: dict[str, int]
+) -> tuple[Coverage, ...]:
+    """A scanner skips empty glass, and what it skipped is read as black."""
+    tiles = defaultdict[int, set[Box]](set)
+    for place, box, _ in [each for each in blocks if not each.is_reduced] or blocks:
+        t, z = (place.get(axis, 0) - firsts.get(axis, 0) for axis in "TZ")
+        tiles[t * lengths.get("Z", 1) + z].add(box.moved(-area.y, -area.x))
+    planes = defaultdict[tuple[Box, ...], list[int]](list)
+    for plane, own in sorted(tiles.items()):
+        planes[tuple(sorted(own))].append(plane)
+    has_all_planes = len(tiles) == lengths.get("T", 1) * lengths.get("Z", 1)
+    if has_all_planes and list(planes) == [(Box(0, 0, area.h, area.w),)]:
+        return ()
+    return tuple(Coverage(tuple(own), boxes) for boxes, own in planes.items())

@@ -9,7 +9,7 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from foveate_core.files.readers.limits import Unreadable, check_piece
+from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_piece
 from foveate_core.files.readers.scene import Index, Scene
 from foveate_core.project.box import Box
 from foveate_core.project.images import Metadata
@@ -32,6 +32,8 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
             "it is not an image of a kind that Foveate reads. Export it as a TIFF or an OME-TIFF."
         ) from None
     check_piece(picture.width * picture.height * len(picture.getbands()))
+    if picture.format == "JPEG":
+        _check_ended(path.read_bytes())
     is_deep = picture.format == "PNG" and ";16" in str(picture.tile[0].args)
     colours = None if as_mask or (listed := _palette(picture)) is None else seen_colours(listed)
     is_rgb = len(picture.getbands()) >= 3 and not (is_deep and "LA" in str(picture.tile[0].args))
@@ -47,7 +49,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
             plain = picture.convert("RGB") if picture.mode == "CMYK" else picture
             values = np.atleast_3d(np.asarray(plain))
         if as_mask and picture.mode in ("RGBA", "LA"):
-            values = _paint_only(values)
+            values = paint_only(values.T).T
         values = values if colours is None else colours[values[..., 0]]
         return turned(np.moveaxis(values[..., :samples], 2, 0), turn)  # alpha is not a channel
 
@@ -69,6 +71,14 @@ def palette_in(path: Path) -> np.ndarray | None:
     with suppress(OSError), Image.open(path, formats=FORMATS) as picture:
         return _palette(picture)
     return None
+
+
+def clear_indices(path: Path) -> set[int]:
+    """Those of a palette that are see-through."""
+    with suppress(OSError), Image.open(path, formats=FORMATS) as picture:
+        alphas = picture.info.get("transparency", b"")
+        return {alphas} if isinstance(alphas, int) else {k for k, a in enumerate(alphas) if not a}
+    return set()
 
 
 def exif_turn(path: Path) -> tuple[int, int, int]:
@@ -100,8 +110,13 @@ def _palette(picture: Image.Image) -> np.ndarray | None:
     return colours[:, ::-1] if picture.format == "BMP" else colours
 
 
-def _paint_only(values: np.ndarray) -> np.ndarray:
-    """A mask on a transparent layer: what is see-through is 0, and black paint is not."""
-    is_opaque = values[..., -1:] > np.iinfo(values.dtype).max // 2
-    paint = values[..., :-1]
-    return paint if is_opaque.all() else np.where(paint.any(2, keepdims=True), paint, 1) * is_opaque
+def paint_only(values: np.ndarray) -> np.ndarray:
+    """A mask on a layer, with alpha as its last sample: the see-through is 0, and black is not."""
+    paint, is_opaque = values[:-1], values[-1] > values[-1].max() // 2
+    return paint if is_opaque.all() else np.where(paint.any(0), paint, 1) * is_opaque
+
+
+def _check_ended(jpeg: bytes) -> None:
+    """An interrupted copy may have its full size, and the zeros in it decode without complaint."""
+    if jpeg.endswith(bytes(64)) and jpeg.rfind(b"\xff\xd9") < jpeg.rfind(b"\xff\xda"):
+        raise Unreadable(CUT_SHORT)

@@ -61,7 +61,9 @@ class Scene:
         check_size(pixels.shape, self.dtype.itemsize)
         names = tuple(" ".join(str(each or "").split()) for each in known.channel_names)
         is_rgb = known.is_rgb and pixels.shape[1] == 3
-        is_named = len(set(names)) == len(names) == pixels.shape[1] and all(names) and not is_rgb
+        is_named = any(names) and not is_rgb
+        names = tuple(name or f"Channel {k}" for k, name in enumerate(names, 1))
+        is_named &= len(set(names)) == len(names) == pixels.shape[1]
         metadata = replace(
             known,
             frames=self.count("T"),

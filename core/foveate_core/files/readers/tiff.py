@@ -1,9 +1,10 @@
 """ImageJ, OME and plain TIFF, and the vendors' formats that are TIFF inside."""
 
-import logging
+import re
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache
 from math import prod
 from pathlib import Path
 from threading import Lock
@@ -11,14 +12,14 @@ from threading import Lock
 import numpy as np
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries
 
-from foveate_core.files.readers.limits import CUT_SHORT, Unreadable
-from foveate_core.files.readers.pictures import seen_colours
+from foveate_core.files.readers.limits import Unreadable, check_piece
+from foveate_core.files.readers.ome_sets import companion_description
+from foveate_core.files.readers.pictures import paint_only, seen_colours
 from foveate_core.files.readers.scene import Index, Scene
+from foveate_core.files.readers.tiff_damage import check_description, check_whole
 from foveate_core.files.readers.tiff_metadata import tiff_metadata
 from foveate_core.files.readers.tiff_pieces import Pages
 from foveate_core.project.box import Box
-
-logging.getLogger("tifffile").addHandler(logging.NullHandler())  # its problems are raised here
 
 # tifffile's letters: emission wavelength counts as a channel; positions and mosaic tiles as scenes.
 _AXES = {"T": "T", "Z": "Z", "C": "C", "E": "C", "S": "C", "P": "P", "M": "P", "R": "P"}
@@ -27,19 +28,23 @@ _WITH_SCENES = ("ome", "shaped", "generic", "mmstack")
 _YCBCR = np.array([[1, 0, 1.402], [1, -0.344136, -0.714136], [1, 1.772, 0]], np.float32)
 _AS_STORED = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE)
 _JPEGS = (6, 7, 33003, 33005, 33007, 34712, 34892)  # compressions whose decoder gives RGB
-_NOT_IMAGES = ("thumbnail", "label", "macro", "overview")
+_NOT_IMAGES = re.compile(r"(thumbnail|label|macro|overview)( image)?", re.IGNORECASE)
+MOST_COLOURS, SMALLEST_SIDE = 8, 32
 
 
 def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     """A mask keeps its stored values, however they look."""
     tiff = stack.enter_context(TiffFile(path))
+    check_description(tiff)
+    if description := companion_description(path, tiff):
+        tiff = stack.enter_context(TiffFile(path, omexml=description))
     found, lock = [], Lock()
     own = [each for each in tiff.series if _begins_in(each, tiff) and not _is_aside(each)]
     ids = set(map(id, own))
     for number, series in enumerate(tiff.series):
         is_first = series is (own or tiff.series)[0]
         if is_first or (id(series) in ids and series.kind in _WITH_SCENES):
-            _check_whole(series, tiff)
+            check_whole(series, tiff)
             scene = replace(
                 _scene(series, as_mask, lock),
                 name=series.name if tiff.is_ome else "",
@@ -52,20 +57,14 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
 
 def _is_aside(series: TiffPageSeries) -> bool:
     """A thumbnail, or a slide's label."""
-    return series.keyframe.is_reduced or series.name.lower().startswith(_NOT_IMAGES)
+    return series.keyframe.is_reduced or bool(_NOT_IMAGES.fullmatch(series.name))
 
 
 def _begins_in(series: TiffPageSeries, tiff: TiffFile) -> bool:
     """Each file of an OME set describes the images of all the others too."""
-    return not series.is_multifile or (series[0] is not None and series[0].parent is tiff)
-
-
-def is_continuation(path: Path) -> bool:
-    """Whether it only holds later planes of an OME image that begins in another file."""
-    with suppress(Exception), TiffFile(path) as tiff:  # damage is reported when it is opened
-        begins = any(_begins_in(each, tiff) for each in tiff.series)
-        return not begins and all(each[0] is not None for each in tiff.series)
-    return False
+    if not series.is_multifile and series.keyframe.parent is tiff:
+        return True
+    return series[0] is not None and series[0].parent.filename == tiff.filename
 
 
 def _stacked(found: list[Scene], tiff: TiffFile) -> list[Scene]:
@@ -82,6 +81,8 @@ def _stacked(found: list[Scene], tiff: TiffFile) -> list[Scene]:
 
 
 def _scene(series: TiffPageSeries, as_mask: bool, lock: Lock) -> Scene:
+    if _has_channels_last(series):
+        return _from_rows(series, lock)
     page = series.keyframe
     planes, layers, rows, columns, interleaved = page.shaped
     # The series' first axes run through the pages; the rest lie within one.
@@ -106,13 +107,32 @@ def _scene(series: TiffPageSeries, as_mask: bool, lock: Lock) -> Scene:
     return replace(scene, metadata=replace(scene.metadata, is_rgb=is_colour and len(sample) == 3))
 
 
+def _has_channels_last(series: TiffPageSeries) -> bool:
+    """Given (rows, columns, channels), tifffile writes each row as a page, unless it is RGB."""
+    if series.kind != "shaped" or series.ndim != 3 or series.keyframe.samplesperpixel > 1:
+        return False
+    return min(series.shape[:2]) >= SMALLEST_SIDE and 1 < series.shape[2] <= MOST_COLOURS
+
+
+def _from_rows(series: TiffPageSeries, lock: Lock) -> Scene:
+    check_piece(series.nbytes)
+    whole = cache(lambda: np.moveaxis(series.asarray(maxworkers=1), 2, 0))
+
+    def read(_: Index, box: Box) -> np.ndarray:
+        with lock:
+            return whole()[:, *box.slices]
+
+    rows, columns, channels = series.shape
+    return Scene("", (), (channels, rows, columns), series.dtype, read)
+
+
 def _as_seen(page: TiffPage, as_mask: bool) -> Callable[[np.ndarray], np.ndarray]:
     """From stored samples to channels."""
     is_plain = page.samplesperpixel - len(page.extrasamples) < 3 or page.photometric in _AS_STORED
     if not is_plain and not (page.photometric == PHOTOMETRIC.YCBCR and page.compression in _JPEGS):
         return _to_rgb(page)
     if len(page.extrasamples) == 1 and page.extrasamples[0] in _ALPHAS:
-        return lambda values: values[:-1]
+        return paint_only if as_mask else lambda values: values[:-1]
     # In ImageJ and OME files, a palette or an inversion only colours the display.
     if not (as_mask or page.parent.is_imagej or page.parent.is_ome or page.parent.is_lsm):
         if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
@@ -140,24 +160,3 @@ def _to_rgb(page: TiffPage) -> Callable[[np.ndarray], np.ndarray]:
         name = PHOTOMETRIC(page.photometric).name
         raise Unreadable(f"its colours are stored as {name}. Save it as RGB.")
     return known[page.photometric]
-
-
-def _check_whole(series: TiffPageSeries, tiff: TiffFile) -> None:
-    """tifffile gives zeros, or fewer planes, for what is missing from a file that was cut short."""
-    planes = series.size // max(series.keyframe.size, 1)
-    promised = (tiff.imagej_metadata or {}).get("images", 0) // series.keyframe.samplesperpixel
-    if planes < promised or (series.dataoffset is None and any(page is None for page in series)):
-        raise Unreadable(
-            "some of its planes are missing. Copy or export it again, with any files that "
-            "belong to it."
-        )
-    last, handle = tiff.pages[-1], tiff.filehandle
-    ends = [sum(piece) for piece in zip(last.dataoffsets, last.databytecounts, strict=False)]
-    handle.seek(tiff.pages.next_page_offset or 0)
-    order = "little" if tiff.byteorder == "<" else "big"
-    following = int.from_bytes(handle.read(tiff.tiff.offsetsize), order)  # type: ignore[arg-type]
-    stored = 0 if series.dataoffset is None else series.dataoffset + series.nbytes
-    if max(following, stored, *ends) > handle.size:
-        raise Unreadable(CUT_SHORT)
-    if min(len(last.dataoffsets), len(last.databytecounts)) < prod(last.keyframe.chunked):  # type: ignore[union-attr]
-        raise ValueError("fewer strips or tiles than its size needs")

@@ -4,6 +4,8 @@ import math
 import re
 from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
+from statistics import fmean
 from xml.etree import ElementTree
 
 from tifffile import RESUNIT, TiffFile
@@ -12,7 +14,7 @@ from foveate_core.files.readers.scene import calibrated
 from foveate_core.project.images import Metadata
 
 FINEST_PRINT = 5.0  # µm; a plain TIFF's coarser resolution is a print setting such as 300 dpi
-USUAL_DPI = (72, 96, 150, 300, 600)  # ImageJ passes these on from pictures as if they were true
+USUAL_DPI = (72, 96, 150, 300, 600)  # converters pass these on from pictures as if they were true
 
 _SPELLINGS = {
     1e-6: "pm",
@@ -25,16 +27,15 @@ _SPELLINGS = {
     1e6: "m meter metre",
 }
 _MICRONS = {word: factor for factor, words in _SPELLINGS.items() for word in words.split()}
-_SECONDS = {
-    "ms": 1e-3,
-    "msec": 1e-3,
-    "s": 1,
-    "sec": 1,
-    "min": 60,
-    "h": 3600,
-    "hr": 3600,
-    "hour": 3600,
+_TIME_SPELLINGS = {
+    1e-6: "us μs \\u00b5s usec microsecond",
+    1e-3: "ms msec millisecond",
+    1: "s sec second",
+    60: "min minute",
+    3600: "h hr hour",
+    86400: "d day",
 }
+_SECONDS = {word: factor for factor, words in _TIME_SPELLINGS.items() for word in words.split()}
 _RESOLUTION_UNITS: dict[int, float] = {
     RESUNIT.INCH: 25400.0,
     RESUNIT.CENTIMETER: 1e4,
@@ -54,8 +55,10 @@ def microns(length: float | str | None, unit: str | None) -> float | None:
 
 
 def seconds(time: float | str | None, unit: str = "s") -> float | None:
+    word = str(unit).strip().casefold()
+    factor = _SECONDS.get(word) or _SECONDS.get(word.removesuffix("s"), 0)
     with suppress(TypeError, ValueError):
-        if 0 < (value := float(time or 0) * _SECONDS.get(unit, 0)) < math.inf:
+        if 0 < (value := float(time or 0) * factor) < math.inf:
             return value
     return None
 
@@ -70,6 +73,8 @@ def tiff_metadata(tiff: TiffFile, series: int, channels: int) -> Metadata:
         (x, y, z), names = _imagej(tiff), _imagej_names(tiff, channels)
         said = tiff.imagej_metadata or {}
         time = seconds(said.get("finterval"), said.get("tunit", "s"))
+    if any(math.isclose(x or 0, 25400 / dpi, rel_tol=1e-3) for dpi in USUAL_DPI):
+        x = y = z = None
     if not x:
         x, y = (microns(step, "um") for step in _plain(tiff))
     if lsm := tiff.lsm_metadata:
@@ -102,8 +107,6 @@ def _plain(tiff: TiffFile) -> list[float]:
 def _imagej(tiff: TiffFile) -> Steps:
     metadata = tiff.imagej_metadata or {}
     (x, y), unit = _steps(tiff), metadata.get("unit")
-    if any(math.isclose(microns(x, unit) or 0, 25400 / dpi, rel_tol=1e-3) for dpi in USUAL_DPI):
-        return None, None, None
     z = microns(metadata.get("spacing"), metadata.get("zunit", unit))
     return microns(x, unit), microns(y, metadata.get("yunit", unit)), z
 
@@ -114,7 +117,7 @@ def _imagej_names(tiff: TiffFile, channels: int) -> tuple[str, ...]:
     names = [str(label).split("\n")[0] for label in labels] if isinstance(labels, list) else []
     is_generated = any(re.search(r"\b[czt]:\d+|\.\w{3,4}$|^\d*$", name) for name in names)
     repeats = names == names[:channels] * (len(names) // channels)
-    return tuple(names[:channels]) if repeats and not is_generated else ()
+    return tuple(names[:channels]) if channels > 1 and repeats and not is_generated else ()
 
 
 @lru_cache(1)  # a plate's thousands of series share one description
@@ -127,5 +130,13 @@ def _ome_images(description: str) -> list[tuple[Steps, tuple[str, ...], float | 
         )
         names = tuple(channel.get("Name", "") for channel in pixels.iterfind("{*}Channel"))
         time = seconds(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s"))
-        images.append(((x, y, z), names, time))
+        images.append(((x, y, z), names, time or _interval(pixels)))
     return images
+
+
+def _interval(pixels: ElementTree.Element) -> float | None:
+    """From the frames' own times, if they are evenly spaced."""
+    firsts = pixels.iterfind("{*}Plane[@TheZ='0'][@TheC='0']")
+    times = sorted(seconds(each.get("DeltaT"), each.get("DeltaTUnit", "s")) or 0 for each in firsts)
+    steps = [later - earlier for earlier, later in pairwise(times)]
+    return fmean(steps) if steps and 0 < max(steps) <= 1.1 * min(steps) else None

@@ -1,12 +1,13 @@
-"""Making room for the results of other images with the same names, such as the next plate's."""
+"""Keeping what a run would replace but cannot make again: other images' results, and edits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import chain, count
 from pathlib import Path
 
 from foveate_core.files.atomic import explained
 from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.images import fingerprint
 
 ASIDE = "earlier results"
 
@@ -26,6 +27,12 @@ def set_aside(out: Path, names: Iterable[str]) -> None:
             others = (usual.with_stem(f"{usual.stem} ({number})") for number in count(2))
             usual.parent.mkdir(parents=True, exist_ok=True)
             path.rename(next(each for each in chain([usual], others) if not each.exists()))
+
+
+def edited(out: Path, fingerprints: Mapping[str, int]) -> list[str]:
+    """The files that are there, but not as they were written."""
+    there = (name for name in fingerprints if (out / name).is_file())
+    return [name for name in there if fingerprint([out / name]) != fingerprints[name]]
 
 
 def own_files(out: Path, names: Iterable[str]) -> list[Path]:

@@ -13,7 +13,8 @@ from foveate_core.errors import Cancelled, DiskFull, FoveateError
 from foveate_core.files.images import fingerprint
 from foveate_core.files.names import readable
 from foveate_core.files.project_file import stamp
-from foveate_core.jobs.batch.aside import own_files, set_aside
+from foveate_core.files.readers.ome_sets import sets_with
+from foveate_core.jobs.batch.aside import edited, own_files, set_aside
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import (
     ImageRecord,
@@ -40,7 +41,9 @@ from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 REVISION = 1  # raise it when results change, so that a resumed batch does not mix old with new
-NO_CLASSES = "No pixel has a class: all are NaN, left out or below the least confidence."
+NO_CLASSES = (
+    "No pixel has a class: all are without a value, left out or below the least confidence."
+)
 NO_PIXEL_SIZE = "It has no pixel size, so the smallest object was judged as at {:.3g} µm a pixel."
 
 
@@ -133,9 +136,10 @@ class Batch:
         contents = fingerprint(paths)
         known = self._known.get(contents, {})
         regions = [(scene, own.correction, own.excluded.checksum) for scene, own in known.items()]
-        key = digest(
-            [self.key, each.name, each.files.problem, contents, list(map(stamp, paths)), regions]
-        )
+        further = (file for path in paths for files in sets_with(path) for file in files)
+        stamps = list(map(stamp, dict.fromkeys([*paths, *further])))
+        key = digest([self.key, each.name, each.files.problem, contents, stamps, regions])
+        edits = edited(self.out, old.files) if old else []
         # What an earlier run wrote is renewed too, or it would no longer be true.
         outputs = sorted({Output.LABELS, *self.outputs, *(old.outputs if old else ())})
         if (
@@ -143,7 +147,8 @@ class Batch:
             and (old.key, old.outputs) == (key, outputs)
             and not old.failures
             and old.has_objects >= self.has_objects
-            and all(stamp(self.out / name) == own for name, own in old.files.items())
+            and all((self.out / name).is_file() for name in old.files)
+            and not edits
         ):
             return old
         record = Record(key, origin(each), contents, outputs, self.has_objects, {})
@@ -165,11 +170,13 @@ class Batch:
                 set_aside(self.out, old.files)
                 forget_record(self.out, each)
                 old = None
+            set_aside(self.out, edits)
+            edits.clear()
             place = partial(each.place, self.out, image)
             unlisted = self.project.measuring.unlisted
             written = write_outputs(result, outputs, place, (), unlisted, own.part(0.9, 1))
             names = [readable(path.relative_to(self.out)) for path in written]
-            record.files |= dict(zip(names, map(stamp, written), strict=True))
+            record.files |= {n: fingerprint([p]) for n, p in zip(names, written, strict=True)}
             size = image.metadata.pixel_size
             record.images.append(
                 ImageRecord(

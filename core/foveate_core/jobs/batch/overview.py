@@ -75,7 +75,7 @@ class Overview:
     batch: Batch
     inputs: Sequence[Input]
     finished: Sequence[Finished]
-    kept: Path | None = None  # where earlier results, of other images, have been put
+    kept: Path | None = None  # where earlier tables have been put, if they were worth keeping
 
     @property
     def classes(self) -> Sequence[Class]:

@@ -1,6 +1,7 @@
 """Which files a batch segments, and what their results are called."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from foveate_core.project.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.project.reading import Reading
 from foveate_core.work import Work
+
+_PART = re.compile(r" #\d+( |$)|_t\d{3,}_z\d{3,}$")
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Inpu
         )
     groups = {group.paths[0]: group for group in grouped(found, reading.joined)}
     stems = {path: group.name.with_suffix("") for path, group in groups.items()}
+    taken = set(map(folded, stems.values()))
+    for path, stem in stems.items():  # named like a scene or a plane of another
+        if (ending := _PART.search(str(stem))) and folded(str(stem)[: ending.start()]) in taken:
+            stems[path] = groups[path].name
     while unsettled := [path for path in _clashing(stems) if stems[path] != groups[path].name]:
         stems |= {path: groups[path].name for path in unsettled}
     for number, path in enumerate(_clashing(stems), 1):  # names that differ only in case

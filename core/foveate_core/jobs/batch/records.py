@@ -10,7 +10,6 @@ import msgspec
 
 from foveate_core.files.atomic import explained, replacing
 from foveate_core.files.names import readable
-from foveate_core.files.project_file import Stamp
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.project.images import PixelSize
 from foveate_core.project.outputs import Output
@@ -45,7 +44,7 @@ class Record:
     contents: int  # the input's fingerprint
     outputs: list[Output]
     has_objects: bool
-    files: dict[str, Stamp | None]  # those written, from the results' folder
+    files: dict[str, int]  # those written, from the results' folder, with their fingerprints
     images: list[ImageRecord] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)  # scenes, and why
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from foveate_core.files.atomic import remove_drafts_in, require_writable
 from foveate_core.files.exports.marks import is_ours, require_ours
 from foveate_core.files.exports.tables import is_table, require_table
-from foveate_core.jobs.batch.earlier import keep_tables_of_other_images
+from foveate_core.jobs.batch.earlier import renewing_tables
 from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.one_file import Batch, Finished
 from foveate_core.jobs.batch.overview import Overview
@@ -64,15 +64,15 @@ def run_batch(
     overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])
     if not overview.has_results and (out / "summary.csv").exists():
         return overview  # a mistyped input must not cost the tables of an earlier run
-    overview = replace(overview, kept=keep_tables_of_other_images(overview))
-    write_summary(overview, work)
-    write_legend(out / "legend.csv", card.classes)
-    if batch.has_objects:
-        write_objects(overview, work)
-    write_spreadsheet(overview, [methods_paragraph(batch.project, card), *CITATIONS], work)
-    if has_report:
-        from foveate_core.jobs.batch.report import write_report
+    with renewing_tables(overview) as kept:
+        write_summary(overview, work)
+        write_legend(out / "legend.csv", card.classes)
+        if batch.has_objects:
+            write_objects(overview, work)
+        write_spreadsheet(overview, [methods_paragraph(batch.project, card), *CITATIONS], work)
+        if has_report:
+            from foveate_core.jobs.batch.report import write_report
 
-        write_report(overview, work.part(0.97, 1))
+            write_report(overview, work.part(0.97, 1))
     remove_drafts_in(out, [FOLDER, *Output])
-    return overview
+    return replace(overview, kept=kept)
