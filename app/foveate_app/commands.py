@@ -24,7 +24,7 @@ MENUS = {
         "import_labels import_label_folder",
         "correct find_moved",
         "new_set edit_set remove_images",
-        "previous next earlier later",
+        "previous next earlier later lower higher",
     ),
     "&Classes": (
         "add_class rename_class recolour_class hide_class",
@@ -207,6 +207,12 @@ def _images(window: "Window", needs: _Needs) -> Commands:
             "Pre&vious plane", lambda: window.viewer.step(-1), [","], lacks=needs.image
         ),
         "later": Command("Ne&xt plane", lambda: window.viewer.step(1), ["."], lacks=needs.image),
+        "lower": Command(
+            "L&ower z slice", lambda: window.viewer.step(-1, True), ["Shift+Z"], lacks=needs.image
+        ),
+        "higher": Command(
+            "Higher &z slice", lambda: window.viewer.step(1, True), ["Z"], lacks=needs.image
+        ),
     }
 
 
@@ -258,6 +264,12 @@ def _classes(window: "Window", needs: _Needs) -> Commands:
 
 def _models(window: "Window", needs: _Needs) -> Commands:
     document, training, dialogs = window.document, window.training, window.dialogs
+
+    def stop_comparing() -> None:
+        document.compare_with("")
+        if window.tools.tool is Tool.MOVE:
+            window.tools.set(tool=Tool.BRUSH)
+
     return {
         "live": _switch(
             window, "&Live training", "is_live", "L", tip="Train again after each stroke"
@@ -293,7 +305,7 @@ def _models(window: "Window", needs: _Needs) -> Commands:
         ),
         "stop_comparing": Command(
             "Stop com&paring",
-            lambda: document.compare_with(""),
+            stop_comparing,
             lacks=lambda: "" if document.compared_model else "Not comparing",
         ),
         "cleanup": Command(

@@ -49,6 +49,7 @@ QToolBar { border: none; spacing: 2px; padding: 3px; }
 QToolButton:checked {
     background: rgba(31, 120, 184, 60); border: 1px solid palette(highlight); border-radius: 4px;
 }
+QToolButton:focus { border: 2px solid palette(link); border-radius: 4px; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QStatusBar::item { border: none; }
 #recent { color: palette(link); border: none; text-align: left; padding: 3px 0; }
@@ -145,6 +146,12 @@ def text(words: str = "", kind: str = "") -> QLabel:
     label.setProperty("kind", kind)
     label.setWordWrap(kind in ("hint", "notice", "paragraph"))
     return label
+
+
+def set_kind(label: QLabel, kind: str) -> None:
+    if label.property("kind") != kind:
+        label.setProperty("kind", kind)
+        label.setStyleSheet(label.styleSheet())  # Qt does not notice the property by itself
 
 
 def tip(words: str) -> str:

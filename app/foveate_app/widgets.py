@@ -1,7 +1,8 @@
 """Small parts that panels and dialogs are put together from."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
     QCheckBox,
+    QDoubleSpinBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -38,11 +40,19 @@ def having(widget: Widget, **properties: object) -> Widget:
     return widget
 
 
+class DecimalBox(QDoubleSpinBox):
+    """Qt takes the other of point and comma for a thousands' mark, so that 0,65 would be 65."""
+
+    def validate(self, text: str, position: int) -> Any:
+        return super().validate(re.sub("[.,]", self.locale().decimalPoint(), text), position)
+
+
 def worded(box: Spin, word: str) -> Spin:
     """It shows a word for its least value, and typing replaces that word wherever it is clicked."""
     box.setSpecialValueText(word)
+    box.installEventFilter(selector := _WordSelector(box))
     if field := box.findChild(QLineEdit):
-        field.installEventFilter(_WordSelector(box))
+        field.installEventFilter(selector)
     return box
 
 
@@ -50,7 +60,7 @@ class _WordSelector(QObject):
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
         box = self.parent()
         if (
-            event.type() == QEvent.Type.MouseButtonRelease
+            event.type() in (QEvent.Type.MouseButtonRelease, QEvent.Type.FocusIn)
             and isinstance(box, QAbstractSpinBox)
             and box.text() == box.specialValueText()
         ):

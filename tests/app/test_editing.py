@@ -1,19 +1,23 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QLocale, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit, QSpinBox
+from roifile import ROI_TYPE, ImagejRoi
 
 from foveate_app import system_check
 from foveate_core.files.project_file import open_project
+from foveate_core.project.classes import Class
 from foveate_core.project.images import PixelSize
 from foveate_core.project.sets import Role
 from foveate_core.project.settings import PUBLISHED_NTREE, Method, Settings
 from foveate_core.work import Work
-from scenes import SHARED, cells, needs_shared
+from scenes import SHARED, cells, needs_shared, unpacked
 from user import LEFT
 
 
@@ -160,6 +164,7 @@ def test_guessed_axes_are_shown_and_corrected(user):
     def correct(dialog):
         dialog.findChild(QSpinBox, "C").setValue(2)
         dialog.findChild(QSpinBox, "T").setValue(3)
+        dialog.findChild(QDoubleSpinBox, "interval").setValue(90)
         user.type("0.25", dialog.findChild(QDoubleSpinBox, "x"))
 
     user.will(correct).click("Axes and pixel size…")
@@ -170,9 +175,49 @@ def test_guessed_axes_are_shown_and_corrected(user):
         PixelSize(0.25, 0.25),
     )
     assert user.document.project.reading.corrections and not user.window.viewer.notice.isVisible()
+    assert image.metadata.time_step == 90
     user.press(".")
     user.press(".")
     assert user.document.plane == 2
+
+
+@pytest.mark.parametrize("typed", ["0,65", "0.65"])
+@pytest.mark.parametrize("locale", ["en_GB", "de_DE"])
+def test_a_pixel_size_is_typed_at_once_with_either_decimal_mark(user, request, typed, locale):
+    request.addfinalizer(partial(QLocale.setDefault, QLocale()))
+    QLocale.setDefault(QLocale(locale))
+    user.add_cells(1)
+
+    def type_at_once(dialog):
+        user.qtbot.waitUntil(dialog.isActiveWindow)
+        QTest.keyClicks(dialog.focusWidget(), typed)
+        QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+
+    user.will(type_at_once).press("Ctrl+P")
+    user.wait()
+    assert user.document.image.image.metadata.pixel_size == PixelSize(0.65, 0.65)
+
+
+@pytest.mark.parametrize("name", ["drawn.png", "drawn.roi", "a_t002_z002.png"])
+def test_labels_for_one_plane_go_on_it_and_their_background_to_the_class_of_that_name(user, name):
+    about = {"imagej": True, "metadata": {"axes": "TZYX"}}
+    tifffile.imwrite(user.folder / "a.tif", np.zeros((2, 2, 20, 30), "u1"), **about)
+    user.add_file(user.folder / "a.tif")
+    user.document.edit("", user.document.project.with_class(Class(2, "Background", "#000000")))
+    want = np.zeros((4, 20, 30), "u1")
+    want[3] = np.pad(np.ones((5, 9), "u1"), ((2, 13), (3, 18)), constant_values=2)
+    if name.endswith("roi"):
+        ImagejRoi(roitype=ROI_TYPE.RECT, top=2, left=3, bottom=7, right=12).tofile(
+            user.folder / name
+        )
+    else:
+        Image.fromarray(want[3] == 1).save(user.folder / name)
+    for key in ".Z" * name.startswith("drawn"):
+        user.press(key)
+    choices = ["It is the background"] * name.endswith("roi")
+    user.will(user.folder / name, [*choices, "Import"]).press("Ctrl+L")
+    user.wait()
+    assert np.array_equal(unpacked(user.document.image.labels)[:, 0], want)
 
 
 def test_channel_files_are_joined_on_request(user):

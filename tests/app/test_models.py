@@ -52,9 +52,16 @@ def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     in_models(user, 0, "Name and keep…", lambda d: user.type("<i>first", d.findChild(QLineEdit)))
     user.drag((5, 5), (90, 5), (90, 40), (5, 40))
     second = user.result()
-    assert [each.card.name for each in user.document.project.models] == ["<i>first", "N-tree 1"]
+    assert [each.card.name for each in user.document.project.models] == ["<i>first", "N-tree 2"]
     in_models(user, 1, "Compare on the image")
     assert f"differ on {(first != second).mean():.1%}" in user.window.viewer.notice.words.text()
+    labels = user.labels()
+    user.drag((60, 100), (60, 101))  # as if to move the line
+    user.press("K")
+    user.drag((60, 100), (70, 110), (60, 120))
+    user.wait()
+    assert (user.labels() == labels).all()
+    user.press("M")
     user.click("Stop comparing")
     in_models(user, 1, "Use this model")
     assert (user.result() == first).all() and not user.window.tools.is_live
@@ -64,7 +71,13 @@ def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     user.will(user.folder / "shared.foveate", "Don’t save").press("Ctrl+O")
     user.wait()
     user.add_file(user.folder / "images/0.png")
-    assert (user.result() == first).all()
+    for row, key in enumerate("12"):
+        user.press(key)
+        user.drag((10 + 20 * row, 10))
+    assert user.labels().max() == 2 and (user.result() == first).all()
+    user.will(user.folder / "mine").press("Ctrl+S")
+    user.wait()
+    assert not open_project(user.folder / "shared.foveate", Work()).images
 
 
 def test_where_to_paint_goes_to_the_doubt_in_any_image(user):
@@ -99,3 +112,16 @@ def test_reopening_a_project_keeps_the_model_that_was_gone_back_to(user):
     user.drag((5, 50))
     user.wait()
     assert user.document.project.model.card.key == first
+
+
+def test_a_class_that_gets_a_deleted_ones_value_does_not_get_its_result(user):
+    truth = user.with_model()
+    user.press("L")
+    project = user.document.project.without_class(2).with_new_class("Mito", 2, "#ff00ff")
+    before = user.colour_at(*(cell := np.argwhere((truth == 2) & (user.labels() == 0))[50]))
+    user.document.edit("Classes", project)
+    assert user.colour_at(*cell) == before
+    user.press("K")
+    user.drag((1, 1), (1, 120), (90, 120), (90, 1))
+    user.wait()
+    assert user.labels().max() == 1

@@ -14,13 +14,13 @@ from scenes import agreement, cells
 from user import LEFT
 
 
-def export_to(user, folder, *ticks):
+def export_to(user, folder, *ticks, then=()):
     def choose(dialog):
         for name in ticks:
             user.click(name, dialog)
         user.type(str(folder), dialog.findChild(QLineEdit))
 
-    user.will(choose).click("export")
+    user.will(choose, *then).click("export")
     user.wait()
 
 
@@ -51,6 +51,11 @@ def test_from_an_empty_window_to_exported_files(user):
     export_to(user, user.folder / "out", "Outlines for Fiji")
     assert (tifffile.imread(user.folder / "out/0_segmentation.tif") == shown).all()
     export_to(user, user.folder / "out", "My labels")
+    written = (user.folder / "out/0_labels.tif").stat().st_mtime_ns
+    for answer in ("Cancel", "Replace"):
+        assert (user.folder / "out/0_labels.tif").stat().st_mtime_ns == written
+        export_to(user, user.folder / "out", "My labels", then=[answer])
+    assert (user.folder / "out/0_labels.tif").stat().st_mtime_ns > written
     assert (tifffile.imread(user.folder / "out/0_labels.tif") == user.labels()).all()
     assert (
         user.folder / "out/0_segmentation.zip"

@@ -69,7 +69,7 @@ class Layers(QObject):
             if model and self.picture.is_shown:
                 painter.setClipRect(side)
                 if tools.shows_result:
-                    classes = (*document.project.classes, *model.card.classes)
+                    classes = document.classes_of(model)
                     strength = min(tools.result_opacity * (3 if tools.outlines_result else 1), 100)
                     draw(
                         name,

@@ -135,6 +135,12 @@ class Painting:
         if tool is Tool.ACCEPT and (document.draft or not self._result.is_settled):
             document.said.emit("Nothing was accepted: this is a rough draft. Wait for the result.")
             return
+        if tool is Tool.ACCEPT and document.compared_model:
+            document.said.emit(
+                "Nothing was accepted: two results are on show. Stop comparing first."
+            )
+            return
+        predicted = document.project.model.card.classes if document.project.model else ()
 
         def change(project: Project, work: Work) -> Project:
             image = project.images.get(before.key)
@@ -147,7 +153,7 @@ class Painting:
                     project if is_same else project.with_changed([replace(image, left_out=marks)])
                 )
             if tool is Tool.ACCEPT and shown:
-                values = [each.value for each in project.classes]
+                values = [each.value for each in project.classes if each in predicted]
                 labels = accepted(image.labels, shown, plane, region(image), values)
             else:
                 labels = (

@@ -50,7 +50,9 @@ def choose_new_file(parent: QWidget, title: str, kinds: str, suggestion: Path) -
     if Path(name).suffix.lower().startswith(suggestion.suffix):
         return _remembered(name)
     path = _remembered(name + suggestion.suffix)  # the chooser has not asked about this name
-    is_wanted = not path.exists() or ask(parent, f"“{path.name}” exists. Replace it?", "Replace")
+    is_wanted = not path.exists() or ask(
+        parent, f"“{path.name}” exists. Replace it?", "Replace", is_risky=True
+    )
     return path if is_wanted else None
 
 

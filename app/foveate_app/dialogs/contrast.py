@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor, QShowEvent
 from PySide6.QtWidgets import (
     QColorDialog,
     QDialog,
-    QDoubleSpinBox,
     QListWidget,
     QListWidgetItem,
     QSlider,
@@ -20,7 +19,7 @@ from foveate_app import theme
 from foveate_app.canvas.picture import Picture
 from foveate_app.canvas.tools import Tools
 from foveate_app.document import Document
-from foveate_app.widgets import button, column, having, row, tick
+from foveate_app.widgets import DecimalBox, button, column, having, row, tick
 from foveate_core.viewing.looks import Look, settled, usual_looks
 
 STEPS = 1000
@@ -39,7 +38,7 @@ class ContrastDialog(QDialog):
         self.automatic = tick("Automatic", "From each plane's own values", self._automate)
         self.fields = [
             having(
-                QDoubleSpinBox(minimum=-1000000000000.0, maximum=1000000000000.0),
+                DecimalBox(minimum=-1e12, maximum=1e12),
                 keyboardTracking=False,
             )
             for _ in range(2)
@@ -117,7 +116,8 @@ class ContrastDialog(QDialog):
             if self.list.count() != len(looks):
                 self.list.clear()
                 self.list.addItems([""] * len(looks))
-                self.list.setCurrentRow(0)
+                self.list.setMinimumHeight(min(len(looks), 8) * self.list.sizeHintForRow(0) + 24)
+                self.list.setCurrentRow(next((k for k, v in enumerate(looks) if v.is_shown), 0))
             for look, title in zip(looks, image.image.channel_titles, strict=True):
                 item = self.list.item(look.channel)
                 item.setText(title)

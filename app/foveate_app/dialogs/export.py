@@ -23,7 +23,7 @@ class Wish(NamedTuple):
     folder: Path
 
 
-def ask_export(parent: QWidget, document: Document) -> Wish | None:
+def ask_export(parent: QWidget, document: Document, is_training: bool) -> Wish | None:
     form = Form(parent, "Export", "Export")
     rows = QFormLayout()
     project = document.project
@@ -45,6 +45,12 @@ def ask_export(parent: QWidget, document: Document) -> Wish | None:
         result.setToolTip("Train a model first")
     every.setEnabled(len(project.images) > 1)
     folder.field.setText(str(QSettings().value("export folder", last_folder())))
+    if (model := project.model) and not is_training:
+        is_behind = project.training_images and project.is_model_behind
+        age = ", which is older than your labels or settings" if is_behind else ""
+        used = theme.text(f"By the model “{model.card.name}”{age}.", "notice" if age else "hint")
+        rows.insertRow(1, "", used)
+        labels.toggled.connect(used.setDisabled)
     rows.addRow("As", ticks)
     rows.addRow("Into", folder)
     rows.setVerticalSpacing(14)

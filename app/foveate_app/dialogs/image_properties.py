@@ -4,11 +4,11 @@ from itertools import permutations
 from math import prod
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from foveate_app import theme
 from foveate_app.dialogs.form import Form
-from foveate_app.widgets import button, having, row, tick, worded
+from foveate_app.widgets import DecimalBox, button, having, holder, row, tick, worded
 from foveate_core.errors import FoveateError
 from foveate_core.project.images import PixelSize
 from foveate_core.project.project import Project
@@ -16,6 +16,7 @@ from foveate_core.project.reading import Correction, Likeness
 from foveate_core.project.sets import LabelledImage
 
 NOUNS = {"T": "time points", "Z": "z slices", "C": "channels"}
+SECONDS = {"seconds": 1, "minutes": 60, "hours": 3600}
 ORDERS = ["".join(order) for order in permutations("TZC")]  # the slowest first
 
 
@@ -29,6 +30,12 @@ class CorrectionDialog(Form):
             axis: having(QSpinBox(minimum=1, maximum=self._total), objectName=axis)
             for axis in NOUNS
         }
+        self._interval, self._unit = _step_field("interval", "Unknown"), QComboBox()
+        self._interval.setDecimals(3)
+        self._interval.setSingleStep(1)
+        self._unit.addItems(list(SECONDS))
+        self._unit.setAccessibleName("Unit of time")
+        self._timing = holder(row(self._interval, self._unit, stretch=self._interval))
         self._order = QComboBox()
         self._order.addItems(
             [", then ".join(NOUNS[axis] for axis in each[::-1]) for each in ORDERS]
@@ -56,6 +63,8 @@ class CorrectionDialog(Form):
             rows.addRow(NOUNS[axis].capitalize(), field)
             field.valueChanged.connect(lambda _, own=axis: self._balance(own))
             rows.setRowVisible(field, self._total > 1)
+        rows.addRow("Time between frames", self._timing)
+        rows.setRowVisible(self._timing, self._total > 1)
         rows.addRow("Order in the file", self._order)
         rows.setRowVisible(self._order, self._total > 3)
         rows.addRow("Channel names", self._names)
@@ -77,7 +86,11 @@ class CorrectionDialog(Form):
                 with QSignalBlocker(lengths[giver]):
                     lengths[giver].setValue(self._total // others)
                 break
-        self._is_rgb.setEnabled(lengths["C"].value() == 3)
+        self._enable()
+
+    def _enable(self) -> None:
+        self._is_rgb.setEnabled(self._lengths["C"].value() == 3)
+        self._timing.setEnabled(self._lengths["T"].value() > 1)
 
     def _show(self, known: Correction) -> None:
         for axis, length in known.sizes(self._stored).items():
@@ -89,11 +102,19 @@ class CorrectionDialog(Form):
         self._steps[1].setValue(size.y if size and size.y != size.x else 0)
         self._names.setText(", ".join(known.channel_names))
         self._is_rgb.setChecked(known.is_rgb)
-        self._is_rgb.setEnabled(self._lengths["C"].value() == 3)
+        step = known.applied(self._stored).metadata.time_step or 0
+        unit = next((name for name in ("hours", "minutes") if step >= SECONDS[name]), "seconds")
+        self._unit.setCurrentText(unit)
+        self._interval.setValue(step / SECONDS[unit])
+        self._enable()
         # The fields round steps and split names at commas, so an untouched one keeps its origin.
         self._known = known
         self._shown_steps = [each.value() for each in self._steps]
-        self._shown_names = self._names.text()
+        self._shown_names, self._shown_seconds = self._names.text(), self._seconds
+
+    @property
+    def _seconds(self) -> float | None:
+        return self._interval.value() * SECONDS[self._unit.currentText()] or None
 
     def _read(self) -> Correction | None:
         sizes = {axis: self._lengths[axis].value() for axis in ORDERS[self._order.currentIndex()]}
@@ -105,7 +126,8 @@ class CorrectionDialog(Form):
         if names and not len(names) == len({each.casefold() for each in names}) == sizes["C"]:
             raise FoveateError(f"Give {theme.counted(sizes['C'], 'different name')}, or none.")
         is_rgb = self._is_rgb.isEnabled() and self._is_rgb.isChecked()
-        new = Correction(tuple(sizes.items()), self._pixel_size(), names, is_rgb)
+        step = self._known.time_step if self._seconds == self._shown_seconds else self._seconds
+        new = Correction(tuple(sizes.items()), self._pixel_size(), names, is_rgb, step)
         is_own = new == Correction.of(self._stored) and not self._stored.metadata.is_guessed
         return None if is_own else new
 
@@ -121,7 +143,7 @@ class CorrectionDialog(Form):
         return tuple(" ".join(name.split()) for name in typed.split(",") if name.strip())
 
 
-def _step_field(name: str, words_for_zero: str) -> QDoubleSpinBox:
-    field = having(QDoubleSpinBox(decimals=5, maximum=1e6, singleStep=0.1), objectName=name)
+def _step_field(name: str, words_for_zero: str) -> DecimalBox:
+    field = having(DecimalBox(decimals=5, maximum=1e6, singleStep=0.1), objectName=name)
     worded(field, words_for_zero)
     return field

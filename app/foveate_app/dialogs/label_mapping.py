@@ -20,6 +20,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.jobs.import_labels import LabelImport, Targets
 from foveate_core.project.classes import NO_CLASS, Class
+from foveate_core.project.images import Image
 from foveate_core.project.project import Project
 
 MEANINGS = {
@@ -62,6 +63,12 @@ class LabelMappingDialog(Form):
 
         count, first = len(found.images), found.images[0].image.name
         summary = f"These labels will go on {f'{count:,} images' if count > 1 else first}."
+        if (
+            count == 1
+            and (planes := found.masks.masks[0].planes)
+            and (where := _where(found.images[0].image, planes))
+        ):
+            summary = f"These labels will go on {where} of {first}."
         if found.new_set:
             summary = f"This adds {theme.counted(count, 'image')} with these classes and strokes."
         if unpaired:
@@ -112,6 +119,8 @@ class LabelMappingDialog(Form):
             self._fill([], {})
             return
         self.complain("")
+        if meaning is not Meaning.UNLABELLED:
+            classes = _with_named_background(classes, self._project)
         groups: dict[Class | None, list[int]] = {}
         for value, target in classes.items():
             groups.setdefault(target, []).append(value)
@@ -140,3 +149,17 @@ class LabelMappingDialog(Form):
                 box.setCurrentIndex(self._offered.index(classes[values[0]]))
                 self.table.setCellWidget(row, 2, box)
                 self._rows.append((values, box))
+
+
+def _with_named_background(classes: Targets, project: Project) -> Targets:
+    """It goes to the class that is called so, which changes places with the first."""
+    named, first = project.class_named("background"), classes.get(0)
+    swapped: dict[Class | None, Class] = {first: named, named: first} if named and first else {}
+    return {value: swapped.get(each, each) for value, each in classes.items()}
+
+
+def _where(image: Image, planes: Sequence[int]) -> str:
+    if len(planes) > 1:
+        return theme.counted(len(planes), "plane")
+    places = zip(("time", "z"), divmod(planes[0], image.slices), image.sizes.values(), strict=False)
+    return ", ".join(f"{axis} {place + 1}" for axis, place, length in places if length > 1)

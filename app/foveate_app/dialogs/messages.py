@@ -60,15 +60,21 @@ def offer(parent: QWidget, problem: str, remedy: str, run: Callable[[], object])
 
 
 def ask(
-    parent: QWidget, question: str, accept: str, other: str = "", cancel: str = "Cancel"
+    parent: QWidget,
+    question: str,
+    accept: str,
+    other: str = "",
+    cancel: str = "Cancel",
+    is_risky: bool = False,
 ) -> str | None:
-    """The title of the button that was pressed, or None for `cancel`."""
+    """The title of the button that was pressed, or None for `cancel`. If `accept` is risky,
+    Enter cancels."""
     box = _box(parent, QMessageBox.Icon.Question, question)
-    buttons = {box.addButton(accept, Role.AcceptRole): accept}
-    box.setDefaultButton(next(iter(buttons)))
+    buttons = {box.addButton(f"&{accept}", Role.AcceptRole): accept}
     if other:
-        buttons[box.addButton(other, Role.DestructiveRole)] = other
-    box.setEscapeButton(box.addButton(cancel, Role.RejectRole))
+        buttons[box.addButton(f"&{other}", Role.DestructiveRole)] = other
+    box.setEscapeButton(way_out := box.addButton(cancel, Role.RejectRole))
+    box.setDefaultButton(way_out if is_risky else next(iter(buttons)))
     box.exec()
     box.deleteLater()
     return next((title for button, title in buttons.items() if button is box.clickedButton()), None)

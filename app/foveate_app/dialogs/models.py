@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QWidget
 
 from foveate_app import theme
-from foveate_app.canvas.tools import Tools
+from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.dialogs.form import Form
 from foveate_app.dialogs.messages import ask
 from foveate_app.document import Document
@@ -79,26 +79,29 @@ class ModelsDialog(QDialog):
         self._document.said.emit("Live training is off while you use this model.")
 
     def _compare(self, model: Model) -> None:
-        self._tools.set(shows_result=True)
+        self._tools.set(shows_result=True, tool=Tool.MOVE)
         self._document.compare_with(model.card.key)
         self.accept()
 
     def _name(self, model: Model) -> None:
         form, name = Form(self, "Name the model"), QLineEdit(model.card.name)
+        form.body.addWidget(theme.text("Tables and exports will show this name."))
         form.body.addWidget(name)
+        form.setMinimumWidth(360)
         name.selectAll()
         name.setFocus()
         if project := form.answer(lambda: self._document.project.keeping(model, name=name.text())):
             self._document.set_models(project)
 
     def _delete(self, model: Model) -> None:
-        if ask(self, f"Delete “{model.card.name}”? Undo does not bring a model back.", "Delete"):
+        question = f"Delete “{model.card.name}”? Undo does not bring a model back."
+        if ask(self, question, "Delete", is_risky=True):
             self._document.set_models(self._document.project.without_model(model.card.key))
 
     def _refresh(self) -> None:
         project, old = self._document.project, self._chosen
         self._models = list(project.models[::-1])
-        titles = ["Name", "Trained", "Images", "Mean F1 (%)", ""]
+        titles = ["Name", "Trained", "Images", "Mean F1 (%)", "State"]
         fill_table(self.table, titles, [_cells(each, project) for each in self._models])
         keys = [each.card.key for each in self._models]
         self.table.selectRow(keys.index(old.card.key) if old and old.card.key in keys else 0)
@@ -120,7 +123,7 @@ def _cells(model: Model, project: Project) -> list[object]:
     states = {
         "in use": model is project.model,
         "kept": card.is_kept,
-        "older than your labels": bool(project.training_images)
+        "older than your labels or settings": bool(project.training_images)
         and card.lessons != project.fingerprint,
     }
     state = ", ".join(words for words, holds in states.items() if holds).capitalize()
@@ -129,5 +132,5 @@ def _cells(model: Model, project: Project) -> list[object]:
         f"{card.created.astimezone():%d %b %Y, %H:%M}",
         card.images,
         score and score.mean_f1,
-        state,
+        f"   {state}",  # clear of the number before it
     ]

@@ -40,9 +40,7 @@ class Dialogs:
     def contrast_dialog(self) -> ContrastDialog:
         window = self._window
         dialog = ContrastDialog(window, self._document, window.tools, window.canvas.layers.picture)
-        dialog.move(
-            window.mapToGlobal(QPoint(8, window.height() - dialog.height() - 70))
-        )  # off the image
+        dialog.move(window.mapToGlobal(QPoint(8, window.height() // 3)))  # off the image
         return dialog
 
     @cached_property

@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QWidget
 from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.choosers import PROJECTS, choose_new_file
 from foveate_app.dialogs.export import Wish, ask_export
-from foveate_app.dialogs.messages import show_problems
+from foveate_app.dialogs.messages import ask, show_problems
 from foveate_app.document import Document
 from foveate_app.flows.training import Training
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
 from foveate_core.files.names import file_safe
 from foveate_core.files.project_file import SUFFIX, open_quickly, save_project, stamp
-from foveate_core.jobs.export import export_images
+from foveate_core.jobs.export import export_images, replaced_by_export
 from foveate_core.project.model import Model
 from foveate_core.work import Work
 
@@ -30,8 +30,8 @@ class Exports:
         self._training = training
 
     def export_images(self) -> None:
-        if wish := ask_export(self._window, self._document):
-            self._training.when_ready(lambda: self.export(wish))
+        if wish := ask_export(self._window, self._document, self._training.is_running):
+            self._training.when_ready(lambda: self._confirm(wish))
 
     def export_model(self, model: Model) -> None:
         """As a project with no images, which a colleague opens like any other."""
@@ -52,6 +52,23 @@ class Exports:
             "Exporting", job, lambda _: self._document.said.emit(f"Exported {path}")
         )
         task.is_precious = True
+
+    def _confirm(self, wish: Wish) -> None:
+        project = self._document.project
+        images = [project.images[key] for key in wish.keys if key in project.images]
+
+        def job(_: Work) -> list[Path]:
+            return replaced_by_export(project, images, wish.are_labels, wish.outputs, wish.folder)
+
+        def done(paths: list[Path]) -> None:
+            if paths:
+                more = f" and {counted(len(paths) - 1, 'other file')}" * (len(paths) > 1)
+                question = f"That folder has “{paths[0].name}”{more} from an earlier export."
+                if not ask(self._window, question, "Replace", is_risky=True):
+                    return
+            self._training.when_ready(lambda: self.export(wish))
+
+        self._document.run("Exporting", job, done)
 
     def export(self, wish: Wish) -> None:
         document, model = self._document, self._document.project.model

@@ -15,8 +15,9 @@ from foveate_app.document import Document
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup, common_marks, grouped
+from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.finding import IMAGES, expand
-from foveate_core.files.labels.reading import LABEL_FILES, OUTLINES
+from foveate_core.files.labels.reading import LABEL_FILES, OUTLINES, by_form
 from foveate_core.files.linked import relinked
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import Loaded, load_images
@@ -149,7 +150,7 @@ class Imports:
     def add_labels(self, given: Sequence[Path]) -> None:
         """Files go to the images of their name; a lone file of another name, to that on show."""
         project = self._document.project
-        shown = self._document.image
+        shown, plane = self._document.image, self._document.plane
         chosen = self._chosen_set()
 
         def job(work: Work) -> tuple[LabelImport, list[str]]:
@@ -170,7 +171,14 @@ class Imports:
                     "Give each label file the name of its image, such as cell1.png for cell1.tif."
                 )
             paired = {path for _, files in pairs for path in files.values()}
-            return LabelImport.read(pairs, work), [p.name for p in paths if p not in paired]
+            forms = (
+                form
+                for form in by_form(paths)
+                if not (is_ours(form[0]) and paired.isdisjoint(form))
+            )
+            unpaired = [path.name for form in forms for path in form if path not in paired]
+            is_shown = len(paths) == 1 and pairs[0][0] is shown
+            return LabelImport.read(pairs, work, plane if is_shown else None), unpaired
 
         if given:
             self._document.run("Reading labels", job, lambda read: self._confirm(*read))

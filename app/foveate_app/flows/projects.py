@@ -76,13 +76,15 @@ class Projects:
             self._document.run("", lambda work: fetch_pixels(project, work), lambda _: None)
 
     def save(self, then: Then = lambda: None) -> None:
-        if self._document.path:
+        if self._document.path and not self._outgrows_model_file:
             self.save_to(self._document.path, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Then = lambda: None) -> None:
         suggestion = self._document.path or Path(f"{self._document.name}{SUFFIX}")
+        if self._outgrows_model_file:
+            suggestion = suggestion.with_stem(f"{suggestion.stem} with images")
         if path := choose_new_file(self._window, "Save the project", PROJECTS, suggestion):
             self.save_to(path, then)
 
@@ -95,6 +97,12 @@ class Projects:
             self._window, f"“{busy[0]}” has not finished. Stop it and {aim}?", f"Stop and {aim}"
         ):
             self._when_saved(then)
+
+    @property
+    def _outgrows_model_file(self) -> bool:
+        """A model's file is passed on to others, so images must not slip into it."""
+        saved = self._document.saved
+        return bool(saved.models and not saved.images and self._document.project.images)
 
     def _when_saved(self, then: Then) -> None:
         """Or once the user has given the changes up."""

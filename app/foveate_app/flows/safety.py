@@ -19,6 +19,10 @@ from foveate_core.project.project import Project
 from foveate_core.project.sets import new_key
 
 INTERVAL = 700  # ms between looks at whether anything has changed
+MORE = (
+    "\n\nThe work of another window was kept too. If you recover this, start Foveate again for "
+    "that."
+)
 
 
 class Safety(QObject):
@@ -43,8 +47,11 @@ class Safety(QObject):
         found = [
             each for each in data_folder("recovery").glob("*.sqlite") if each != self._recovery.path
         ]
-        for path in sorted(found, key=lambda each: stamp(each) or (0, 0), reverse=True):
-            if (held := claim(path)) and self._offer(Recovery(path), held):
+        newest_first = sorted(found, key=lambda each: stamp(each) or (0, 0), reverse=True)
+        left = [(path, held) for path in newest_first if (held := claim(path))]
+        while left:
+            path, held = left.pop(0)
+            if self._offer(Recovery(path), held, bool(left)):
                 return
         then()
 
@@ -87,14 +94,16 @@ class Safety(QObject):
             words = "Unsaved work cannot be kept safe from a crash just now, so save often."
             show_problems(self._window, words, [str(error)])
 
-    def _offer(self, recovery: Recovery, held: QLockFile) -> bool:
+    def _offer(self, recovery: Recovery, held: QLockFile, has_more: bool) -> bool:
         try:
             state = recovery.state()
         except FoveateError as error:
             recovery.path.rename(recovery.path.with_suffix(".damaged"))
             show_problems(self._window, "Unsaved work was found, but cannot be read.", [str(error)])
             return False
-        answer = state and ask(self._window, _question(state), "Recover", "Discard", "Not now")
+        answer = state and ask(
+            self._window, _question(state) + MORE * has_more, "Recover", "Discard", "Not now"
+        )
         if state is None or answer == "Discard":
             recovery.discard()
         elif answer:

@@ -52,18 +52,25 @@ class Training(QObject):
         other = next(each for each in project.classes if each.value not in painted)
         return f"Now pick “{other.name}” and paint some of that. It takes two classes to train."
 
+    @property
+    def problem(self) -> str:
+        is_current = self._tried == self._document.project.fingerprint and not self.is_running
+        return self._problem if is_current else ""
+
     def state(self) -> str:
         project = self._document.project
         if self.is_running:
             remark = " What you see is a rough draft." * bool(self._document.draft)
             return f"Learning from {counted(len(project.training_images), 'image')}…{remark}"
-        if self._problem and self._tried == project.fingerprint:
-            return self._problem
+        if self.problem:
+            return self.problem
         if project.model is None:
             return self.lacks() or "Ready to train."
         name = f"“{project.model.card.name}”"
         if not project.training_images:
-            return f"Using {name}, which was not trained on these images."
+            return f"Using {name}. There are no labels here to train another on."
+        if project.chosen and project.is_model_behind:
+            return f"Using {name}. Train makes a new model, from this project’s labels alone."
         if project.is_model_behind:
             advice = self.lacks() or "Train to use them."
             return f"Your labels or settings are newer than {name}. {advice}"

@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from foveate_app import theme
 from foveate_app.canvas.preview import Preview
 from foveate_app.document import Document
 from foveate_app.tasks import Latest
-from foveate_app.widgets import button, column, having, row, tick, worded
+from foveate_app.widgets import DecimalBox, button, column, having, row, tick, worded
 from foveate_core.measure.objects import Objects
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup, Tidying
@@ -40,8 +40,8 @@ class CleanupPanel(QWidget):
         self.confidence.valueChanged.connect(
             lambda value: self._set(replace(self._cleanup, min_confidence=value))
         )
-        self.smallest = having(QDoubleSpinBox(maximum=1e9), keyboardTracking=False)
-        self.smallest.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        self.smallest = having(DecimalBox(maximum=1e9), keyboardTracking=False)
+        self.smallest.setStepType(DecimalBox.StepType.AdaptiveDecimalStepType)
         self.smallest.setToolTip("A smaller object goes to the class around it")
         self.smallest.setAccessibleName("Smallest object")
         self.smallest.valueChanged.connect(lambda area: self._tidy(min_pixels=area / self._unit))

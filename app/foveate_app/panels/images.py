@@ -29,6 +29,7 @@ class ImagesPanel(QWidget):
         self.tree.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.tree.setItemsExpandable(False)
+        self.tree.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.tree.currentItemChanged.connect(self._choose)
         self.tree.itemDoubleClicked.connect(lambda item: None if item.parent() else self.edit_set())
@@ -76,7 +77,7 @@ class ImagesPanel(QWidget):
             before = len(self._document.project.images)
             self._document.edit("Remove", project.without_images(keys))
             count = theme.counted(before - len(self._document.project.images), "image")
-            self._document.said.emit(f"Removed {count} from the project. Undo brings them back.")
+            self._document.said.emit(f"Removed {count} from the project. You can undo that.")
 
     def _ask_new_set(self) -> ImageSet | None:
         project = self._document.project

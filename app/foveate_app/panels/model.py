@@ -38,4 +38,5 @@ class ModelPanel(QWidget):
     def refresh(self) -> None:
         self._train.setVisible(not self._training.is_running)
         self._stop.setVisible(self._training.is_running)
+        theme.set_kind(self.state, "notice" if self._training.problem else "hint")
         self.state.setText(self._training.state())

@@ -73,7 +73,9 @@ class Status(QStatusBar):
             return
         image, plane, project = shown.image, document.plane, document.project
         values, confidence = self._layers.result.values, self._layers.result.confidence
-        size = image.metadata.pixel_size
+        size, model = image.metadata.pixel_size, document.shown_model
+        names = {c.value: c.name for c in reversed(document.classes_of(model) if model else ())}
+        whose = f"{model.card.name}:" if model and document.compared_model else "result"
 
         def job(_: object) -> list[str]:
             if pixel is None or pixel[0] >= image.shape[0] or pixel[1] >= image.shape[1]:
@@ -92,9 +94,8 @@ class Status(QStatusBar):
             if label := value_at(shown.labels, plane, pixel):
                 facts.append(f"labelled {project.name_of(label)}")
             if values and confidence and (sure := value_at(confidence, plane, pixel)):
-                facts.append(
-                    f"result {project.name_of(value_at(values, plane, pixel))}, {sure}% sure"
-                )
+                name = names.get(value_at(values, plane, pixel), "No class")
+                facts.append(f"{whose} {name}, {sure}% sure")
             return facts
 
         # In a thread, as a pixel may have to come from a file. The notice tells if that fails.

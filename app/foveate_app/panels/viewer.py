@@ -118,9 +118,9 @@ class Viewer(QWidget):
             source.changed.connect(self._refresh)
         document.changed.connect(self.keep_image_in_sight)
 
-    def step(self, direction: int) -> None:
+    def step(self, direction: int, is_in_z: bool = False) -> None:
         """Through time, or through z if there is only that."""
-        slider = (self.time if self.time.slider.maximum() else self.z).slider
+        slider = (self.z if is_in_z or not self.time.slider.maximum() else self.time).slider
         slider.setValue(slider.value() + direction)
 
     def keep_image_in_sight(self) -> None:

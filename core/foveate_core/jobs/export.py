@@ -1,83 +1,66 @@
-"""Writing a result in the forms that the user asks for."""
+"""Exporting a project's own images into one folder."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
-from foveate_core.files.exports.pngs import write_class_png, write_picture
-from foveate_core.files.exports.tables import Table
-from foveate_core.files.exports.tiffs import write_classes, write_mask, write_probabilities
-from foveate_core.files.names import bare, distinct, file_safe, plane_ending
+from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.exports.tables import is_saved_as
+from foveate_core.files.names import bare, distinct, file_safe
+from foveate_core.jobs.outputs import LEGEND, legend_rows, parts_of, write_legend, write_outputs
 from foveate_core.jobs.results import Result, result_of
 from foveate_core.jobs.segment import Segmenter
-from foveate_core.measure.outlines import trace
-from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
 from foveate_core.viewing.looks import Look
-from foveate_core.viewing.overlay import LARGEST, captioned, overlaid, picture
 from foveate_core.work import Work
 
-LEGEND = ("value", "class", "colour")
-Place = Callable[[Output, str], Path]  # also given the name of a mask's class, or of a plane
+
+class _Names:
+    """Of the files that an export writes."""
+
+    def __init__(self, project: Project, are_labels: bool, folder: Path) -> None:
+        self._word, self._folder = "labels" if are_labels else "segmentation", folder
+        self.legend = folder / f"{self._word}_legend.csv"
+        images = project.images.values()
+        self._inputs = {Path(path).resolve() for each in images for path in each.source.paths}
+        parts = (bare(each.stored.name).split("/") for each in images)
+        stems = ["/".join(file_safe(part, 180) for part in each) for each in parts]
+        self._stems = dict(zip(project.images, distinct(stems), strict=True))
+
+    def path(self, image: LabelledImage, output: Output, part: str) -> Path:
+        kind = {Output.PROBABILITIES: "probabilities", Output.OVERLAYS: f"{self._word}_overlay"}
+        words = filter(None, (self._stems[image.key], part, kind.get(output, self._word)))
+        return self._folder / ("_".join(words) + output.suffix)
+
+    def place(self, image: LabelledImage, output: Output, part: str) -> Path:
+        if (path := self.path(image, output, part)).resolve() in self._inputs:
+            raise FoveateError(f'"{path}" is one of the project\'s images. Choose another folder.')
+        return path
 
 
-def write_outputs(
-    result: Result,
+def replaced_by_export(
+    project: Project,
+    images: Sequence[LabelledImage],
+    are_labels: bool,
     outputs: Collection[Output],
-    place: Place,
-    looks: Sequence[Look],
-    unlisted: Collection[int],
-    work: Work,
+    folder: Path,
 ) -> list[Path]:
-    image, values, classes = result.image, result.values, result.classes
-    planes = {plane_ending(image, plane): plane for plane in range(image.planes)}
-    names = distinct([file_safe(each.name) for each in classes])
-
-    def outlines() -> Iterator[Outline]:
-        for plane in range(image.planes):
-            for kind, objects in result.objects(plane, unlisted).items():
-                work.check()
-                yield from (Outline(plane, kind, n, own) for n, own in enumerate(trace(objects), 1))
-
-    def overlay(path: Path, plane: int) -> None:
-        colours = picture(image, plane, LARGEST, looks, work.quiet())
-        write_picture(path, captioned(overlaid(colours, values, plane, classes), image, classes))
-
-    writers: dict[Output, dict[str, Callable[[Path], None]]] = {
-        Output.LABELS: {"": lambda path: write_classes(path, values, image, classes, work)},
-        Output.PNG: {
-            name: partial(write_class_png, values=values, plane=plane, classes=classes)
-            for name, plane in planes.items()
-        },
-        Output.MASKS: {
-            name: partial(write_mask, values=values, image=image, chosen=each, work=work)
-            for name, each in zip(names, classes, strict=True)
-        },
-        Output.PROBABILITIES: {
-            "": lambda path: write_probabilities(path, result.probabilities, image, classes, work)
-        },
-        Output.OVERLAYS: {name: partial(overlay, plane=plane) for name, plane in planes.items()},
-        Output.ROIS: {"": lambda path: write_rois(path, outlines(), image)},
-        Output.GEOJSON: {"": lambda path: write_geojson(path, outlines(), image)},
-    }
-    files = {
-        place(o, part): write for o in Output if o in outputs for part, write in writers[o].items()
-    }
-    for done, (path, write) in enumerate(files.items()):
-        work.report(done / len(files))
-        write(path)
-    return list(files)
-
-
-def write_legend(path: Path, classes: Sequence[Class]) -> None:
-    with closing(Table(path, LEGEND)) as table:
-        table.add([(0, "no class", "#000000"), *((c.value, c.name, c.colour) for c in classes)])
-        table.save()
+    """Earlier exports in its way, and their legend if it names other classes."""
+    names = _Names(project, are_labels, folder)
+    classes = project.model.card.classes if project.model and not are_labels else project.classes
+    paths = [
+        names.path(each, output, part)
+        for each in images
+        for output in sorted(outputs)
+        for part in parts_of(output, each.image, classes)
+    ]
+    is_other = names.legend.exists() and not is_saved_as(
+        names.legend, [LEGEND, *legend_rows(classes)]
+    )
+    return [*filter(is_ours, paths), *[names.legend] * is_other]
 
 
 def export_images(
@@ -93,25 +76,11 @@ def export_images(
 
     Returns why any failed. Each fails alone.
     """
-    word, failures = "labels" if are_labels else "segmentation", []
+    names, failures = _Names(project, are_labels, folder), []
     segmenter = None if are_labels or project.model is None else Segmenter(project.model)
     classes = segmenter.card.classes if segmenter else project.classes
     unlisted = () if are_labels else project.measuring.unlisted
-    write_legend(folder / f"{word}_legend.csv", classes)
-    inputs = {
-        Path(path).resolve() for each in project.images.values() for path in each.source.paths
-    }
-    parts = (bare(each.stored.name).split("/") for each in project.images.values())
-    stems = ["/".join(file_safe(part, 180) for part in each) for each in parts]
-    names = dict(zip(project.images, distinct(stems), strict=True))
-
-    def place(name: str, output: Output, part: str) -> Path:
-        kind = {Output.PROBABILITIES: "probabilities", Output.OVERLAYS: f"{word}_overlay"}
-        words = filter(None, (name, part, kind.get(output, word)))
-        path = folder / ("_".join(words) + output.suffix)
-        if path.resolve() in inputs:
-            raise FoveateError(f'"{path}" is one of the project\'s images. Choose another folder.')
-        return path
+    write_legend(names.legend, classes)
 
     def export(each: LabelledImage, own: Work) -> None:
         spill = folder if Output.PROBABILITIES in outputs else None
@@ -122,7 +91,7 @@ def export_images(
                     segmenter, each.image, project.cleanup, each.left_out, own.part(0, 0.8), spill
                 )
             write_outputs(
-                result, outputs, partial(place, names[each.key]), looks, unlisted, own.part(0.8, 1)
+                result, outputs, partial(names.place, each), looks, unlisted, own.part(0.8, 1)
             )
         except FoveateError as error:
             failures.append(str(error))

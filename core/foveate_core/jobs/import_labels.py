@@ -12,7 +12,7 @@ from foveate_core.files.labels.figures import UNCLASSIFIED
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.pairing import pair_labels
-from foveate_core.files.labels.reading import read_labels
+from foveate_core.files.labels.reading import by_form, read_labels
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.load import taken_in
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class
@@ -35,12 +35,12 @@ class LabelImport:
     problems: Sequence[str] = ()  # why files were left out
 
     @classmethod
-    def read(cls, pairs: Pairs, work: Work) -> "LabelImport":
+    def read(cls, pairs: Pairs, work: Work, shown: int | None = None) -> "LabelImport":
         """A bad file fails alone, unless all do."""
 
         def read(index: int) -> Mask | str:
             try:
-                return read_labels(pairs[index][1], pairs[index][0], work)
+                return read_labels(pairs[index][1], pairs[index][0], work, shown)
             except FoveateError as error:
                 return str(error)
 
@@ -147,8 +147,11 @@ def pair_with_images(images: Sequence[LabelledImage], files: Sequence[Path]) -> 
         folder = PureWindowsPath(*image.source.paths[:1]).parent  # reads any system's paths
         return folder / f"{PurePath(bare(image.stored.name)).name}.tif"
 
-    found = pair_labels(_relative([place(each) for each in images]), _relative(files))
-    return [(images[k], {name: files[i] for name, i in own.items()}) for k, own in found.items()]
+    places, found = _relative([place(each) for each in images]), dict[int, dict[str, Path]]()
+    for form in by_form(files):
+        for k, own in pair_labels(places, _relative(form)).items():
+            found.setdefault(k, {name: form[index] for name, index in own.items()})
+    return [(images[k], found[k]) for k in sorted(found)]
 
 
 def with_classes(project: Project, values: Sequence[int]) -> Project:

@@ -30,6 +30,7 @@ class Result:
     classes: Sequence[Class]
     doubt: Sequence[float] = ()  # of each plane: the percent of its pixels that the model doubts
     probabilities: Sequence[PackedPixels] = field(default_factory=list)  # if they were asked for
+    model: str = ""  # its name
 
     def objects(self, plane: int, unlisted: Collection[int] = ()) -> dict[Class, Objects]:
         runs = runs_by_value(self.values, plane)
@@ -72,7 +73,8 @@ def result_of(
             values, chunks={key: chunk for chunks in own for key, chunk in chunks.items()}
         )
     doubt = 100 * doubted[:, 0] / np.maximum(doubted[:, 1], 1)
-    return Result(image, values, classes, doubt.tolist(), [each.packed for each in packers])
+    probabilities = [each.packed for each in packers]
+    return Result(image, values, classes, doubt.tolist(), probabilities, segmenter.card.name)
 
 
 def drop_doubtful(values: np.ndarray, confidence: np.ndarray, cleanup: Cleanup) -> None:

@@ -74,10 +74,11 @@ def train(project: Project, work: Work, on_draft: Callable[[Model], object] | No
 
 
 def _card(project: Project, classes: list[Class], kind: ImageKind) -> ModelCard:
-    taken = [model.card.name for model in project.models if model.card.is_kept]
-    label, images = project.settings.method.label, project.training_images
+    kept = [model.card for model in project.models if model.card.is_kept]
+    method, images = project.settings.method, project.training_images
+    number = 1 + sum(card.settings.method is method for card in kept)
     return ModelCard(
-        unused_name(f"{label} {sum(name.startswith(f'{label} ') for name in taken) + 1}", taken),
+        unused_name(f"{method.label} {number}", (card.name for card in kept)),
         datetime.now().astimezone(),
         project.settings,
         tuple(classes),

@@ -32,7 +32,7 @@ class Project:
     measuring: Measuring = field(default_factory=Measuring)
     numbering: tuple[tuple[int, int], ...] = ()  # the class of each number in earlier masks
     last_batch: LastBatch = field(default_factory=LastBatch)
-    chosen: str = ""  # the key of an earlier model that the user has gone back to
+    chosen: str = ""  # the key of a model that the user has gone back to, or been given
 
     # Models
 
@@ -96,7 +96,8 @@ class Project:
         models = [
             replace(m, card=replace(m.card, is_kept=True)) for m in filter(None, [self.model])
         ]
-        return replace(self, sets=(), models=tuple(models), chosen="", last_batch=LastBatch())
+        chosen = "".join(each.card.key for each in models)  # so that a stroke does not replace it
+        return replace(self, sets=(), models=tuple(models), chosen=chosen, last_batch=LastBatch())
 
     def _in_step(self, model: Model, classes: Sequence[Class]) -> Model:
         """With those of its classes named as they are in this project."""

@@ -20,6 +20,7 @@ class Correction:
     pixel_size: PixelSize | None
     channel_names: tuple[str, ...]
     is_rgb: bool
+    time_step: float | None = None  # seconds; if not given, each file's own holds
 
     @classmethod
     def of(cls, image: Image) -> "Correction":
@@ -48,13 +49,14 @@ class Correction:
     def applied(self, stored: Image) -> Image:
         sizes, layout = self.sizes(stored), self.layout(stored)
         keeps_planes = np.array_equal(layout[:, 0], np.arange(stored.planes) * stored.channels)
+        own_step = stored.metadata.time_step if sizes["T"] == stored.metadata.frames else None
         metadata = replace(
             stored.metadata,
             frames=sizes["T"],
             is_rgb=self.is_rgb and sizes["C"] == 3,
             pixel_size=self.pixel_size,
             z_step=stored.metadata.z_step if sizes["Z"] > 1 else None,
-            time_step=stored.metadata.time_step if sizes["T"] == stored.metadata.frames else None,
+            time_step=(self.time_step or own_step) if sizes["T"] > 1 else None,
             channel_names=self.channel_names if len(self.channel_names) == sizes["C"] else (),
             is_guessed=False,
             imaged=stored.metadata.imaged if keeps_planes else (),

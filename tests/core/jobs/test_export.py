@@ -11,7 +11,7 @@ from foveate_core.files.exports import tiffs
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
 from foveate_core.files.labels.reading import LABEL_FILES
-from foveate_core.jobs.export import export_images
+from foveate_core.jobs.export import export_images, replaced_by_export
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
@@ -78,6 +78,8 @@ def test_a_stack_keeps_its_axes_and_calibration(tmp_path, monkeypatch, most_byte
     project = project_with(4)
     (path,) = exported(project, [Output.LABELS], tmp_path)
     assert open_image(path).metadata == next(iter(project.images.values())).image.metadata
+    with tifffile.TiffFile(path) as tiff:
+        assert tiff.is_ome or tiff.imagej_metadata["hyperstack"]
 
 
 def test_values_stay_when_a_class_is_deleted_and_the_legend_names_them(tmp_path):
@@ -123,6 +125,29 @@ def test_only_our_own_results_are_replaced(tmp_path, output):
         "left as it is" in export_images(project, [image], True, [output], tmp_path, (), Work())[0]
     )
     assert path.read_bytes() == b"mine"
+
+
+def test_what_an_export_would_replace_is_known_beforehand(tmp_path):
+    def replaced(project, output):
+        found = replaced_by_export(project, list(project.images.values()), True, [output], tmp_path)
+        return set(found)
+
+    written = exported(project := project_with(4), [Output.PNG], tmp_path)
+    assert replaced(project, Output.PNG) == set(written) and not replaced(project, Output.MASKS)
+    assert replaced(project.without_class(5), Output.MASKS) == {tmp_path / "labels_legend.csv"}
+
+
+def test_a_folder_with_every_form_imports_as_the_labels_and_results_name_their_model(tmp_path):
+    pixels, truth = cells(0)
+    project = project_of((image_of(pixels), strokes(truth)))
+    project = project.keeping(train(project, Work()), name="Tuesday")
+    exported(project, list(Output), tmp_path, False)
+    files = exported(project, set(Output) - {Output.PROBABILITIES}, tmp_path)
+    ((_, own),) = pair_with_images(list(project.images.values()), files)
+    assert own == {"": tmp_path / "image_labels.tif"}
+    for name in ("segmentation", "probabilities", "Class 1_segmentation"):
+        with tifffile.TiffFile(tmp_path / f"image_{name}.tif") as tiff:
+            assert tiff.imagej_metadata["Info"].endswith("model: Tuesday")
 
 
 def test_a_cancelled_export_leaves_no_file(tmp_path):

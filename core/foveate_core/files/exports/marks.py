@@ -28,6 +28,10 @@ def legend_text(classes: Sequence[Class]) -> str:
     return "\n".join(["0 = no class", *(f"{each.value} = {each.name}" for each in classes)])
 
 
+def signed(text: str, model: str) -> str:
+    return f"{text}\nSegmented with the model: {model}" if model else text
+
+
 def legend_in(path: Path) -> list[Class] | None:
     """The classes, if it is a class image of ours."""
     mark, text, colours = _mark(path)

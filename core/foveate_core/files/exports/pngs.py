@@ -8,7 +8,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.exports.marks import CLASSES, OTHER, legend_text, writing
+from foveate_core.files.exports.marks import CLASSES, OTHER, legend_text, signed, writing
 from foveate_core.project.box import Box
 from foveate_core.project.classes import Class, palette
 from foveate_core.project.pixels import Pixels
@@ -16,7 +16,9 @@ from foveate_core.project.pixels import Pixels
 MAX_PIXELS = 500_000_000  # a PNG is written whole
 
 
-def write_class_png(path: Path, values: Pixels, plane: int, classes: Sequence[Class]) -> None:
+def write_class_png(
+    path: Path, values: Pixels, plane: int, classes: Sequence[Class], model: str
+) -> None:
     if Box.of(values.shape).area > MAX_PIXELS:
         raise FoveateError(
             f'"{path.name}" would have over {MAX_PIXELS // 10**6} megapixels, too many for a PNG. '
@@ -24,7 +26,7 @@ def write_class_png(path: Path, values: Pixels, plane: int, classes: Sequence[Cl
         )
     picture = Image.fromarray(np.ascontiguousarray(values.read(plane)[0]))
     picture.putpalette(palette(classes).tobytes())  # Bio-Formats fails on fewer than 256 entries
-    _write(path, picture, Software=CLASSES, Legend=legend_text(classes))
+    _write(path, picture, Software=CLASSES, Legend=signed(legend_text(classes), model))
 
 
 def write_picture(path: Path, picture: Image.Image) -> None:

@@ -60,6 +60,12 @@ def is_table(path: Path, columns: Sequence[str]) -> bool:
     return False
 
 
+def is_saved_as(path: Path, rows: Iterable[Row]) -> bool:
+    with suppress(OSError, ValueError, csv.Error), path.open(encoding="utf-8-sig") as stream:
+        return list(csv.reader(stream)) == [[_cell(value) for value in row] for row in rows]
+    return False
+
+
 def require_table(path: Path, columns: Sequence[str]) -> None:
     with explained(path):
         if path.exists() and not is_table(path, columns):

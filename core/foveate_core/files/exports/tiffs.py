@@ -8,7 +8,14 @@ import imagecodecs
 import numpy as np
 import tifffile
 
-from foveate_core.files.exports.marks import CLASSES, LEGEND_TAG, OTHER, legend_text, writing
+from foveate_core.files.exports.marks import (
+    CLASSES,
+    LEGEND_TAG,
+    OTHER,
+    legend_text,
+    signed,
+    writing,
+)
 from foveate_core.project.box import Box
 from foveate_core.project.classes import Class, palette
 from foveate_core.project.images import Image
@@ -24,24 +31,47 @@ Read = Callable[[int, Box], np.ndarray]  # a page's box
 
 
 def write_classes(
-    path: Path, values: Pixels, image: Image, classes: Sequence[Class], work: Work
+    path: Path, values: Pixels, image: Image, classes: Sequence[Class], work: Work, model: str = ""
 ) -> None:
     colours = palette(classes).T.astype(np.uint16) * 257
     about = {"software": CLASSES, "colormap": colours}
     _write(
-        path, lambda *at: values.read(*at)[0], image, "u1", (), legend_text(classes), about, work
+        path,
+        lambda *at: values.read(*at)[0],
+        image,
+        "u1",
+        (),
+        signed(legend_text(classes), model),
+        about,
+        work,
     )
 
 
-def write_mask(path: Path, values: Pixels, image: Image, chosen: Class, work: Work) -> None:
+def write_mask(
+    path: Path, values: Pixels, image: Image, chosen: Class, work: Work, model: str = ""
+) -> None:
     def read(plane: int, box: Box) -> np.ndarray:
         return (values.read(plane, box)[0] == chosen.value) * np.uint8(255)
 
-    _write(path, read, image, "u1", (), f"255 = {chosen.name}", {"software": OTHER}, work)
+    _write(
+        path,
+        read,
+        image,
+        "u1",
+        (),
+        signed(f"255 = {chosen.name}", model),
+        {"software": OTHER},
+        work,
+    )
 
 
 def write_probabilities(
-    path: Path, probabilities: Sequence[Pixels], image: Image, classes: Sequence[Class], work: Work
+    path: Path,
+    probabilities: Sequence[Pixels],
+    image: Image,
+    classes: Sequence[Class],
+    work: Work,
+    model: str = "",
 ) -> None:
     """A channel for each class, from a stack for each."""
 
@@ -51,7 +81,7 @@ def write_probabilities(
 
     names = [each.name for each in classes]
     info = "\n".join(f"channel {k} = probability of {name}" for k, name in enumerate(names, 1))
-    _write(path, read, image, "f4", names, info, {"software": OTHER}, work)
+    _write(path, read, image, "f4", names, signed(info, model), {"software": OTHER}, work)
 
 
 def _write(
@@ -105,6 +135,9 @@ def _write(
 
 def _imagej(image: Image, channels: Sequence[str], info: str) -> dict[str, Any]:
     metadata: dict[str, Any] = {"axes": "TZCYX", "Info": info}
+    if image.metadata.frames > 1 and image.slices > 1 and not channels:
+        # For a slider each. With a palette tifffile says false, but passes this on as a later line.
+        metadata["Hyperstack"] = True
     if channels:
         metadata |= {"mode": "composite", "Labels": [*channels] * image.planes, "min": 0, "max": 1}
     if image.metadata.time_step:

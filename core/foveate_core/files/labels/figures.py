@@ -24,6 +24,7 @@ class Extent(NamedTuple):
     slices: int
     channels: int
     shape: Shape
+    shown: int | None = None  # the plane for regions that name none
 
     def plane(self, frame: int, z: int) -> int:
         if not (0 <= frame < self.frames and 0 <= z < self.slices):

@@ -74,6 +74,8 @@ def _plane(roi: ImagejRoi, extent: Extent) -> int:
         return 0
     if roi.z_position or roi.t_position:
         return extent.plane(max(roi.t_position - 1, 0), max(roi.z_position - 1, 0))
+    if not roi.position and extent.shown is not None:
+        return extent.shown
     if not roi.position:
         raise Unreadable(
             "its ROIs do not say which plane of the stack they are on. In Fiji's ROI Manager, "

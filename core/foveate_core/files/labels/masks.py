@@ -45,6 +45,7 @@ class Mask:
     palette: Sequence[int] = ()  # each index's colour, as a number
     is_ours: bool = False
     is_drawn: bool = False  # from outlines
+    planes: Sequence[int] = ()  # if it says nothing of the others
 
     @classmethod
     def read(cls, path: Path, work: Work) -> "Mask":
@@ -125,7 +126,7 @@ class Mask:
             for shape in {cell.shape for cell in cells}
         }
         chunks: dict[ChunkKey, bytes] = {}
-        for plane in range(numbers.shape[0]):
+        for plane in self.planes or range(numbers.shape[0]):
             for cell in cells:
                 key = plane, cell.top, cell.left
                 chunks[key] = empty[cell.shape]

@@ -24,7 +24,8 @@ def pair_labels(images: Sequence[PurePath], files: Sequence[PurePath]) -> dict[i
     left = sorted(set(rest) - set(whole.values()))
     for (image, name), index in _with_class_endings(images, files, left).items():
         by_class.setdefault(image, {})[name] = index
-    if len({name for own in by_class.values() for name in own}) == 1:
+    names = {name for own in by_class.values() for name in own}
+    if len(names) == 1 and not re.fullmatch(r"t\d+_z\d+", names.pop()):
         # Just another affix; or, where the others have none, the mask of another image.
         by_class = (
             {} if whole else {k: {"": next(iter(own.values()))} for k, own in by_class.items()}

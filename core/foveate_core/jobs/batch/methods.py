@@ -21,7 +21,7 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
     sentences = [
         f"Images were segmented into {_listed(list(names.values()))} with Foveate "
         f"{version('foveate')}.",
-        f'The model, "{card.name}", was {_model(card)}.',
+        f'The model, "{card.name}", was {_model(card)} (seed {card.settings.seed}).',
         *model_sentences(project, card),
         *_cleanup(project, names),
     ]
@@ -33,10 +33,7 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
 
 def model_sentences(project: Project, card: ModelCard) -> Iterator[str]:
     images = f"{card.images:,} image{'s' * (card.images != 1)}"
-    yield (
-        f"It was trained on {card.labelled:,} labelled pixels in {images} (seed "
-        f"{card.settings.seed})."
-    )
+    yield f"It was trained on {card.labelled:,} labelled pixels in {images}."
     yield from _intake(card)
     if score := project.score_of(card):
         yield (
@@ -70,7 +67,7 @@ def _intake(card: ModelCard) -> Iterator[str]:
     elif kind.is_rgb and settings.colour != "rgb":
         yield f"Colours were converted to {settings.colour.upper()}."
     if size := kind.pixel_size:
-        yield f"Images of another pixel size were resampled to {size.x:.3g} µm for the model."
+        yield f"It works at {size.x:.3g} µm a pixel, to which any other pixel size is resampled."
     if settings.shrink > 1:
         yield f"The model worked on images reduced {settings.shrink} times."
     if settings.exposure_varies:

@@ -26,9 +26,9 @@ from foveate_core.jobs.batch.records import (
     read_record,
     write_record,
 )
-from foveate_core.jobs.export import write_outputs
 from foveate_core.jobs.habits import Habits
 from foveate_core.jobs.load import open_group
+from foveate_core.jobs.outputs import write_outputs
 from foveate_core.jobs.results import Result, result_of
 from foveate_core.jobs.segment import Segmenter
 from foveate_core.measure.shapes import geometry, intensities

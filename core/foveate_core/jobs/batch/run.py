@@ -20,7 +20,7 @@ from foveate_core.jobs.batch.tables import (
     write_spreadsheet,
     write_summary,
 )
-from foveate_core.jobs.export import LEGEND, write_legend
+from foveate_core.jobs.outputs import LEGEND, write_legend
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
 

@@ -1,0 +1,84 @@
+"""Writing a result in the forms that the user asks for."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
+from foveate_core.files.exports.pngs import write_class_png, write_picture
+from foveate_core.files.exports.tables import Table
+from foveate_core.files.exports.tiffs import write_classes, write_mask, write_probabilities
+from foveate_core.files.names import distinct, file_safe, plane_ending
+from foveate_core.jobs.results import Result
+from foveate_core.measure.outlines import trace
+from foveate_core.project.classes import Class
+from foveate_core.project.images import Image
+from foveate_core.project.outputs import Output
+from foveate_core.viewing.looks import Look
+from foveate_core.viewing.overlay import LARGEST, captioned, overlaid, picture
+from foveate_core.work import Work
+
+LEGEND = ("value", "class", "colour")
+Place = Callable[[Output, str], Path]  # also given the name of a mask's class, or of a plane
+
+
+def write_outputs(
+    result: Result,
+    outputs: Collection[Output],
+    place: Place,
+    looks: Sequence[Look],
+    unlisted: Collection[int],
+    work: Work,
+) -> list[Path]:
+    image, values, classes, model = result.image, result.values, result.classes, result.model
+
+    def outlines() -> Iterator[Outline]:
+        for plane in range(image.planes):
+            for kind, objects in result.objects(plane, unlisted).items():
+                work.check()
+                yield from (Outline(plane, kind, n, own) for n, own in enumerate(trace(objects), 1))
+
+    def overlay(path: Path, plane: int) -> None:
+        colours = picture(image, plane, LARGEST, looks, work.quiet())
+        write_picture(path, captioned(overlaid(colours, values, plane, classes), image, classes))
+
+    writers: dict[Output, Callable[[Path, int], None]] = {  # also given the part's number
+        Output.LABELS: lambda path, _: write_classes(path, values, image, classes, work, model),
+        Output.PNG: lambda path, plane: write_class_png(path, values, plane, classes, model),
+        Output.MASKS: lambda path, k: write_mask(path, values, image, classes[k], work, model),
+        Output.PROBABILITIES: lambda path, _: write_probabilities(
+            path, result.probabilities, image, classes, work, model
+        ),
+        Output.OVERLAYS: overlay,
+        Output.ROIS: lambda path, _: write_rois(path, outlines(), image),
+        Output.GEOJSON: lambda path, _: write_geojson(path, outlines(), image),
+    }
+    files = {
+        place(output, part): (writers[output], number)
+        for output in Output
+        if output in outputs
+        for number, part in enumerate(parts_of(output, image, classes))
+    }
+    for done, (path, (write, number)) in enumerate(files.items()):
+        work.report(done / len(files))
+        write(path, number)
+    return list(files)
+
+
+def parts_of(output: Output, image: Image, classes: Sequence[Class]) -> list[str]:
+    """What tells an image's files of one form apart."""
+    if output is Output.MASKS:
+        return distinct([file_safe(each.name) for each in classes])
+    if output in (Output.PNG, Output.OVERLAYS):
+        return [plane_ending(image, plane) for plane in range(image.planes)]
+    return [""]
+
+
+def write_legend(path: Path, classes: Sequence[Class]) -> None:
+    with closing(Table(path, LEGEND)) as table:
+        table.add(legend_rows(classes))
+        table.save()
+
+
+def legend_rows(classes: Sequence[Class]) -> list[tuple[int, str, str]]:
+    return [(0, "no class", "#000000"), *((c.value, c.name, c.colour) for c in classes)]
