@@ -151,7 +151,7 @@ def text(words: str = "", kind: str = "") -> QLabel:
 def set_kind(label: QLabel, kind: str) -> None:
     if label.property("kind") != kind:
         label.setProperty("kind", kind)
-        label.setStyleSheet(label.styleSheet())  # Qt does not notice the property by itself
+        label.setStyleSheet(f"/* {kind} */")  # Qt reads the property again only for a new sheet
 
 
 def tip(words: str) -> str:

@@ -50,9 +50,8 @@ class DecimalBox(QDoubleSpinBox):
 def worded(box: Spin, word: str) -> Spin:
     """It shows a word for its least value, and typing replaces that word wherever it is clicked."""
     box.setSpecialValueText(word)
-    box.installEventFilter(selector := _WordSelector(box))
     if field := box.findChild(QLineEdit):
-        field.installEventFilter(selector)
+        field.installEventFilter(_WordSelector(box))
     return box
 
 
@@ -60,7 +59,7 @@ class _WordSelector(QObject):
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
         box = self.parent()
         if (
-            event.type() in (QEvent.Type.MouseButtonRelease, QEvent.Type.FocusIn)
+            event.type() == QEvent.Type.MouseButtonRelease
             and isinstance(box, QAbstractSpinBox)
             and box.text() == box.specialValueText()
         ):

@@ -113,10 +113,10 @@ class ContrastDialog(QDialog):
         if not self.isVisible() or image is None:
             return
         with QSignalBlocker(self.list):
-            if self.list.count() != len(looks):
+            if is_new := self.list.count() != len(looks):
                 self.list.clear()
                 self.list.addItems([""] * len(looks))
-                self.list.setMinimumHeight(min(len(looks), 8) * self.list.sizeHintForRow(0) + 24)
+                self.resize(self.width(), 170 + 30 * min(max(len(looks), 3), 9))
                 self.list.setCurrentRow(next((k for k, v in enumerate(looks) if v.is_shown), 0))
             for look, title in zip(looks, image.image.channel_titles, strict=True):
                 item = self.list.item(look.channel)
@@ -125,6 +125,8 @@ class ContrastDialog(QDialog):
                 item.setCheckState(
                     Qt.CheckState.Checked if look.is_shown else Qt.CheckState.Unchecked
                 )
+        if is_new:
+            self.list.scrollToItem(self.list.currentItem(), QListWidget.ScrollHint.PositionAtTop)
         look = looks[self.list.currentRow()]
         self.automatic.setChecked(look.limits is None)
         if sample is None or len(sample) != len(looks):

@@ -29,7 +29,9 @@ def ask_export(parent: QWidget, document: Document, is_training: bool) -> Wish |
     project = document.project
     result, labels = QRadioButton("The segmentation"), QRadioButton("My labels")
     one = QRadioButton("This image")
-    every = QRadioButton(f"All {len(project.images):,} images")
+    every = QRadioButton(
+        f"All {count:,} images" if (count := len(project.images)) > 1 else "All images"
+    )
     ticks, folder = OutputTicks(2), FolderField("Export into")
     for title, choices in (("What", (result, labels)), ("Of", (one, every))):
         group = QButtonGroup(form)
@@ -43,7 +45,7 @@ def ask_export(parent: QWidget, document: Document, is_training: bool) -> Wish |
         labels.setChecked(True)
         result.setEnabled(False)
         result.setToolTip("Train a model first")
-    every.setEnabled(len(project.images) > 1)
+    every.setEnabled(count > 1)
     folder.field.setText(str(QSettings().value("export folder", last_folder())))
     if (model := project.model) and not is_training:
         is_behind = project.training_images and project.is_model_behind

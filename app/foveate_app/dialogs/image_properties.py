@@ -44,12 +44,12 @@ class CorrectionDialog(Form):
         self._is_rgb = tick("The three channels are red, green and blue")
         likenesses = [Likeness.of(each.stored) for each in project.images.values()]
         others = likenesses.count(Likeness.of(stored)) - 1
-        self._for_all = tick(
-            f"Also for files like it: {others:,} in the project, and any in batches"
-        )
+        where = f": {others:,} in the project, and any" if others else ""
+        self._for_all = tick(f"Also for files like it{where} in batches")
         self._for_all.setChecked(project.reading.correction_for(stored) == image.correction)
         self._lay_out()
         self._show(image.correction or Correction.of(stored))
+        self._steps[0].selectAll()
 
     def ask(self) -> tuple[Correction | None, bool] | None:
         """With whether it is for all images like this one."""

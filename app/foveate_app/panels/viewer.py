@@ -1,6 +1,7 @@
 """The middle of the window: the canvas, with its tools above and its planes and layers below."""
 
 from collections.abc import Collection
+from math import prod
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -128,7 +129,8 @@ class Viewer(QWidget):
         image = self._document.image
         if image and (counts := image.labels.known_counts) is not None:
             was_covered = self._is_covered
-            self._is_covered = counts[0] < counts.sum() / 2
+            planes = len({key[0] for key in image.labels.chunks})
+            self._is_covered = counts[1:].sum() > planes * prod(image.image.shape) / 2
             if self._is_covered != was_covered:
                 self._tools.set(outlines_labels=bool(self._is_covered))
 
