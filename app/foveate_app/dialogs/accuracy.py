@@ -52,10 +52,18 @@ class AccuracyDialog(QDialog):
         self._compare.setToolTip(
             "Foveate's two kinds of model. SCMMO is slower, and may suit textures"
         )
-        buttons = row(self._compare, self.which, None, button("Close", self.reject))
+        self.stale = theme.text("The labels or settings have changed since this check.", "notice")
+        self._again = button("Check again", self.check)
+        buttons = row(self._again, self._compare, self.which, None, button("Close", self.reject))
         self.setLayout(
             layout := column(
-                self.headline, self.basis, self.bar, self.tabs, buttons, stretch=self.tabs
+                self.headline,
+                self.basis,
+                self.stale,
+                self.bar,
+                self.tabs,
+                buttons,
+                stretch=self.tabs,
             )
         )
         layout.setContentsMargins(16, 16, 16, 16)
@@ -64,10 +72,19 @@ class AccuracyDialog(QDialog):
         self._timer.timeout.connect(lambda: self.bar.setValue(round(1000 * self._running.progress)))
         self.finished.connect(self._running.drop)
         document.replaced.connect(self.reject)
+        document.changed.connect(self._watch)
 
     def check(self) -> None:
         self._project, self.found = self._document.project, {}
+        self._watch()
         self._run(self._project)
+
+    def _watch(self) -> None:
+        then, now = (
+            (p.sets, p.settings, p.cleanup) for p in (self._project, self._document.project)
+        )
+        for each in (self.stale, self._again):
+            each.setVisible(then != now)
 
     def _check_other(self) -> None:
         other = Method.SCMMO if Method.NTREE.label in self.found else Method.NTREE
@@ -112,7 +129,8 @@ class AccuracyDialog(QDialog):
         self._compare.setEnabled(len(scores) == 1 and not is_running)
         self._compare.setVisible(len(scores) < 2)
         lines = [
-            f"{name}: {s.error:.1f}% of labelled pixels are wrong. Mean F1 {s.mean_f1:.1f}%."
+            f"{name}: {s.error:.1f}% of labelled pixels are wrong. Mean F1 {s.mean_f1:.1f}%"
+            + (", but not all classes were scored." if s.untested else ".")
             for name, s in scores.items()
         ]
         self.headline.setText("\n".join(lines) or ("Checking…" if is_running else "No score"))

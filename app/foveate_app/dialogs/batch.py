@@ -220,7 +220,7 @@ class BatchDialog(QDialog):
         seconds, share = time.monotonic() - self._pace[0], task.progress - self._pace[1]
         if seconds > 2 and share > 0:
             words += f" About {_duration(seconds / share * (1 - task.progress))} left."
-        self.state.setText(f"{words} You can go on painting.")
+        self.state.setText(f"{words} Close this window to go on painting meanwhile.")
 
     def _finish(self, overview: Overview) -> None:
         self.overview = overview
@@ -293,14 +293,14 @@ def _duration(seconds: float) -> str:
 def _outcome_in_words(overview: Overview) -> str:
     ends = overview.finished
     counts = {
-        "up to date already": sum(end.is_reused for end in ends),
         "to check": sum(end.state is State.CHECK for end in ends),
         "failed": len(overview.failures),
     }
     done = theme.counted(len(ends) - counts["failed"], "file")
+    again = f" ({n:,} up to date already)" if (n := sum(end.is_reused for end in ends)) else ""
     more = "".join(f", {count:,} {words}" for words, count in counts.items() if count)
     kept = f" The tables that were there are kept in “{ASIDE}”." if overview.kept else ""
-    return f"Done with “{overview.batch.model.card.name}”: {done} segmented{more}.{kept}"
+    return f"Done with “{overview.batch.model.card.name}”: {done} segmented{again}{more}.{kept}"
 
 
 def _tables_in_words(document: Document) -> str:

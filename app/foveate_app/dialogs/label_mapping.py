@@ -90,6 +90,8 @@ class LabelMappingDialog(Form):
             self.body.addWidget(choice)
             choice.clicked.connect(lambda _=False, chosen=meaning: self._propose(chosen))
         self.body.addWidget(self.table)
+        if mending := found.masks.mending:
+            self.body.addWidget(theme.text(mending, "hint"))
         self.body.addWidget(self.replaces)
         self.replaces.setVisible(labelled > 0)
         self.resize(540, 440)

@@ -14,6 +14,7 @@ from foveate_app.widgets import button, column, fill_table, row, table
 from foveate_core.jobs.batch.methods import model_sentences
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
+from foveate_core.project.score import Basis, Score
 
 PURPOSE = (
     "A model is kept once you name it, or use it for an export or a batch. Any other is replaced "
@@ -60,7 +61,7 @@ class ModelsDialog(QDialog):
                 stretch=self.table,
             )
         )
-        self.resize(720, 400)
+        self.resize(860, 400)
         document.changed.connect(self._refresh)
         self._refresh()
 
@@ -101,7 +102,7 @@ class ModelsDialog(QDialog):
     def _refresh(self) -> None:
         project, old = self._document.project, self._chosen
         self._models = list(project.models[::-1])
-        titles = ["Name", "Trained", "Images", "Mean F1 (%)", "State"]
+        titles = ["Name", "Trained", "Images", "Mean F1 (%)", "Measured on", "State"]
         fill_table(self.table, titles, [_cells(each, project) for each in self._models])
         keys = [each.card.key for each in self._models]
         self.table.selectRow(keys.index(old.card.key) if old and old.card.key in keys else 0)
@@ -132,5 +133,11 @@ def _cells(model: Model, project: Project) -> list[object]:
         f"{card.created.astimezone():%d %b %Y, %H:%M}",
         card.images,
         score and score.mean_f1,
-        f"   {state}",  # clear of the number before it
+        "   " + (_basis(score) if score else ""),  # clear of the number before it
+        state,
     ]
+
+
+def _basis(score: Score) -> str:
+    words = "Strokes (optimistic)" if score.basis is Basis.STROKES else score.basis.capitalize()
+    return words + ", not all classes" * bool(score.untested)

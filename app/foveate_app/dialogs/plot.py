@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from foveate_app import theme
-from foveate_core.jobs.batch.overview import Entry, captions, is_over_time, series
+from foveate_core.jobs.batch.overview import Entry, captions, is_over_time, series, time_title
 from foveate_core.project.classes import Class
 from foveate_core.viewing.axes import ticks
 
@@ -135,7 +135,7 @@ class Plot(QWidget):
                 caption,
             )
         words = (
-            ("Time point" if self._is_timed else "Image")
+            (time_title(self._all) if self._is_timed else "Image")
             + ". Click a point to see it"
             + "; ringed ones are to be checked" * bool(self._flagged.any())
         )

@@ -141,7 +141,11 @@ class ReviewDialog(QDialog):
             "Open the folder": lambda: out,
         }
         links = [button(title, lambda own=path: reveal(own())) for title, path in files.items()]  # type: ignore[misc]
+        failed = [each.name for each in self._overview.failures]
+        names = ", ".join(failed[:3]) + f" and {len(failed) - 3:,} more" * (len(failed) > 3)
+        words = f"Without results: {names}. The workbook says why a file failed."
         left = column(
+            *[theme.text(words, "notice") for _ in failed[:1]],
             row(theme.text("Plot"), self.measure, theme.text("of"), self.kind, None),
             self.plot,
             theme.text("Most doubtful first", "heading"),

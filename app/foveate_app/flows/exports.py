@@ -41,7 +41,8 @@ class Exports:
         ) is None:
             return
         self._document.set_models(project := self._document.project.keeping(model))
-        alone, known = replace(project, chosen=model.card.key).only_model(), stamp(path)
+        alone = replace(project, chosen=model.card.key, reading=project.reading.for_others())
+        alone, known = alone.only_model(), stamp(path)
 
         def job(work: Work) -> None:
             if known and open_quickly(path, work).images:
@@ -91,4 +92,8 @@ class Exports:
             if failures:
                 show_problems(self._window, f"{words}. {len(failures):,} failed.", failures)
 
-        document.tasks.run("Exporting", job, done).is_precious = True
+        task = document.tasks.run("Exporting", job, done)
+        task.is_precious = True
+        task.on_cancelled = lambda: document.said.emit(
+            f"The export was cancelled, so {wish.folder} has only some of its files."
+        )

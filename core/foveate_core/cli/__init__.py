@@ -29,6 +29,11 @@ def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = No
     except FoveateError as error:
         print(error, file=sys.stderr)
         return 1
+    except PermissionError as error:
+        print(
+            f'Cannot reach "{error.filename}": permission denied. Ask its owner.', file=sys.stderr
+        )
+        return 1
     except (Cancelled, KeyboardInterrupt):
         print("Stopped.", file=sys.stderr)
         return 130

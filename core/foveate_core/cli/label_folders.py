@@ -57,6 +57,7 @@ def chosen_targets(
         values = masks.describe([value for value in targets if targets[value] == target])
         becomes = f'class {target.value}, "{target.name}"' if target else "no class"
         notes.append(f"Label {values}: {becomes}")
+    notes += filter(None, [masks.mending])
     return targets
 
 

@@ -20,7 +20,8 @@ UNSUPPORTED = (
 )
 IMAGES = SUFFIXES + UNSUPPORTED
 _HIDDEN = re.compile(
-    r"^\.|^__MACOSX$|^\$RECYCLE\.BIN$|_w\d[^_]*_thumb|_thumb[0-9a-f]{8}-",  # MetaMorph's previews
+    r"^\.|^__MACOSX$|^\$RECYCLE\.BIN$|^lost\+found$|^System Volume Information$"
+    r"|_w\d[^_]*_thumb|_thumb[0-9a-f]{8}-",  # MetaMorph's previews
     re.IGNORECASE,
 )
 
@@ -31,6 +32,9 @@ def files_in(
     """Through all subfolders, leaving out hidden files and whatever is of another kind."""
 
     def refuse(error: OSError) -> None:
+        if (place := Path(error.filename)) != folder:
+            found.append(place)  # to fail alone, like a file that cannot be read
+            return
         cause = str(error.strerror).lower()
         raise FoveateError(f'Cannot look in "{error.filename}": {cause}. Choose another folder.')
 

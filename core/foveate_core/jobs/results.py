@@ -92,7 +92,7 @@ def tidied(
 ) -> PackedPixels:
     """With one plane cleaned up, and without what the user leaves out."""
     left_out = list(runs_by_value(excluded, plane).values()) if excluded else []
-    if any(each.fills_holes for each in cleanup.classes):  # a gap is no hole
+    if any(c.fills_holes or c.drops_border for c in cleanup.classes):  # a gap is a border, no hole
         for box in Box.of(image.shape).tiles(CHUNK, 16 * CHUNK):
             if (gaps := find_gaps(image, plane, box)) is not None:
                 left_out.append(Runs.of(gaps, box.top, box.left))

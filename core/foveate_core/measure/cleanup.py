@@ -1,6 +1,7 @@
 """Tidying the objects of a segmentation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -23,11 +24,11 @@ def cleaned(
     """Each step is taken for all classes before the next. What is `left_out` has no class."""
     shape = values.shape[2], values.shape[3]
     values = painted(values, plane, left_out, NO_CLASS)
-    steps = [
+    steps: list[tuple[str, Callable[[Found, Tidying, Shape, Work], Change]]] = [
         ("fills_holes", _holes),
         ("splits", _waists),
         ("min_pixels", _specks),
-        ("drops_border", _border),
+        ("drops_border", partial(_border, left_out)),
     ]
     for wish, step in steps:
         for rule in (each for each in rules if getattr(each, wish)):
@@ -60,16 +61,23 @@ def _specks(found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
     objects = Objects.of(found[rule.value])
     specks = Objects.of(objects.chosen(objects.pixels < round(rule.min_pixels, 6)))
     others = [value for value in found if value != rule.value]
-    contacts = [np.full(specks.count, 0.5)] + [
-        sum(specks.shared(found[value].moved(*step)) for step in ((0, 1), (0, -1), (1, 0), (-1, 0)))
-        for value in others
-    ]
+    contacts = [np.full(specks.count, 0.5)] + [_contacts(specks, found[value]) for value in others]
     return specks.runs, np.array([NO_CLASS, *others])[np.array(contacts).argmax(0)][specks.owners]
 
 
-def _border(found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
+def _border(left_out: Runs, found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
+    """The edge of what is left out cuts objects as that of the image does."""
     objects = Objects.of(found[rule.value])
-    return objects.chosen(objects.on_border(shape)), NO_CLASS
+    is_cut = objects.on_border(shape)
+    if len(left_out.rows):
+        outside = left_out.complement(shape).complement(shape)  # in order, and with no overlaps
+        is_cut |= _contacts(objects, outside) > 0
+    return objects.chosen(is_cut), NO_CLASS
+
+
+def _contacts(objects: Objects, region: Runs) -> np.ndarray:
+    steps = (0, 1), (0, -1), (1, 0), (-1, 0)
+    return np.asarray(sum(objects.shared(region.moved(*step)) for step in steps))
 
 
 def _cuts(runs: Runs, shape: Shape) -> Runs:

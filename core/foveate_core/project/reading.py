@@ -96,6 +96,19 @@ class Reading:
         known = {**dict(self.corrections), Likeness.of(stored): correction}
         return replace(self, corrections=tuple((like, own) for like, own in known.items() if own))
 
+    def for_others(self) -> "Reading":
+        """Without what was typed in for one microscope, and would fit any uncalibrated file."""
+        corrections = (
+            (
+                like,
+                replace(
+                    own, time_step=None, pixel_size=own.pixel_size if like.pixel_size else None
+                ),
+            )
+            for like, own in self.corrections
+        )
+        return replace(self, corrections=tuple(corrections))
+
     def corrected(self, stored: Image) -> Image:
         correction = self.correction_for(stored)
         return correction.applied(stored) if correction else stored

@@ -69,11 +69,10 @@ class Score:
     def method(self) -> str:
         """Completes "measured on"."""
         images = f"{self.images:,} image{'s' * (self.images != 1)}"
+        lacking = f". Not scored, as no labels could be held out: {', '.join(self.untested)}"
         return {
             Basis.TEST_IMAGES: f"{images} that the model did not learn from",
             Basis.IMAGES_IN_TURN: f"{images}, each left out of training in turn",
             Basis.STROKES: "parts of the labels of one image, each left out of training in turn. "
             "This is optimistic: other images will score lower",
-        }[self.basis] + f". Not scored, for lack of labels: {', '.join(self.untested)}" * bool(
-            self.untested
-        )
+        }[self.basis] + lacking * bool(self.untested)

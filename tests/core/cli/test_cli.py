@@ -131,8 +131,8 @@ def test_the_users_own_files_are_never_overwritten(trained_here, capsys):
     before = mine.read_bytes()
     assert main(["segment", "p.foveate", "images", "--out", "out"]) == 1
     assert mine.read_bytes() == before
-    (trained_here / "out/summary.csv").write_text("my,own,table")
-    assert main(["segment", "p.foveate", "images", "--out", "out"]) == 1
+    (trained_here / "summary.csv").write_text("my,own,table")
+    assert main(["segment", "p.foveate", "images", "--out", "."]) == 1
     assert "not a table that Foveate wrote" in capsys.readouterr().err
 
 

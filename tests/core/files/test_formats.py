@@ -1,6 +1,7 @@
 """Each format is written here with known pixels, in the ways that its users save it."""
 
 from pathlib import Path
+from unittest import mock
 
 import h5py
 import liffile
@@ -314,3 +315,21 @@ def test_previews_are_skipped_and_in_cell_files_are_joined(tmp_path):
         (tmp_path / name).touch()
     groups = grouped(found := expand([tmp_path]), common_marks(found))
     assert [each.name.as_posix() for each in groups] == ["$1/A - 1(fld 1).tif", "left_thumb.tif"]
+
+
+def test_a_well_is_read_without_the_files_of_the_others(tmp_path):
+    wells = "".join(
+        f'<Image ID="Image:{k}"><Pixels SizeX="90" SizeY="70" SizeC="1" SizeZ="1" SizeT="1" '
+        f'PhysicalSizeX="{k + 1}" Type="uint16" DimensionOrder="XYCZT"><TiffData IFD="0">'
+        f'<UUID FileName="{k}.tif">urn:uuid:{k}</UUID></TiffData></Pixels></Image>'
+        for k in range(3)
+    )
+    for k in range(3):
+        xml = f'<?xml version="1.0"?><OME UUID="urn:uuid:{k}">{wells}</OME>'
+        tifffile.imwrite(tmp_path / f"{k}.tif", PLANES[k, 0], description=xml, metadata=None)
+    with mock.patch.object(
+        tifffile.TiffFile, "__init__", autospec=True, side_effect=tifffile.TiffFile.__init__
+    ) as opening:
+        (image,) = open_images([tmp_path / "1.tif"])
+    assert {Path(call.args[1]).name for call in opening.call_args_list} == {"1.tif"}
+    assert np.array_equal(image.pixels.read(0), PLANES[1, :1]) and image.metadata.pixel_size.x == 2

@@ -199,6 +199,28 @@ def test_small_spots_outlast_jpeg_in_any_file(tmp_path, name, paint):
     assert np.count_nonzero(imported(tmp_path / name) != SPOTS + 1) < 0.02 * SPOTS.sum()
 
 
+@pytest.mark.parametrize("types", [3, 20])
+def test_small_objects_of_many_types_are_not_taken_for_jpeg_damage(tmp_path, types):
+    numbers = ndimage.label(SPOTS)[0]
+    values = np.where(SPOTS, numbers % types + 1, 255 * ndimage.maximum_filter(SPOTS, 3))
+    Image.fromarray(values.astype("u1")).save(tmp_path / "a.png")
+    assert MaskSet([Mask.read(tmp_path / "a.png", Work())]).values == np.unique(values).tolist()
+
+
+def test_palette_indices_stand_if_there_are_more_than_two(tmp_path):
+    picture = Image.fromarray(values := (THREE + 1) % 3)
+    picture.putpalette([255, 255, 255, 0, 0, 0, 255, 0, 0])
+    picture.save(tmp_path / "a.png")
+    assert (imported(tmp_path / "a.png", Meaning.UNLABELLED) == values).all()
+
+
+def test_a_class_may_be_fainter_than_another(tmp_path):
+    Image.fromarray(np.dstack([PAINTS[THREE], np.array([0, 100, 255], "u1")[THREE]])).save(
+        tmp_path / "a.png"
+    )
+    assert (imported(tmp_path / "a.png", Meaning.BACKGROUND) == np.array([1, 3, 2])[THREE]).all()
+
+
 def test_a_jpeg_keeps_close_greys_apart(tmp_path):
     Image.fromarray(np.array([0, 29, 76], "u1")[THREE]).save(tmp_path / "a.jpg", quality=95)
     assert agreement(imported(tmp_path / "a.jpg", Meaning.BACKGROUND), THREE + 1) > 0.99

@@ -3,13 +3,14 @@
 import json
 import zipfile
 from pathlib import Path
+from uuid import uuid4
 
 import h5py
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image as Pillow
-from roifile import ROI_TYPE, ImagejRoi
+from roifile import ROI_TYPE, ImagejRoi, roiwrite
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup
@@ -258,3 +259,20 @@ def test_real_annotations():
             y, x = np.mgrid[top : bottom + 1, left : right + 1]
             marks = labels.read(0, Box(top, left, bottom + 1, right + 1))[0] > 0
             assert (marks == contains_xy(whole, x + 0.5 - 1e-8, y + 0.5 - 1e-11)).all()
+
+
+@pytest.mark.parametrize(("count", "name"), [(3, lambda k: str(uuid4())), (70, "c{}x".format)])
+def test_rois_that_each_have_a_made_up_name_are_one_class(tmp_path, count, name):
+    rois = [ImagejRoi.frompoints(square(3 * k, 0, 2), name=name(k)) for k in range(count)]
+    roiwrite(tmp_path / "a.zip", rois)
+    assert areas(tmp_path / "a.zip", blank(5, 3 * count)) == {"Class 1": 4 * count}
+
+
+def test_the_area_in_which_cells_were_detected_is_no_label(tmp_path):
+    roles = {"annotation": square(0, 0, 20), "detection": square(5, 5, 3)}
+    features = [
+        feature("Polygon", [ring]) | {"properties": {"objectType": role}}
+        for role, ring in roles.items()
+    ]
+    (tmp_path / "a.geojson").write_text(json.dumps(features))
+    assert list(areas(tmp_path / "a.geojson", blank(30, 30)).values()) == [9]

@@ -1,4 +1,5 @@
 import csv
+import errno
 import os
 import re
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import openpyxl
@@ -16,12 +18,13 @@ from pylibCZIrw import czi
 from scipy import ndimage
 
 from foveate_core import cli
-from foveate_core.errors import Cancelled
+from foveate_core.errors import Cancelled, DiskFull, FoveateError
 from foveate_core.files.channel_sets import grouped
-from foveate_core.files.exports.marks import CLASSES
 from foveate_core.files.finding import expand
 from foveate_core.files.project_file import save_project
+from foveate_core.jobs.batch.earlier import recalled
 from foveate_core.jobs.batch.one_file import Batch
+from foveate_core.jobs.batch.overview import captions
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
@@ -30,7 +33,7 @@ from foveate_core.jobs.train import train
 from foveate_core.project.classes import Class
 from foveate_core.project.images import PixelSize
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
-from foveate_core.project.outputs import Output
+from foveate_core.project.outputs import LastBatch, Output
 from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
 from scenes import cells, image_of, packed, project_of, strokes, write_ome_set
@@ -103,7 +106,7 @@ def test_results_are_kept_when_other_images_take_their_names(project, folder):
 
     tifffile.imwrite(other / "m1_A01.tif", cells(7)[0][0])  # a new version is not another image
     run(project, other)
-    run(project, other.rename(folder.with_name("moved")))  # nor is a moved one
+    assert not run(project, other.rename(folder.with_name("moved"))).kept  # nor is a moved one
     assert [path for path in kept.parent.iterdir() if results(path)] == [kept]
 
 
@@ -112,13 +115,71 @@ def test_edits_to_results_are_kept_and_a_copied_folder_is_not_taken_for_one(proj
     fresh = tables(out)
     shutil.copytree(out, folder.with_name("copy"), copy_function=shutil.copyfile)
     assert all(reused(copy := run(project, folder, "copy"))) and copy.kept is None
-    mine = (out / "summary.csv").read_bytes().replace(b"\r\n", b",wild type\r\n")
+    mine = (out / "summary.csv").read_bytes().replace(b",", b";")  # as Excel may save it
     (out / "summary.csv").write_bytes(mine)
-    tifffile.imwrite(out / "labels/m1_A01.tif", np.zeros((9, 9), "u1"), software=CLASSES)
+    tifffile.imwrite(out / "labels/m1_A01.tif", np.zeros((9, 9), "u1"))
     again = run(project, folder)
     assert reused(again) == [False, True, True, True] and tables(out) == fresh
     assert (again.kept / "summary.csv").read_bytes() == mine
     assert not tifffile.imread(again.kept / "labels/m1_A01.tif").any()
+    with pytest.raises(FoveateError, match="no images"):
+        plan_batch([out], project.reading, Work())
+
+
+def test_a_disk_that_fills_during_the_workbook_is_named_and_leaves_no_edit(project, folder):
+    run(project, folder)
+    full = OSError(errno.ENOSPC, "No space left")
+    with (
+        mock.patch("xlsxwriter.Workbook._store_workbook", side_effect=full),
+        pytest.raises(DiskFull),
+    ):
+        run(replace(project, cleanup=Cleanup(90)), folder)
+    assert run(project, folder).kept is None
+
+
+def test_a_locked_subfolder_fails_alone(project, folder):
+    (locked := folder / "locked").mkdir()
+
+    def refusing(function):
+        def call(path, *more, **options):
+            if str(path) == str(locked):
+                raise PermissionError(errno.EACCES, "Permission denied", str(path))
+            return function(path, *more, **options)
+
+        return call
+
+    with mock.patch("os.scandir", refusing(os.scandir)):
+        states = [end.state for end in run(project, folder).finished]
+    assert states.count("failed") == 1 and len(states) == 5
+
+
+def test_a_batch_is_recalled_with_its_failures_and_only_once_it_has_finished(project, folder):
+    out = run(project, folder).batch.out
+    project = replace(project, last_batch=LastBatch(str(folder), str(out)))
+    (folder / "m1_A01.tif").write_bytes(b"damaged since")
+    run(project, folder)
+    assert [each.name for each in recalled(project, Work()).failures] == ["m1_A01.tif"]
+
+    def stop(index, end):
+        if index:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        batch = Batch(replace(project, cleanup=Cleanup(90)), out)
+        run_batch(batch, plan_batch([folder], project.reading, Work()), False, stop, Work(1))
+    with pytest.raises(FoveateError, match="did not finish"):
+        recalled(project, Work())
+
+
+def test_real_times_reach_the_workbook_and_the_plots(project, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    about = {"axes": "TYX", "finterval": 1800}
+    tifffile.imwrite(folder / "a.tif", cells(1)[0].repeat(3, 0), imagej=True, metadata=about)
+    overview = run(project, folder, report=True)
+    titles, *rows = openpyxl.load_workbook(overview.batch.out / "results.xlsx")["Planes"].values
+    assert [row[titles.index("Time (minutes)")] for row in rows] == [0, 30, 60]
+    assert captions(overview.entries(), bool) == {1: "0", 2: "30", 3: "60"}
+    assert "Time (minutes)" in (overview.batch.out / "report.html").read_text("utf-8")
 
 
 def test_a_change_to_any_file_of_an_ome_set_is_noticed(project, tmp_path):

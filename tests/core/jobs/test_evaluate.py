@@ -129,4 +129,4 @@ def test_a_class_that_only_one_image_has_is_scored_on_strokes_or_named():
     score = evaluate_on(
         project, train(project, Work()), [labelled(other, more * (more == 1))], Work()
     ).score
-    assert score.method.endswith("Not scored, for lack of labels: Class 2")
+    assert score.method.endswith("no labels could be held out: Class 2")

@@ -67,6 +67,8 @@ def test_corrected_axes_move_the_labels_along_and_apply_to_files_of_any_length(t
         project.reading.corrected(Image("b", ArrayPixels(pages[:7, None])))
     other = Image("calibrated", ArrayPixels(pages[:, None]), Metadata(pixel_size=PixelSize(1, 1)))
     assert project.reading.corrected(other) is other
+    ((_, passed_on),) = project.reading.for_others().corrections
+    assert (passed_on.axes, passed_on.pixel_size) == (fix.axes, None)
 
 
 def test_a_channel_that_is_left_out_has_no_say_and_named_ones_match_by_name():

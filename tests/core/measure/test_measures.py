@@ -146,3 +146,11 @@ def test_the_parts_of_a_name():
     parts = name_parts("run 4/mouse7/liver_r01c12 B-3")
     assert [parts[k, 0] for k in range(-2, 4)] == ["run 4", "mouse7", "liver", "r01c12", "B", "3"]
     assert [parts[1, 1], parts[1, 2]] == ["r01", "c12"]
+
+
+def test_an_object_that_is_cut_by_what_is_left_out_is_on_the_border():
+    values = np.ones((12, 20), "u1")
+    values[3:8, 2:7] = values[3:8, 12:17] = 2
+    left_out = Runs.of(np.ones((4, 4), bool), 6, 14)
+    found = cleaned(packed(values), 0, [Tidying(2, drops_border=True)], left_out, Work()).read(0)[0]
+    assert (found == 2).sum() == (found[:, :10] == 2).sum() == 25

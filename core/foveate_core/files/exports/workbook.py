@@ -20,7 +20,19 @@ class Sheet(NamedTuple):
 
 
 def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
-    from xlsxwriter import Workbook  # slow to import
+    from xlsxwriter.exceptions import FileCreateError  # slow to import
+
+    with explained(path):
+        try:
+            packed = _packed(sheets)
+        except FileCreateError as error:  # of its temporary files
+            raise error.args[0] from error
+    with writing(path) as draft:
+        draft.write_bytes(packed)
+
+
+def _packed(sheets: Sequence[Sheet]) -> bytes:
+    from xlsxwriter import Workbook
 
     # Packed in memory, as xlsxwriter cannot tidy up after a write that fails.
     book = Workbook(packed := io.BytesIO(), {"constant_memory": True})
@@ -28,7 +40,7 @@ def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "valign": "top"})
     fraction = book.add_format({"num_format": "0.00"})
     prose = book.add_format({"text_wrap": True, "valign": "top"})
-    with explained(path), book:
+    with book:
         for name, titles, rows in sheets:
             sheet, is_prose = book.add_worksheet(name), len(titles) == 1
             sheet.freeze_panes(1, int(not is_prose))
@@ -49,5 +61,4 @@ def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
                             )
                     elif value is not None and value == value:  # not NaN
                         sheet.write_number(number, column, value, fraction if value % 1 else None)
-    with writing(path) as draft:
-        draft.write_bytes(packed.getvalue())
+    return packed.getvalue()

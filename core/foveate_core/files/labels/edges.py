@@ -11,6 +11,7 @@ from foveate_core.project.classes import MAX_CLASSES
 
 COLOUR = 2**24  # added to 0xRRGGBB, so that no colour is taken for a grey
 MIN_SOFT_VALUES = 4  # fewer in-between values than this may well be thin classes
+MIN_RINGING_VALUES = 8
 MIN_SOLID_PIXELS, MIN_EVEN_PIXELS = 16, 64
 # In grey levels: how far JPEG moves a solid area, its neighbouring pixels, and those near an edge.
 SHIFT, FLAT, NOISE = 6, 16, 32
@@ -25,6 +26,7 @@ class Tally(NamedTuple):
     firm: Counter[int]  # not between a darker and a brighter neighbour, as a soft edge is
     flat: Counter[int]  # like their neighbours
     even: Counter[int]  # amid 5 × 5 equal ones
+    alone: Counter[int]  # unlike those above, below and beside it
 
     @classmethod
     def of(cls, values: np.ndarray, indices: np.ndarray, inner: tuple[slice, slice]) -> "Tally":
@@ -37,12 +39,15 @@ class Tally(NamedTuple):
             low, high = _extremes(channel[indices])
             is_flat &= high - low <= FLAT
         is_even = _extremes(darkest == brightest)[0]
-        kinds = (darkest == shades) | (brightest == shades), is_flat, is_even
+        around = np.pad(indices, 1, "reflect")
+        sides = around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:]
+        is_alone = np.logical_and.reduce([each != indices for each in sides])
+        kinds = (darkest == shades) | (brightest == shades), is_flat, is_even, is_alone
         return cls(*(counted(values, indices[inner][each[inner]]) for each in kinds))
 
     @classmethod
     def total(cls, parts: Sequence["Tally"]) -> "Tally":
-        return cls(*(summed(part[k] for part in parts) for k in range(3)))
+        return cls(*(summed(part[k] for part in parts) for k in range(len(cls._fields))))
 
     def renumbered(self, new: Mapping[int, int]) -> "Tally":
         return Tally(*(renumbered(each, new) for each in self))
@@ -98,12 +103,12 @@ def _solid_values(counts: Counter[int], tally: Tally) -> list[int]:
 
 
 def _rings(values: np.ndarray, counts: Counter[int], tally: Tally) -> bool:
-    """Whether it was a JPEG once. The values near the commonest are then specks: a soft edge
-    would have none that is firm, and a thin stroke no others."""
+    """Whether it was a JPEG once. The values near the commonest are then many, and lie in single
+    pixels as a class's do not; some are firm, as a soft edge's are not."""
     distances = _distances(values, [counts.most_common(1)[0][0]])[:, 0]
     near = values[(distances > 0) & (distances <= NOISE)].tolist()
-    every, firm, even = (sum(each[v] for v in near) for each in (counts, tally.firm, tally.even))
-    return len(near) >= 3 and even < 0.05 * every and 0.1 < firm / every < 0.9
+    every, firm, alone = (sum(each[v] for v in near) for each in (counts, tally.firm, tally.alone))
+    return len(near) >= MIN_RINGING_VALUES and alone > 0.5 * every and 0.1 < firm / every < 0.9
 
 
 def _lossy_peaks(counts: Counter[int], tally: Tally) -> list[int]:

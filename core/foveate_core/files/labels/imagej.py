@@ -14,23 +14,28 @@ from foveate_core.files.labels.masks import UNNAMED
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.text import MAX_MEGABYTES
 from foveate_core.project.box import Shape
+from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.runs import Runs
 from foveate_core.project.shapes import along, inside, under
 
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE)
 _REMARKS = (ROI_SUBTYPE.TEXT, ROI_SUBTYPE.ARROW, ROI_SUBTYPE.IMAGE)
+_GENERATED = re.compile(r"(roi)?[\d\s_-]*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _MOVE, _CLOSE = 0, 4  # in a composite's path, 1 to 3 are curves of that degree
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
     rois = list(_rois(path))
     uses = Counter(name for roi in rois for name in {roi.name, _unnumbered(roi.name)})
-    for roi in rois:
+    names = [_class(roi, uses[roi.name] > 1) for roi in rois]
+    if len(set(names)) == len(names) > MAX_CLASSES:  # of objects, not of classes
+        names = [UNNAMED] * len(names)
+    for roi, name in zip(rois, names, strict=True):
         if roi.subtype not in _REMARKS and (rings := [r for r in _rings(roi) if len(r)]):
             extent.check_near(np.concatenate(rings))
             colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""
             yield Figure(
-                _class(roi, uses[roi.name] > 1),
+                name,
                 colour,
                 _plane(roi, extent),
                 _runs(roi, rings, extent.shape),
@@ -60,13 +65,15 @@ def _class(roi: ImagejRoi, is_shared: bool) -> str:
     if named := re.search(r"^class: (.+)$", roi.props, re.MULTILINE):
         return named[1]
     name = roi.name if is_shared else _unnumbered(roi.name)
-    words = [name] * bool(re.search(r"[^\d\s_-]", name)) + [f"group {roi.group}"] * bool(roi.group)
+    words = [name] * (not _GENERATED.fullmatch(name) and not _GENERATED.fullmatch(roi.name)) + [
+        f"group {roi.group}"
+    ] * bool(roi.group)
     return ", ".join(words) or UNNAMED
 
 
 def _unnumbered(name: str) -> str:
     """The number in cell12 goes, but not that in CD4 or Ki67."""
-    return re.sub(r"([\s_#(-]+|(?<=[a-z]{3}))\d+\)?$", "", name)
+    return re.sub(r"([\s_#(-]+|(?<=[a-z]{3})|(?<=^bg))\d+\)?$", "", name)
 
 
 def _plane(roi: ImagejRoi, extent: Extent) -> int:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
+from tifffile import COMPRESSION, TiffFile
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import legend_in
@@ -87,6 +89,12 @@ class Mask:
         counts = Counter({int(value): int(totals[value]) for value in np.flatnonzero(totals)})
         return cls(path, numbers, counts, legend=legend, zero=zero)
 
+    @property
+    def is_jpeg(self) -> bool:
+        with suppress(Exception), TiffFile(self.path) as tiff:
+            return tiff.pages.first.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG)
+        return self.path.suffix.lower() in (".jpg", ".jpeg", ".jfif")
+
     def with_numbers(self, new: Mapping[int, int]) -> "Mask":
         return replace(
             self,
@@ -111,7 +119,7 @@ class Mask:
             palette = [0 if k in clear else each or 1 for k, each in enumerate(palette)]
         ((commonest, _),) = self.counts.most_common(1)
         is_inverted = commonest == palette[0] == 255  # as ImageJ may show a mask
-        has_moved = commonest != 0 and palette[commonest] == 0 and not is_inverted
+        has_moved = len(self.counts) == 2 and commonest and not (palette[commonest] or is_inverted)
         mask = replace(self, palette=palette)
         return mask.by_colour() if 0 in self.counts and (clear - {0} or has_moved) else mask
 

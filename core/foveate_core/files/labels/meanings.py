@@ -63,7 +63,7 @@ class MaskSet:
         is_picture = all(mask.is_colour or max(mask.counts) <= 255 for mask in self.masks)
         if not is_picture or max(self.counts) <= MAX_CLASSES or self.has_cell_ids or self.legend:
             return unchanged
-        is_jpeg = any(mask.path.suffix.lower() in (".jpg", ".jpeg") for mask in self.masks)
+        is_jpeg = any(mask.is_jpeg for mask in self.masks)
         return mended(self.counts, self.tally, is_jpeg) or unchanged
 
     @property
@@ -73,6 +73,13 @@ class MaskSet:
     @cached_property
     def values(self) -> list[int]:
         return sorted(set(self.solid.values()))
+
+    @property
+    def mending(self) -> str:
+        """In words, if any value is taken for another."""
+        if not (count := len(self.counts) - len(self.values)):
+            return ""
+        return f"{count:,} other values are soft or damaged edges, and go to the nearest of these."
 
     def evident_meaning(self) -> Meaning | None:
         if self.values == [0] or all(mask.zero is Meaning.UNLABELLED for mask in self.masks):

@@ -9,7 +9,10 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.finding import SUFFIXES
 from foveate_core.files.names import folded
 
-_AFFIX = r"(?:(?:cp_)?masks?|labels?|gt|seg|segmentation|truth|rois?|roiset|annotations?|outlines?)"
+_AFFIX = (
+    r"(?:(?:cp_)?masks?|labels?|gt|seg|(?:simple )?segmentation|truth|rois?|roiset"
+    r"|annotations?|outlines?)"
+)
 _AFFIXES = re.compile(rf"^{_AFFIX}[-_. ]|[-_. ]{_AFFIX}$", re.IGNORECASE)
 _OUTLINES = re.compile(r"_(outlines|rois)$")  # Cellpose writes these beside its masks
 _EXTENSIONS = re.compile(rf"(?:\.ome|{'|'.join(map(re.escape, SUFFIXES))})+$", re.IGNORECASE)

@@ -14,10 +14,12 @@ from foveate_core.project.shapes import along, inside, under
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    for feature in _features(read_json(path)):
-        geometry = feature.get("geometry", feature)
-        if geometry:
-            name, colour = _class((feature.get("properties") or {}).get("classification"))
+    features = [(each, each.get("properties") or {}) for each in _features(read_json(path))]
+    has_cells = any(own.get("objectType") in ("cell", "detection") for _, own in features)
+    for feature, properties in features:
+        name, colour = _class(properties.get("classification"))
+        is_searched_area = has_cells and not name and properties.get("objectType") == "annotation"
+        if (geometry := feature.get("geometry", feature)) and not is_searched_area:
             place = geometry.get("plane") or {}
             plane = extent.plane(place.get("t", 0), place.get("z", 0))
             yield Figure(name, colour, plane, Runs.joined(list(_runs(geometry, extent))))

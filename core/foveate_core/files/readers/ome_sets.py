@@ -9,7 +9,20 @@ from tifffile import TiffFile
 from foveate_core.files.readers.limits import Unreadable
 
 
-def companion_description(path: Path, tiff: TiffFile) -> str | None:
+def own_description(path: Path, tiff: TiffFile) -> str | None:
+    """Of the images that have planes in the file, or tifffile would open a whole plate for each."""
+    description = _companion(path, tiff) or tiff.ome_metadata or ""
+    if "FileName" not in description:
+        return None
+    root = ElementTree.fromstring(description)
+    others = [each for each in root.iterfind("{*}Image") if path.name not in _files(each)]
+    if len(others) < len(root.findall("{*}Image")):  # or it has been renamed
+        for image in filter(_files, others):
+            root.remove(image)
+    return ElementTree.tostring(root, "unicode")
+
+
+def _companion(path: Path, tiff: TiffFile) -> str | None:
     """If the file leaves its description to another."""
     if "BinaryOnly" not in (own := tiff.ome_metadata or ""):
         return None
@@ -27,19 +40,19 @@ def sets_with(path: Path) -> list[list[Path]]:
     """The files of each image that has planes in this one, from the file where it begins."""
     sets = []
     with suppress(Exception), TiffFile(path) as tiff:  # damage is reported when it is opened
-        description = companion_description(path, tiff) or tiff.ome_metadata or ""
+        description = _companion(path, tiff) or tiff.ome_metadata or ""
         if "FileName" in description:
-            for pixels in ElementTree.fromstring(description).iterfind(".//{*}Pixels"):
-                places = sorted(
-                    (
-                        sum(int(data.get(f"First{axis}", 0)) for axis in "TZC"),
-                        file.attrib["FileName"],
-                    )
-                    for data in pixels.iterfind("{*}TiffData")
-                    for file in data.iterfind("{*}UUID[@FileName]")
-                )
-                sets.append(list(dict.fromkeys(name for _, name in places)))
+            sets = list(map(_files, ElementTree.fromstring(description).iterfind("{*}Image")))
     return [[_beside(path, name) for name in names] for names in sets if path.name in names]
+
+
+def _files(image: ElementTree.Element) -> list[str]:
+    places = sorted(
+        (sum(int(data.get(f"First{axis}", 0)) for axis in "TZC"), file.attrib["FileName"])
+        for data in image.iterfind("{*}Pixels/{*}TiffData")
+        for file in data.iterfind("{*}UUID[@FileName]")
+    )
+    return list(dict.fromkeys(name for _, name in places))
 
 
 def _beside(path: Path, name: str) -> Path:

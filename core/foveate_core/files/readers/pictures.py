@@ -112,7 +112,11 @@ def _palette(picture: Image.Image) -> np.ndarray | None:
 
 def paint_only(values: np.ndarray) -> np.ndarray:
     """A mask on a layer, with alpha as its last sample: the see-through is 0, and black is not."""
-    paint, is_opaque = values[:-1], values[-1] > values[-1].max() // 2
+    from scipy.ndimage import maximum_filter  # slow to import
+
+    paint, alpha = values[:-1], values[-1]
+    # A soft edge is cut halfway; one class may be painted fainter than another.
+    is_opaque = alpha > np.maximum(maximum_filter(alpha, 5) // 2, alpha.max() // 4)
     return paint if is_opaque.all() else np.where(paint.any(0), paint, 1) * is_opaque
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage, TiffPageSeries
 
 from foveate_core.files.readers.limits import Unreadable, check_piece
-from foveate_core.files.readers.ome_sets import companion_description
+from foveate_core.files.readers.ome_sets import own_description
 from foveate_core.files.readers.pictures import paint_only, seen_colours
 from foveate_core.files.readers.scene import Index, Scene
 from foveate_core.files.readers.tiff_damage import check_description, check_whole
@@ -36,7 +36,7 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     """A mask keeps its stored values, however they look."""
     tiff = stack.enter_context(TiffFile(path))
     check_description(tiff)
-    if description := companion_description(path, tiff):
+    if description := own_description(path, tiff):
         tiff = stack.enter_context(TiffFile(path, omexml=description))
     found, lock = [], Lock()
     own = [each for each in tiff.series if _begins_in(each, tiff) and not _is_aside(each)]

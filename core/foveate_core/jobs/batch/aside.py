@@ -6,10 +6,9 @@ from itertools import chain, count
 from pathlib import Path
 
 from foveate_core.files.atomic import explained
-from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.images import fingerprint
 
-ASIDE = "earlier results"
+ASIDE, FOLDER = "earlier results", ".foveate"  # the second is for notes
 
 
 def aside_in(out: Path) -> Path:
@@ -22,7 +21,7 @@ def aside_in(out: Path) -> Path:
 
 def set_aside(out: Path, names: Iterable[str]) -> None:
     with explained(out):
-        for path in own_files(out, names):
+        for path in files_inside(out, names):
             usual = aside_in(out) / path.relative_to(out)
             others = (usual.with_stem(f"{usual.stem} ({number})") for number in count(2))
             usual.parent.mkdir(parents=True, exist_ok=True)
@@ -35,7 +34,7 @@ def edited(out: Path, fingerprints: Mapping[str, int]) -> list[str]:
     return [name for name in there if fingerprint([out / name]) != fingerprints[name]]
 
 
-def own_files(out: Path, names: Iterable[str]) -> list[Path]:
-    """Those that are still Foveate's and in the folder, whatever a record may say."""
+def files_inside(out: Path, names: Iterable[str]) -> list[Path]:
+    """Those that are in the folder, whatever a record may say."""
     paths = (out / name for name in names)
-    return [path for path in paths if out.resolve() in path.resolve().parents and is_ours(path)]
+    return [path for path in paths if out.resolve() in path.resolve().parents and path.is_file()]

@@ -92,7 +92,7 @@ def _cleanup(project: Project, names: dict[int, str]) -> Iterator[str]:
         }
         yield f"For {names[rule.value]}, {_listed([words for words, on in steps.items() if on])}."
     if any(each.excluded.chunks for each in project.images.values()):
-        yield "Regions drawn by hand on some images were left out of measurement."
+        yield "Where an image had regions marked by hand to be left out, these were not measured."
 
 
 def _listed(words: list[str]) -> str:

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.errors import Cancelled, DiskFull, FoveateError
+from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.images import fingerprint
 from foveate_core.files.names import readable
 from foveate_core.files.project_file import stamp
 from foveate_core.files.readers.ome_sets import sets_with
-from foveate_core.jobs.batch.aside import edited, own_files, set_aside
+from foveate_core.jobs.batch.aside import edited, files_inside, set_aside
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import (
     ImageRecord,
@@ -57,14 +58,20 @@ class Finished(NamedTuple):
     state: State
     message: str = ""
     is_reused: bool = False
-    has_record: bool = False  # a failed file has one too if only some of its scenes failed
+    origin: str = ""  # from its record; a failed file has one too if only some of its scenes failed
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.origin)
 
     @classmethod
     def of(cls, record: Record, is_reused: bool = True) -> "Finished":
         if record.failures:
-            return cls(State.FAILED, record.failures[0][1], has_record=True)
+            return cls(State.FAILED, record.failures[0][1], origin=record.origin)
         remarks = [words for image in record.images for p in image.planes for words in p.remarks]
-        return cls(State.CHECK if remarks else State.OK, "".join(remarks[:1]), is_reused, True)
+        return cls(
+            State.CHECK if remarks else State.OK, "".join(remarks[:1]), is_reused, record.origin
+        )
 
 
 @dataclass(frozen=True)
@@ -191,7 +198,8 @@ class Batch:
             )
         if not record.images:
             raise FoveateError(record.failures[0][1])
-        for path in own_files(self.out, old.files.keys() - record.files.keys() if old else ()):
+        gone = old.files.keys() - record.files.keys() if old else ()
+        for path in filter(is_ours, files_inside(self.out, gone)):
             with suppress(OSError):
                 path.unlink()  # such as the mask of a class that has gone
         write_record(self.out, each, record)

@@ -18,6 +18,7 @@ MEASURES = {
     "pixels": "Pixels",
     "objects": "Objects",
 }
+UNITS = {"days": 86400, "hours": 3600, "minutes": 60}
 
 
 class Entry(NamedTuple):
@@ -134,10 +135,28 @@ def series(entries: Sequence[Entry]) -> list[list[tuple[int, Entry]]]:
 def captions(entries: Sequence[Entry], fits: Callable[[str], bool]) -> dict[int, str]:
     """For the axis along which `series` lie."""
     if is_over_time(entries):
-        return count_ticks(max(each.t_and_z[0] for each in entries))
+        last = max(each.t_and_z[0] for each in entries)
+        if (clock := _clock(entries)) is None:
+            return count_ticks(last)
+        frames = (0, *count_ticks(last - 1))
+        return {k + 1: f"{k * clock[1]:,.3g}" for k in frames if k != 1 or last <= 13}
     if not fits("A1"):
         return count_ticks(len(entries))
     return name_ticks([each.title for each in entries], fits)
+
+
+def time_title(entries: Sequence[Entry]) -> str:
+    return f"Time ({clock[0]})" if (clock := _clock(entries)) else "Time point"
+
+
+def _clock(entries: Sequence[Entry]) -> tuple[str, float] | None:
+    """A unit, and the time between frames in it, if all time-lapses have the same."""
+    steps = [each.image.time_step or 0 for each in entries if each.t_and_z[0] > 1]
+    if not 0 < max(steps) <= 1.02 * min(steps):
+        return None
+    longest = max(each.seconds or 0 for each in entries)
+    unit = next((name for name, size in UNITS.items() if longest >= 3 * size), "seconds")
+    return unit, steps[0] / UNITS.get(unit, 1)
 
 
 def is_over_time(entries: Sequence[Entry]) -> bool:

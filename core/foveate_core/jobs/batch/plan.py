@@ -12,6 +12,7 @@ from foveate_core.files.channel_sets import FileGroup, grouped
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.finding import expand
 from foveate_core.files.names import bare, folded, readable
+from foveate_core.jobs.batch.aside import ASIDE, FOLDER
 from foveate_core.project.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.project.reading import Reading
@@ -40,7 +41,7 @@ class Input:
 def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Input]:
     """Each input gets results of its own. Earlier results are left out."""
     files = expand(given, check=work.check)
-    marks = work.quiet(1).map(is_ours, list(files))
+    marks = work.quiet(1).map(_is_result, list(files))
     found = {path: name for (path, name), own in zip(files.items(), marks, strict=True) if not own}
     if not found:
         places = ", ".join(f'"{path}"' for path in given)
@@ -62,6 +63,12 @@ def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Inpu
     for number, path in enumerate(_clashing(stems), 1):  # names that differ only in case
         stems[path] = Path(f"{stems[path]} ({number})")
     return [Input(group, stems[path].as_posix()) for path, group in groups.items()]
+
+
+def _is_result(path: Path) -> bool:
+    """One that was edited in another program has lost its mark, and is known by its place."""
+    places = (each for each in path.parents if each.name in (Output.LABELS, ASIDE))
+    return is_ours(path) or any((each.parent / FOLDER).is_dir() for each in places)
 
 
 def _clashing(names: dict[Path, Path]) -> list[Path]:

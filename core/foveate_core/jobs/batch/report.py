@@ -19,6 +19,7 @@ from foveate_core.jobs.batch.overview import (
     is_over_time,
     most_doubtful_first,
     series,
+    time_title,
 )
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
@@ -163,7 +164,7 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
             ring = "#1d2125" if each.record.remarks else "none"
             dot = add("circle", cx=x, cy=y, r=3, fill=kind.colour, stroke=ring)
             SubElement(dot, "title").text = each.title
-    across = "Time point" if is_timed else "Image, in the order of the tables"
+    across = time_title(entries) if is_timed else "Image, in the order of the tables"
     add(
         "text",
         f"{across}; ringed if to be checked",

@@ -7,12 +7,12 @@ from dataclasses import replace
 from foveate_core.files.atomic import remove_drafts_in, require_writable
 from foveate_core.files.exports.marks import is_ours, require_ours
 from foveate_core.files.exports.tables import is_table, require_table
-from foveate_core.jobs.batch.earlier import renewing_tables
+from foveate_core.jobs.batch.aside import FOLDER
+from foveate_core.jobs.batch.earlier import edited_tables, note_start, renewing_tables
 from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.one_file import Batch, Finished
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input
-from foveate_core.jobs.batch.records import FOLDER
 from foveate_core.jobs.batch.tables import (
     OBJECTS,
     SUMMARY,
@@ -47,18 +47,23 @@ def run_batch(
     out, card = batch.out, batch.model.card
     require_writable(out / Output.LABELS)
     # Tables and a report from an earlier run are renewed, or they would no longer be true.
-    batch = replace(batch, has_objects=batch.has_objects or is_table(out / "objects.csv", OBJECTS))
-    has_report |= is_ours(out / "report.html")
-    for name, columns in [("summary.csv", SUMMARY), ("legend.csv", LEGEND)] + [
-        ("objects.csv", OBJECTS)
-    ] * batch.has_objects:
-        require_table(out / name, columns)
-    if has_report:
+    edits = edited_tables(out)
+    had_objects = "objects.csv" in edits or is_table(out / "objects.csv", OBJECTS)
+    batch = replace(batch, has_objects=batch.has_objects or had_objects)
+    has_report |= "report.html" in edits or is_ours(out / "report.html")
+    tables = {"summary.csv": SUMMARY, "legend.csv": LEGEND}
+    for name, columns in (tables | ({"objects.csv": OBJECTS} if batch.has_objects else {})).items():
+        if name not in edits:
+            require_table(out / name, columns)
+    if has_report and "report.html" not in edits:
         require_ours(out / "report.html")
     _ = batch.segmenter  # a damaged model is one message, not one for each file
-    ends: dict[int, Finished] = {}
+    ends, has_changed = dict[int, Finished](), False
     with closing(runner(batch, inputs, work.part(0, 0.97))) as running:
         for index, end in running:
+            if end.has_record and not end.is_reused and not has_changed:
+                note_start(out)
+                has_changed = True
             ends[index] = end
             on_finished(index, end)
     overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])

@@ -91,11 +91,12 @@ def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[l
 def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
     measuring = overview.batch.project.measuring
     left_out = {"percent": measuring.outside, "objects": measuring.unlisted}
-    has_stacks = is_calibrated = False
+    has_stacks = is_calibrated = is_timed = False
     for own in overview.images():
         if not isinstance(own, Failure):
             has_stacks |= len(own) > 1
             is_calibrated |= own[0].image.pixel_size is not None
+            is_timed |= own[0].image.time_step is not None
     figures = [
         (measure, kind)
         for measure in MEASURES
@@ -103,8 +104,9 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         if (is_calibrated or measure != "area_um2") and kind.value not in left_out.get(measure, ())
     ]
     titles = [f"{kind.name}: {MEASURES[measure].lower()}" for measure, kind in figures]
+    places = ["Time point", "Z", *["Time (minutes)"] * is_timed]
 
-    def row(name: str, planes: list[Entry], *where: int) -> Row:
+    def row(name: str, planes: list[Entry], *where: float | None) -> Row:
         found = [[each.figure(*figure) for each in planes] for figure in figures]
         means = [None if None in own else float(np.mean(own)) for own in found]  # type: ignore[arg-type]
         remarks = [words for each in planes for words in each.record.remarks]
@@ -124,11 +126,13 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         for own in overview.images():
             work.check()
             if isinstance(own, Failure):
-                name, where = own.name, [None] * (has_stacks + by_plane)
+                name, where = own.name, [None] * (len(places) if by_plane else has_stacks)
                 blank = [None] * (len(figures) + 1)
                 yield name, *_name_cells(overview, name), *where, State.FAILED, *blank, own.message
             elif by_plane:
-                yield from (row(each.image.name, [each], *each.t_and_z) for each in own)
+                for each in own:
+                    minutes = each.seconds and each.seconds / 60
+                    yield row(each.image.name, [each], *each.t_and_z, *[minutes] * is_timed)
             else:
                 yield row(own[0].image.name, own, *[len(own)] * has_stacks)
 
@@ -137,7 +141,7 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
     sheets = [
         Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
     ]
-    sheets += [Sheet("Planes", [*first, "Time", "Z", *rest], rows(True))] * has_stacks
+    sheets += [Sheet("Planes", [*first, *places, *rest], rows(True))] * has_stacks
     if overview.batch.has_objects:
         columns, total, blocks = _objects(overview, work)
         elsewhere = Sheet(
