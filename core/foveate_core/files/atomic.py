@@ -21,7 +21,7 @@ ABANDONED = 3600  # seconds after which a temporary file is taken to be left fro
 def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
     """Yield a hidden file beside `path` to write. Unless that fails, it then becomes `path`.
 
-    A precious file is on the disk by then, so that it outlasts a loss of power too.
+    A precious file is on the disk by then, so that not even a loss of power leaves half of it.
     """
     target = path.resolve()  # a link stays a link
     draft = target.with_name(f".{target.name[:50]}.{uuid4().hex[:8]}.part")
@@ -35,12 +35,15 @@ def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
             with suppress(OSError):  # a new file, or a drive without permissions
                 shutil.copymode(target, draft)
             draft.replace(target)
-        if is_precious:
-            with suppress(OSError):  # Windows cannot open a folder, and need not
-                _sync(target.parent, os.O_RDONLY)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def sync_name(path: Path) -> None:
+    """Or a loss of power may still bring back the file that it replaced."""
+    with suppress(OSError):  # Windows cannot open a folder, and need not
+        _sync(path.resolve().parent, os.O_RDONLY)
 
 
 def remove_abandoned_drafts(path: Path) -> None:

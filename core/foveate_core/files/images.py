@@ -29,7 +29,7 @@ READERS = {
     "hdf5": (b"\x89HDF\r\n\x1a\n",),
     "pictures": (b"",),
 }
-SAMPLED = 2**16  # bytes at each of 16 places in a file make its fingerprint
+SAMPLED = 2**16  # bytes at each of up to 16 places in a file make its fingerprint
 
 
 def open_images(paths: Sequence[Path], as_mask: bool = False) -> list[Image]:
@@ -57,7 +57,8 @@ def fingerprint(paths: Sequence[Path]) -> int:
         with blaming(path), path.open("rb") as stream:
             size = stream.seek(0, 2)
             checksum = zlib.crc32(size.to_bytes(8), checksum)
-            for place in np.linspace(0, max(size - SAMPLED, 0), 16, dtype=np.int64):
+            count = min(-(-size // SAMPLED), 16)
+            for place in np.linspace(0, max(size - SAMPLED, 0), count, dtype=np.int64):
                 stream.seek(place)
                 checksum = zlib.crc32(stream.read(SAMPLED), checksum)
     return checksum

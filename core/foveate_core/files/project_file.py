@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 
 from foveate_core.errors import Cancelled, FoveateError
-from foveate_core.files.atomic import explained, remove_abandoned_drafts, replacing
+from foveate_core.files.atomic import explained, remove_abandoned_drafts, replacing, sync_name
 from foveate_core.files.manifest import ImageEntry, Manifest
 from foveate_core.project.model import Arrays
 from foveate_core.project.packed import Chunks, LazyChunks, PackedPixels
@@ -60,6 +60,7 @@ def save_project(project: Project, path: Path, replaces: Stamp | None, work: Wor
                 f'"{path.name}" was changed by someone else after you opened it. '
                 "Save under another name to keep both versions."
             )
+    sync_name(path)
     return stamp(path)
 
 
