@@ -9,12 +9,12 @@ import tifffile
 from scipy import ndimage
 
 from foveate_core.jobs.import_labels import with_classes
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image, Metadata
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import ArrayPixels
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image, Metadata
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.project.settings import Method, ScmmoSettings, Settings

@@ -12,8 +12,8 @@ from roifile import ROI_TYPE, ImagejRoi
 
 from foveate_app import system_check
 from foveate_core.files.project_file import open_project
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Class
-from foveate_core.project.images import PixelSize
 from foveate_core.project.sets import Role
 from foveate_core.project.settings import PUBLISHED_NTREE, Method, Settings
 from foveate_core.work import Work

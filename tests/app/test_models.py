@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from foveate_core.files.project_file import open_project
 from foveate_core.jobs.doubt import doubtful_places
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.box import Box
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 from scenes import cells, segmented
 

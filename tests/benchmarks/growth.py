@@ -8,9 +8,9 @@ import numpy as np
 import tifffile
 from measuring import show, train_command
 
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.project.images import Image, Metadata
-from foveate_core.project.pixels import ArrayPixels
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.images import Image, Metadata
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.settings import Method, Settings
 from foveate_core.work import Work
 from scenes import cells, image_of, strokes, trained

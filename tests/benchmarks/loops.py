@@ -7,12 +7,12 @@ import numpy as np
 from measuring import seconds, show
 
 from foveate_core.features import filters
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.models import ntree_kernels
 from foveate_core.models.lanes import LANES, constant, load, multiply_add, store
-from foveate_core.models.ntree import NTreeModel
-from foveate_core.models.ntree_kernels import BLOCK, _accumulate, _packets
-from foveate_core.project.box import Box
+from foveate_core.models.ntree import kernels as ntree_kernels
+from foveate_core.models.ntree.kernels import BLOCK, _accumulate, _packets
+from foveate_core.models.ntree.model import NTreeModel
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 from scenes import cells, image_of, strokes, trained
 

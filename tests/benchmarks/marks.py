@@ -8,12 +8,12 @@ from scipy import ndimage
 
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
-from foveate_core.jobs.habits import Habits
 from foveate_core.jobs.results import result_of
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
+from foveate_core.models.habits import Habits
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.measuring import Cleanup
-from foveate_core.project.pixels import ArrayPixels
 from foveate_core.work import Work
 
 CHANGES = {

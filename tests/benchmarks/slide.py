@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
 from foveate_core.project.outputs import Output
 
 SIDE, TILE = 20_000, 512

@@ -24,8 +24,8 @@ from foveate_app.canvas.painting import Painting
 from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
-from foveate_core.project.box import Box
-from foveate_core.project.brush import Point, brush_centre
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.brush import Point, brush_centre
 
 NEAR = 6  # screen pixels within which a drag is a click, and a corner closes an outline
 ARROWS = {

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from foveate_app.canvas.viewport import Viewport
-from foveate_core.project.box import Box
-from foveate_core.project.packed import CHUNK, ChunkKey, PackedPixels
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels
 from foveate_core.viewing.overlay import edges
 from foveate_core.viewing.pyramid import box_at, reduced_classes, tiles_at
 

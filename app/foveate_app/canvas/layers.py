@@ -12,8 +12,8 @@ from foveate_app.canvas.preview import Preview
 from foveate_app.canvas.tools import Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import Class
-from foveate_core.project.packed import PackedPixels
 
 # By percent of confidence: from clear at 85 to a strong magenta at 50. 0 is NaN.
 DOUBT = (0, *(qRgba(255, 0, 160, min(max(85 - percent, 0) * 6, 210)) for percent in range(1, 256)))

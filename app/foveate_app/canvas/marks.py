@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from foveate_app.canvas.viewport import Viewport
-from foveate_core.project.images import PixelSize
+from foveate_core.pixels.images import PixelSize
 from foveate_core.viewing.axes import scale_bar
 
 MARGIN = 12

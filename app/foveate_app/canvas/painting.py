@@ -10,13 +10,13 @@ from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.document import Document
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.painting import Pixel, accepted, piece_at, value_at
-from foveate_core.project.box import Box
-from foveate_core.project.brush import Point, sweep
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.brush import Point, sweep
+from foveate_core.pixels.runs import Runs, painted
+from foveate_core.pixels.shapes import inside
 from foveate_core.project.classes import NO_CLASS
 from foveate_core.project.project import Project
-from foveate_core.project.runs import Runs, painted
 from foveate_core.project.sets import LabelledImage
-from foveate_core.project.shapes import inside
 from foveate_core.work import Work
 
 

@@ -12,10 +12,11 @@ from foveate_app.tasks import Latest, Tasks
 from foveate_app.theme import as_image
 from foveate_core.cache import ArrayCache
 from foveate_core.errors import FoveateError
-from foveate_core.project.box import Box
-from foveate_core.project.pixels import Rearranged
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.stacks import Rearranged
+from foveate_core.pixels.survey import survey
 from foveate_core.project.sets import LabelledImage
-from foveate_core.viewing.looks import Look, coloured, settled, survey
+from foveate_core.viewing.looks import Look, coloured, settled
 from foveate_core.viewing.pyramid import Pyramid, box_at, tiles_at
 from foveate_core.work import Work
 

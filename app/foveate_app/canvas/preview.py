@@ -16,11 +16,11 @@ from foveate_app.tasks import Latest
 from foveate_core.errors import FoveateError
 from foveate_core.features.view import View
 from foveate_core.jobs.results import drop_doubtful, tidied
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.project.box import Box
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.packed import Chunks, PackedPixels, Packer
 from foveate_core.project.measuring import Cleanup
 from foveate_core.project.model import Model
-from foveate_core.project.packed import Chunks, PackedPixels, Packer
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 

@@ -4,7 +4,7 @@ from enum import Enum
 
 from PySide6.QtCore import QObject, Signal
 
-from foveate_core.project.images import Image
+from foveate_core.pixels.images import Image
 from foveate_core.viewing.looks import Look, usual_looks
 
 MAX_BRUSH = 200

@@ -6,8 +6,8 @@ from math import ceil, floor, log2
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 
-from foveate_core.project.box import Box, Shape
-from foveate_core.project.brush import Point
+from foveate_core.pixels.box import Box, Shape
+from foveate_core.pixels.brush import Point
 
 MAX_ZOOM = 64
 BORDER = 12  # screen pixels around a fitted image

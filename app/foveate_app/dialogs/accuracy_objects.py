@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QComboBox, QSpinBox, QTabWidget
 from foveate_app import theme
 from foveate_app.tasks import Latest, Tasks
 from foveate_app.widgets import PictureBox, column, fill_table, having, holder, row, table
+from foveate_core.analysis.outcomes import TOLERANCE, Outcome
 from foveate_core.jobs.evaluate import Comparison, Evaluation, by_class
-from foveate_core.measure.regions import TOLERANCE, Outcome
 from foveate_core.project.project import Project
 from foveate_core.viewing.overlay import agreement_picture
 

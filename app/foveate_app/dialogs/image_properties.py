@@ -10,7 +10,7 @@ from foveate_app import theme
 from foveate_app.dialogs.form import Form
 from foveate_app.widgets import DecimalBox, button, having, holder, row, tick, worded
 from foveate_core.errors import FoveateError
-from foveate_core.project.images import PixelSize
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.project import Project
 from foveate_core.project.reading import Correction, Likeness
 from foveate_core.project.sets import LabelledImage

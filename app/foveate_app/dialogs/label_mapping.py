@@ -19,8 +19,8 @@ from foveate_app.widgets import table
 from foveate_core.errors import FoveateError
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.jobs.import_labels import LabelImport, Targets
+from foveate_core.pixels.images import Image
 from foveate_core.project.classes import NO_CLASS, Class
-from foveate_core.project.images import Image
 from foveate_core.project.project import Project
 
 MEANINGS = {

@@ -14,7 +14,7 @@ from foveate_app.tasks import Task
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import stamp
-from foveate_core.files.recovery import Recovery, State
+from foveate_core.files.recovery import Recovery, Snapshot
 from foveate_core.project.project import Project
 from foveate_core.project.sets import new_key
 
@@ -114,7 +114,9 @@ class Safety(QObject):
             )
         return answer == "Recover"
 
-    def _adopt(self, project: Project, state: State, recovery: Recovery, held: QLockFile) -> None:
+    def _adopt(
+        self, project: Project, state: Snapshot, recovery: Recovery, held: QLockFile
+    ) -> None:
         """The old file stays in use, so that the work is safe at every moment."""
 
         def switch() -> None:
@@ -127,7 +129,7 @@ class Safety(QObject):
         self._projects.leave(switch)
 
 
-def _question(state: State) -> str:
+def _question(state: Snapshot) -> str:
     name = f"“{Path(state.path).stem}”" if state.path else "a project that was never saved"
     images = counted(sum(len(each.images) for each in state.manifest.sets), "image")
     return (

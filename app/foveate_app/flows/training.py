@@ -12,10 +12,10 @@ from foveate_app.tasks import Latest
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.doubt import Place, doubtful_places
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.packed import chunk_counts
 from foveate_core.project.model import Model
-from foveate_core.project.packed import chunk_counts
 from foveate_core.work import Work
 
 

@@ -13,10 +13,10 @@ from foveate_app.canvas.preview import Preview
 from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.widgets import DecimalBox, button, column, having, row, tick, worded
-from foveate_core.measure.objects import Objects
+from foveate_core.analysis.objects import Objects
+from foveate_core.pixels.runs import runs_by_value
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup, Tidying
-from foveate_core.project.runs import runs_by_value
 
 TICKS = {
     "fills_holes": ("Fill holes", "Whatever an object surrounds becomes part of it"),

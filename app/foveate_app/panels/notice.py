@@ -9,7 +9,7 @@ from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.widgets import button, row
 from foveate_core.files.linked import MissingFile
-from foveate_core.project.packed import PackedPixels
+from foveate_core.pixels.packed import PackedPixels
 
 
 class Notice(QFrame):

@@ -9,7 +9,7 @@ from foveate_app.document import Document
 from foveate_app.tasks import Latest, Task
 from foveate_app.widgets import having
 from foveate_core.jobs.painting import Pixel, value_at
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
 
 MOST_VALUES = 6  # channels
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.images import open_images
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
 
 
 def run(options: Namespace) -> int:

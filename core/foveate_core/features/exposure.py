@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.features.gaps import find_gaps
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.gaps import find_gaps
+from foveate_core.pixels.images import Image
 
 SURVEY_SIDE = 1024  # a plane's levels come from at most about this many pixels squared
 EMPTY = 0.7  # a plane this much flatter than any in training is short of objects, not of light

@@ -23,7 +23,7 @@ class Tap(Enum):
     TEXTURE = auto()
 
 
-class Source(NamedTuple):
+class TreePlane(NamedTuple):
     """One plane of the tree."""
 
     level: int
@@ -77,25 +77,25 @@ class NTree:
         return self.settings.size // 2 * sum(spacings) + self.grid
 
     @cached_property
-    def sources(self) -> list[list[Source]]:
+    def sources(self) -> list[list[TreePlane]]:
         """The planes of each tier, finest tier first, in the order of their taps."""
         sources = []
         for level in range(self.settings.levels):
             for channel in range(self.spatial):
-                sources.append(Source(level, channel, self.step(level)))
-                sources += [Source(level, channel, 0, finer) for finer in range(level)]
+                sources.append(TreePlane(level, channel, self.step(level)))
+                sources += [TreePlane(level, channel, 0, finer) for finer in range(level)]
             if level == 0:
-                sources += [Source(0, self.spatial + extra, 0) for extra in range(self.plain)]
+                sources += [TreePlane(0, self.spatial + extra, 0) for extra in range(self.plain)]
         return [list(tier) for _, tier in groupby(sources, lambda each: self.stride(each.level))]
 
-    def kinds_of(self, source: Source) -> list[Tap]:
+    def kinds_of(self, source: TreePlane) -> list[Tap]:
         if source.step:
             neighbours = self.settings.size**2 - 1
             return [Tap.CENTRE, *[Tap.NEIGHBOUR] * neighbours, *[Tap.DERIVED] * DERIVED]
         return [Tap.CENTRE if source.texture_of is None else Tap.TEXTURE]
 
     @cached_property
-    def taps(self) -> list[tuple[Source, Tap]]:
+    def taps(self) -> list[tuple[TreePlane, Tap]]:
         sources = [source for tier in self.sources for source in tier]
         return [(source, kind) for source in sources for kind in self.kinds_of(source)]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from foveate_core.compiled import kernel
-from foveate_core.project.box import Box, Shape
+from foveate_core.pixels.box import Box, Shape
 
 MOST_READ = 2**21  # pixels at once
 

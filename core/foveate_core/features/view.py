@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foveate_core.features.exposure import Exposure, Levels
-from foveate_core.features.gaps import fill_gaps, find_gaps
 from foveate_core.features.resampling import resample
 from foveate_core.features.scaling import Scaling
-from foveate_core.project.box import Box, Shape
-from foveate_core.project.images import Image, PixelSize
+from foveate_core.pixels.box import Box, Shape
+from foveate_core.pixels.gaps import fill_gaps, find_gaps
+from foveate_core.pixels.images import Image, PixelSize
 from foveate_core.project.model import Arrays, ImageKind, ModelCard, part, under
 from foveate_core.project.settings import ColourSpace, Settings
 

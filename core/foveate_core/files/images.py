@@ -16,9 +16,9 @@ from foveate_core.files.channel_sets import channel_mark, joined_name
 from foveate_core.files.names import readable
 from foveate_core.files.readers.limits import MAX_SCENES, Unreadable, check_count
 from foveate_core.files.readers.scene import Index, Scene, blaming
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image
-from foveate_core.project.pixels import Joined
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.stacks import Joined
 
 # A reader is imported when a file needs it, since some libraries are slow to load.
 READERS = {

@@ -11,9 +11,9 @@ import numpy as np
 from foveate_core.errors import FoveateError
 from foveate_core.files.images import fingerprint, open_images
 from foveate_core.files.names import readable
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image
-from foveate_core.project.pixels import Pixels
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.stacks import Pixels
 from foveate_core.project.sets import LabelledImage, Source
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from foveate_core.files.linked import LinkedPixels
+from foveate_core.pixels.images import Image, Metadata
+from foveate_core.pixels.packed import Chunks, PackedPixels
+from foveate_core.pixels.stacks import Pixels
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image, Metadata
 from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.model import Arrays, Model, ModelCard
 from foveate_core.project.outputs import LastBatch
-from foveate_core.project.packed import Chunks, PackedPixels
-from foveate_core.project.pixels import Pixels
 from foveate_core.project.project import Project
 from foveate_core.project.reading import Correction, Reading
 from foveate_core.project.sets import ImageSet, LabelledImage, Role, Source

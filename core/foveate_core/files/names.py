@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import chain, count
 from pathlib import PurePath
 
-from foveate_core.project.images import Image
+from foveate_core.pixels.images import Image
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 

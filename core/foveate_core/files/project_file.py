@@ -18,8 +18,8 @@ import numpy as np
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.files.atomic import explained, remove_abandoned_drafts, replacing, sync_name
 from foveate_core.files.manifest import ImageEntry, Manifest
+from foveate_core.pixels.packed import Chunks, LazyChunks, PackedPixels
 from foveate_core.project.model import Arrays
-from foveate_core.project.packed import Chunks, LazyChunks, PackedPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work

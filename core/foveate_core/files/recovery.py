@@ -20,8 +20,8 @@ from foveate_core.files.images import fingerprint, open_images
 from foveate_core.files.linked import LinkedPixels
 from foveate_core.files.manifest import ImageEntry, Manifest
 from foveate_core.files.project_file import Stamp, read_pixels
+from foveate_core.pixels.packed import ChunkKey, Chunks, PackedPixels
 from foveate_core.project.model import Arrays
-from foveate_core.project.packed import ChunkKey, Chunks, PackedPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage, new_key
 from foveate_core.work import Work
@@ -33,7 +33,7 @@ _ArrayParts = dict[str, tuple[str, tuple[int, ...], bytes]]
 
 
 @dataclass
-class State:
+class Snapshot:
     path: str  # of the saved project, or empty
     stamp: Stamp | None
     time: datetime
@@ -88,20 +88,20 @@ class Recovery:
                     )
             now = datetime.now().astimezone()
             manifest = Manifest.of(project, self.path.parent)
-            put("state", State(str(path or ""), stamp, now, manifest, blobs))
+            put("state", Snapshot(str(path or ""), stamp, now, manifest, blobs))
             used = {"state", *blobs.values(), *(model.card.key for model in project.models)}
             database.executemany(
                 "DELETE FROM blobs WHERE name = ?", [(n,) for n in sizes.keys() - used]
             )
         return is_whole
 
-    def state(self) -> State | None:
+    def state(self) -> Snapshot | None:
         """None if the crash came before the first state was written."""
         with self._database() as database:
             data = _blob(database, "state")
-            return msgspec.msgpack.decode(data, type=State) if data else None
+            return msgspec.msgpack.decode(data, type=Snapshot) if data else None
 
-    def restore(self, state: State, work: Work) -> Project:
+    def restore(self, state: Snapshot, work: Work) -> Project:
         """An image whose pixels are nowhere to be found keeps its labels, as a moved file does."""
         done, lost = count(), list[str]()
         total = sum(len(each.images) for each in state.manifest.sets)

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Lock
 
 from foveate_core.files.atomic import explained, nearest_folder
-from foveate_core.project.packed import ChunkKey
+from foveate_core.pixels.packed import ChunkKey
 
 
 class SpilledChunks(MutableMapping[ChunkKey, bytes]):

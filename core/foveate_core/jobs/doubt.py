@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.project.box import Box
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage, Role
 from foveate_core.work import Work

@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.analysis.objects import Objects
+from foveate_core.analysis.outcomes import Outcome, outcomes
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.folds import by_image, by_stroke, classes_in
 from foveate_core.jobs.results import result_of
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.measure.objects import Objects
-from foveate_core.measure.regions import Outcome, outcomes
-from foveate_core.project.box import Box
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import Runs, runs_by_value
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup
 from foveate_core.project.model import Model
-from foveate_core.project.packed import PackedPixels
 from foveate_core.project.project import Project
-from foveate_core.project.runs import Runs, runs_by_value
 from foveate_core.project.score import Basis, Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.work import Work

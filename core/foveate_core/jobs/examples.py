@@ -8,7 +8,7 @@ import msgspec
 
 from foveate_core.files.channel_sets import FileGroup
 from foveate_core.jobs.load import load_images
-from foveate_core.project.brush import sweep
+from foveate_core.pixels.brush import sweep
 from foveate_core.project.measuring import Measuring
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet

@@ -10,7 +10,7 @@ from foveate_core.files.exports.tables import is_saved_as
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.outputs import LEGEND, legend_rows, parts_of, write_legend, write_outputs
 from foveate_core.jobs.results import Result, result_of
-from foveate_core.jobs.segment import Segmenter
+from foveate_core.models.segmenter import Segmenter
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from foveate_core.measure.objects import Objects
+from foveate_core.analysis.objects import Objects
 from foveate_core.models.patches import DENSE
-from foveate_core.project.box import Box
-from foveate_core.project.runs import Runs, painted, runs_by_value
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.runs import Runs, painted, runs_by_value
 from foveate_core.project.sets import LabelledImage
 
 FOLDS = 5  # trainings; with more images than this, several are left out at a time

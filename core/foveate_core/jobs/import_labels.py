@@ -15,8 +15,8 @@ from foveate_core.files.labels.pairing import pair_labels
 from foveate_core.files.labels.reading import by_form, read_labels
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.load import taken_in
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class
-from foveate_core.project.packed import PackedPixels
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work

@@ -10,9 +10,9 @@ from foveate_core.files.channel_sets import FileGroup
 from foveate_core.files.images import fingerprint, open_images
 from foveate_core.files.linked import LinkedPixels
 from foveate_core.files.names import readable
-from foveate_core.project.images import Image
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import byte_size
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.stacks import byte_size
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage, Source
 from foveate_core.work import Work

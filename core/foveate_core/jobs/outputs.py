@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from foveate_core.analysis.outlines import trace
 from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
 from foveate_core.files.exports.pngs import write_class_png, write_picture
 from foveate_core.files.exports.tables import Table
 from foveate_core.files.exports.tiffs import write_classes, write_mask, write_probabilities
 from foveate_core.files.names import distinct, file_safe, plane_ending
 from foveate_core.jobs.results import Result
-from foveate_core.measure.outlines import trace
+from foveate_core.pixels.images import Image
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.viewing.looks import Look
 from foveate_core.viewing.overlay import LARGEST, captioned, overlaid, picture

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from foveate_core.measure.objects import Objects
-from foveate_core.project.box import Box
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.runs import Runs, overlaps, painted, runs_by_value
+from foveate_core.analysis.objects import Objects
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import Runs, overlaps, painted, runs_by_value
 
 Pixel = tuple[int, int]  # row, column
 

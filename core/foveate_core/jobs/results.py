@@ -7,17 +7,17 @@ from threading import Lock
 
 import numpy as np
 
-from foveate_core.features.gaps import find_gaps
+from foveate_core.analysis.cleanup import cleaned
+from foveate_core.analysis.objects import Objects
 from foveate_core.files.spill import SpilledChunks
-from foveate_core.jobs.segment import Block, Segmenter
-from foveate_core.measure.cleanup import cleaned
-from foveate_core.measure.objects import Objects
-from foveate_core.project.box import Box
+from foveate_core.models.segmenter import Block, Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.gaps import find_gaps
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import CHUNK, PackedPixels, Packer
+from foveate_core.pixels.runs import Runs, runs_by_value
 from foveate_core.project.classes import NO_CLASS, Class
-from foveate_core.project.images import Image
 from foveate_core.project.measuring import Cleanup
-from foveate_core.project.packed import CHUNK, PackedPixels, Packer
-from foveate_core.project.runs import Runs, runs_by_value
 from foveate_core.work import Work
 
 

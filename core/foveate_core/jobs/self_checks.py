@@ -19,13 +19,13 @@ from foveate_core.jobs.batch.one_file import Batch
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.images import Image, Metadata, PixelSize
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.measuring import Cleanup, Tidying
 from foveate_core.project.outputs import Output
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage, Source
 from foveate_core.project.settings import PUBLISHED_NTREE, Function, Method, ScmmoSettings, Settings

@@ -5,17 +5,17 @@ from datetime import datetime
 
 from foveate_core.compiled import hold_blas_to_one_thread
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.fit import fitted, is_grey
-from foveate_core.jobs.habits import with_habits
-from foveate_core.models.ntree import NTreeModel
-from foveate_core.models.ntree_masks import train_from_masks
-from foveate_core.models.ntree_strokes import draft_only, train_from_strokes
+from foveate_core.models.habits import with_habits
+from foveate_core.models.matching import fitted, is_grey
+from foveate_core.models.ntree.from_masks import train_from_masks
+from foveate_core.models.ntree.from_strokes import draft_only, train_from_strokes
+from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.patches import Patch, find_patches
-from foveate_core.models.scmmo import ScmmoModel
-from foveate_core.models.scmmo_training import train_scmmo
+from foveate_core.models.scmmo.model import ScmmoModel
+from foveate_core.models.scmmo.training import train_scmmo
 from foveate_core.models.training_set import TrainingSet
+from foveate_core.pixels.images import Image
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image
 from foveate_core.project.model import ImageKind, Model, ModelCard
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.sets import LabelledImage

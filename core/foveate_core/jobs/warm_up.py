@@ -3,13 +3,13 @@
 import numpy as np
 
 from foveate_core.jobs.painting import piece_at
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, Metadata
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import ArrayPixels
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.images import Image, Metadata
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import painted
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.project import Project
-from foveate_core.project.runs import painted
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.learners.network_kernels import Batches, Reading, descend
+from foveate_core.learners.network_kernels import Batches, Preparation, descend
 from foveate_core.work import Work
 
 UNIT = 512  # samples are kept in 16 bits, in steps of 1 / UNIT
@@ -94,7 +94,9 @@ def train_network(
     mean = usual.mean(0)[variation.turns].mean(0)
     spread = np.sqrt(((usual - mean) ** 2).mean(0)[variation.turns].mean(0)) + 0.05 * UNIT
     table = random.standard_normal(NOISE_STARTS + taps, np.float32)
-    reading = Reading(*variation, mean.astype(np.float32), (1 / spread).astype(np.float32), table)
+    preparation = Preparation(
+        *variation, mean.astype(np.float32), (1 / spread).astype(np.float32), table
+    )
 
     sizes = (taps + TURNS, *course.widths, lessons.targets.shape[1])
     start = np.concatenate([_new_layer(*pair, random) for pair in pairwise(sizes)])
@@ -113,7 +115,7 @@ def train_network(
         )
 
     def advance(job: tuple[np.ndarray, Batches]) -> None:
-        descend(job[0], sizes, lessons.taps, lessons.targets, reading, job[1], course.decay)
+        descend(job[0], sizes, lessons.taps, lessons.targets, preparation, job[1], course.decay)
 
     for first in range(0, course.steps, ROUND):
         steps = np.arange(first, min(first + ROUND, course.steps))
@@ -124,8 +126,8 @@ def train_network(
     ends = np.cumsum([(inputs + 1) * outputs for inputs, outputs in pairwise(sizes)])[:-1]
     flats = np.split(states[0, 0].copy(), ends)
     one, two, three = (flat.reshape(-1, size) for flat, size in zip(flats, sizes[1:], strict=True))
-    weights = one[:taps] * reading.scale[:, None]
-    upright_bias = one[-1] + one[taps] - reading.mean @ weights
+    weights = one[:taps] * preparation.scale[:, None]
+    upright_bias = one[-1] + one[taps] - preparation.mean @ weights
     return Network(weights * UNIT, upright_bias, two[:-1], two[-1], three[:-1], three[-1])
 
 

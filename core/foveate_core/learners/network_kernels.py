@@ -7,7 +7,7 @@ import numpy as np
 from foveate_core.compiled import kernel
 
 
-class Reading(NamedTuple):
+class Preparation(NamedTuple):
     """How a stored sample becomes the network's inputs."""
 
     turns: np.ndarray
@@ -35,7 +35,7 @@ def descend(
     sizes: tuple[int, int, int, int],
     taps: np.ndarray,
     targets: np.ndarray,
-    reading: Reading,
+    preparation: Preparation,
     batches: Batches,
     decay: float,
 ) -> None:
@@ -44,7 +44,7 @@ def descend(
     inputs = np.zeros((batch, sizes[0]), np.float32)
     wanted = np.empty((batch, sizes[3]), np.float32)
     gradient = np.empty(state.shape[1], np.float32)
-    turns, contrast, noise, mean, scale, table = reading
+    turns, contrast, noise, mean, scale, table = preparation
     stored = np.empty((batch, count), np.int16)
     for step in range(len(batches.steps)):
         for i in range(batch):  # in a loop of its own, so that reads from memory overlap

@@ -1,1 +1,1 @@
-"""N-tree and SCMMO: each a choice of taps and a learner."""
+"""The models, their training, and applying them to images."""

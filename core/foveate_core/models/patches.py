@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from foveate_core.features.gaps import find_gaps
 from foveate_core.features.resampling import resample_labels, stretched
 from foveate_core.features.view import working_shape
-from foveate_core.project.box import Box, Shape
+from foveate_core.pixels.box import Box, Shape
+from foveate_core.pixels.gaps import find_gaps
+from foveate_core.pixels.images import PixelSize
+from foveate_core.pixels.packed import CHUNK
 from foveate_core.project.classes import MAX_CLASSES
-from foveate_core.project.images import PixelSize
-from foveate_core.project.packed import CHUNK
 from foveate_core.project.sets import LabelledImage
 
 SIDE = 1280  # for up to 4 channels; more channels, or much shrinking, get smaller patches

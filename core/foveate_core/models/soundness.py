@@ -4,10 +4,10 @@ import numpy as np
 
 from foveate_core.learners.tree_growing import CHILD, CUT, FIRST, NEVER, SECOND
 from foveate_core.learners.tree_voting import CLASS, COLUMN, ROW
-from foveate_core.models.ntree import NTreeModel
-from foveate_core.models.ntree_kernels import BLOCK
-from foveate_core.models.ntree_stage import Stage
-from foveate_core.models.scmmo import ScmmoModel
+from foveate_core.models.ntree.kernels import BLOCK
+from foveate_core.models.ntree.model import NTreeModel
+from foveate_core.models.ntree.stage import Stage
+from foveate_core.models.scmmo.model import ScmmoModel
 
 
 def is_sound(model: NTreeModel | ScmmoModel, classes: int) -> bool:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.features.exposure import Exposure, Levels
-from foveate_core.features.gaps import find_gaps
 from foveate_core.features.resampling import stretched
 from foveate_core.features.scaling import Scaling
 from foveate_core.features.view import Intake, View, colour_space, sees_rgb
 from foveate_core.models.patches import Patch
+from foveate_core.pixels.gaps import find_gaps
 from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.model import ImageKind
 from foveate_core.project.settings import Settings

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from foveate_core.project.images import PixelSize
+from foveate_core.pixels.images import PixelSize
 
 
 @dataclass(frozen=True)

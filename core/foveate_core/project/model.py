@@ -6,8 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Class
-from foveate_core.project.images import PixelSize
 from foveate_core.project.score import Score
 from foveate_core.project.sets import LabelledImage, new_key
 from foveate_core.project.settings import Settings

@@ -10,11 +10,11 @@ import msgspec
 import numpy as np
 
 from foveate_core.errors import FoveateError
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.model import Model, ModelCard
 from foveate_core.project.outputs import LastBatch
-from foveate_core.project.packed import PackedPixels
 from foveate_core.project.reading import Correction, Likeness, Reading
 from foveate_core.project.score import Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role

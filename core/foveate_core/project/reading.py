@@ -6,8 +6,8 @@ from math import prod
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.project.images import Image, PixelSize
-from foveate_core.project.pixels import Rearranged
+from foveate_core.pixels.images import Image, PixelSize
+from foveate_core.pixels.stacks import Rearranged
 
 
 @dataclass(frozen=True)

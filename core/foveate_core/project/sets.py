@@ -7,8 +7,8 @@ from uuid import uuid4
 
 import numpy as np
 
-from foveate_core.project.images import Image
-from foveate_core.project.packed import PackedPixels
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.reading import Correction
 
 

@@ -5,16 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image
-from foveate_core.project.pixels import Pixels
-from foveate_core.work import Work
+from foveate_core.pixels.images import Image
 
 # Green and magenta come first, since colour-blind people can tell them apart.
 TINTS = ("#00ff00", "#ff00ff", "#0080ff", "#ffcc00", "#00ffff", "#ff3300")
 PRIMARIES = ("#ff0000", "#00ff00", "#0000ff")
 SATURATED = 0.1  # percent of pixels at each end
-SURVEYED, SPOTS = 2048, 6  # a plane with a longer side is judged by 6 × 6 spots
 
 
 @dataclass(frozen=True)
@@ -38,20 +34,6 @@ def usual_looks(image: Image) -> tuple[Look, ...]:
         zip((count * 3 // 4, count // 2, count // 4), PRIMARIES, strict=True)
     )  # a spectrum
     return tuple(Look(k, bands.get(k, TINTS[k % len(TINTS)]), k in bands) for k in range(count))
-
-
-def survey(pixels: Pixels, plane: int, work: Work) -> np.ndarray:
-    """(channels, n): a sample from all over a plane, which costs little however large it is."""
-    pixels = next((each for each in pixels.levels if max(each.shape[2:]) <= SURVEYED), pixels)
-    whole = Box.of(pixels.shape)
-    boxes = whole.tiles(*(-(-side // SPOTS) for side in whole.shape))
-    if max(whole.shape) > SURVEYED:
-        boxes = [Box(0, 0, 256, 256).moved(*box[:2]).clipped(box) for box in boxes]
-    else:
-        boxes = whole.tiles(256, SURVEYED)
-    step = max(1, round((sum(box.area for box in boxes) / 100_000) ** 0.5))
-    parts = work.quiet(1).map(lambda box: pixels.read(plane, box)[:, ::step, ::step], boxes)
-    return np.hstack([part.reshape(len(part), -1) for part in parts])
 
 
 def settled(looks: Sequence[Look], sample: np.ndarray, is_rgb: bool) -> list[Look]:

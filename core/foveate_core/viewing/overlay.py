@@ -9,13 +9,14 @@ from PIL import Image as Pillow
 from PIL import ImageDraw, ImageFont
 
 from foveate_core.cache import ArrayCache
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.stacks import ArrayPixels, Rearranged
+from foveate_core.pixels.survey import survey
 from foveate_core.project.classes import Class, palette
-from foveate_core.project.images import Image
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import ArrayPixels, Rearranged
 from foveate_core.viewing.axes import scale_bar
-from foveate_core.viewing.looks import Look, coloured, settled, survey, usual_looks
+from foveate_core.viewing.looks import Look, coloured, settled, usual_looks
 from foveate_core.viewing.pyramid import Pyramid, level_within, reduced_classes, shape_at
 from foveate_core.work import Work
 

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image as Pillow
 
 from foveate_core.cache import ArrayCache
-from foveate_core.project.box import Box, Shape
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import Pixels
+from foveate_core.pixels.box import Box, Shape
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.stacks import Pixels
 from foveate_core.work import Work
 
 TILE = 512

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from foveate_core.features.colour import convert
-from foveate_core.features.gaps import fill_gaps
 from foveate_core.features.resampling import resample, resample_labels
 from foveate_core.features.scaling import Scaling, mix
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.gaps import fill_gaps
 from foveate_core.project.settings import ColourSpace
 
 RGB = ColourSpace.RGB

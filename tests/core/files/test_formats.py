@@ -16,13 +16,13 @@ from pylibCZIrw import czi
 
 from foveate_core.cache import ArrayCache
 from foveate_core.errors import FoveateError
-from foveate_core.features.gaps import find_gaps
 from foveate_core.files.channel_sets import common_marks, grouped
 from foveate_core.files.finding import expand
 from foveate_core.files.images import open_image, open_images
 from foveate_core.files.names import bare
 from foveate_core.files.readers import tiff_pieces
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.gaps import find_gaps
 from foveate_core.viewing.pyramid import Pyramid
 from foveate_core.work import Work
 from scenes import SHARED, needs_shared, unpacked, write_ome_set

@@ -11,9 +11,9 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.exports.tiffs import write_classes
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Class
-from foveate_core.project.images import PixelSize
 from foveate_core.work import Work
 from scenes import SHARED, image_of, needs_shared, packed, unpacked
 

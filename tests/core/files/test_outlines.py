@@ -18,10 +18,10 @@ from foveate_core.files.labels.figures import Extent
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import load_images
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image, Metadata
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image, Metadata
-from foveate_core.project.packed import PackedPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage, Source
 from foveate_core.work import Work

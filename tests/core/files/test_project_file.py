@@ -12,9 +12,9 @@ import pytest
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.files.project_file import open_for_segmenting, open_project, save_project, stamp
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.pixels.images import Image, Metadata, PixelSize
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
-from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.sets import ImageSet, Role
 from foveate_core.project.settings import Settings
 from foveate_core.work import Work

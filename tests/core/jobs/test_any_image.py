@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from foveate_core.errors import Cancelled, FoveateError
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.box import Box
-from foveate_core.project.images import PixelSize
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.project import Project
 from foveate_core.project.settings import (
     PUBLISHED_NTREE,

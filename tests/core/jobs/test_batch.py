@@ -30,8 +30,8 @@ from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.load import load_images
 from foveate_core.jobs.train import train
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Class
-from foveate_core.project.images import PixelSize
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.outputs import LastBatch, Output
 from foveate_core.project.sets import ImageSet

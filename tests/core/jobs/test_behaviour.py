@@ -7,10 +7,10 @@ import pytest
 from scipy import ndimage
 
 import slow_ntree
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.models.ntree import NTreeModel
-from foveate_core.project.box import Box
+from foveate_core.models.ntree.model import NTreeModel
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
 from foveate_core.project.settings import PUBLISHED_SCMMO, Method, Settings
 from foveate_core.work import Work
 from scenes import (

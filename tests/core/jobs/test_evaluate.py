@@ -5,6 +5,7 @@ import pytest
 import tifffile
 
 from foveate_core import cli
+from foveate_core.analysis.objects import Objects
 from foveate_core.errors import FoveateError
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
@@ -12,8 +13,7 @@ from foveate_core.files.project_file import save_project
 from foveate_core.jobs import evaluate as module
 from foveate_core.jobs.evaluate import by_class, evaluate, evaluate_on
 from foveate_core.jobs.train import train
-from foveate_core.measure.objects import Objects
-from foveate_core.project.runs import Runs
+from foveate_core.pixels.runs import Runs
 from foveate_core.project.score import Basis
 from foveate_core.project.sets import ImageSet, Role
 from foveate_core.work import Work

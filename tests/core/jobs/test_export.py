@@ -13,13 +13,13 @@ from foveate_core.files.images import open_image
 from foveate_core.files.labels.reading import LABEL_FILES
 from foveate_core.jobs.export import export_images, replaced_by_export
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.images import Image, Metadata, PixelSize
+from foveate_core.pixels.runs import Runs
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.outputs import Output
-from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
-from foveate_core.project.runs import Runs
 from foveate_core.project.sets import ImageSet, Source
 from foveate_core.work import Work
 from scenes import cells, image_of, labelled, probabilities, project_of, strokes, unpacked

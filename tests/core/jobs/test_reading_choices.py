@@ -15,14 +15,14 @@ from foveate_core.files.finding import expand
 from foveate_core.files.linked import relinked
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.jobs import load
-from foveate_core.jobs.fit import fitted
 from foveate_core.jobs.load import load_images
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image, Metadata, PixelSize
+from foveate_core.models.matching import fitted
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image, Metadata, PixelSize
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.model import ImageKind
-from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.project import Project
 from foveate_core.project.reading import Correction
 from foveate_core.project.sets import ImageSet

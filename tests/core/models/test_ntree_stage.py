@@ -7,8 +7,8 @@ import slow_ntree
 from foveate_core.features.ntree import NTree
 from foveate_core.features.symmetry import turned_offsets
 from foveate_core.learners.network import Network
-from foveate_core.models.ntree_stage import Stage, TapScale, read_taps
-from foveate_core.project.box import Box
+from foveate_core.models.ntree.stage import Stage, TapScale, read_taps
+from foveate_core.pixels.box import Box
 from foveate_core.project.settings import PUBLISHED_NTREE, Function, NTreeSettings
 from foveate_core.work import Work
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.models.scmmo import ScmmoModel
-from foveate_core.project.box import Box
+from foveate_core.models.scmmo.model import ScmmoModel
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
 from foveate_core.project.settings import Method, ScmmoSettings, Settings
 from foveate_core.work import Work
 from scenes import cells, image_of, trained

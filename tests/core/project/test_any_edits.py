@@ -18,13 +18,13 @@ from foveate_core.files.project_file import open_quickly, save_project, stamp
 from foveate_core.files.recovery import Recovery
 from foveate_core.jobs.load import load_images
 from foveate_core.jobs.painting import piece_at
-from foveate_core.jobs.segment import Segmenter
 from foveate_core.jobs.train import train
-from foveate_core.project.brush import sweep
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.brush import sweep
+from foveate_core.pixels.runs import painted
 from foveate_core.project.classes import Class
 from foveate_core.project.history import History
 from foveate_core.project.project import Project
-from foveate_core.project.runs import painted
 from foveate_core.project.sets import ImageSet, new_key
 from foveate_core.work import Work
 from scenes import both_models, cells, labelled, project_of, strokes, trained

@@ -8,8 +8,8 @@ from scipy import ndimage
 
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.train import train
+from foveate_core.pixels.brush import sweep
 from foveate_core.project import history
-from foveate_core.project.brush import sweep
 from foveate_core.project.history import History
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, Role

@@ -11,8 +11,8 @@ import numpy as np
 
 from foveate_core.files.exports.marks import GEOJSON_START, OTHER, writing
 from foveate_core.files.names import file_safe
+from foveate_core.pixels.images import Image
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image
 
 SHORT = 2**15 - 1  # the most that ImageJ's plain polygons can count or reach
 MAX_ANNOTATIONS = 1000  # QuPath is slow with more, and quick with any number of detections

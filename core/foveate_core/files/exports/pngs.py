@@ -9,9 +9,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import CLASSES, OTHER, legend_text, signed, writing
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.stacks import Pixels
 from foveate_core.project.classes import Class, palette
-from foveate_core.project.pixels import Pixels
 
 MAX_PIXELS = 500_000_000  # a PNG is written whole
 

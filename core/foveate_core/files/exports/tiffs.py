@@ -16,11 +16,11 @@ from foveate_core.files.exports.marks import (
     signed,
     writing,
 )
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import CHUNK
+from foveate_core.pixels.stacks import Pixels
 from foveate_core.project.classes import Class, palette
-from foveate_core.project.images import Image
-from foveate_core.project.packed import CHUNK
-from foveate_core.project.pixels import Pixels
 from foveate_core.work import Work
 
 # ImageJ opens neither tiles nor BigTIFF, so OME-TIFF is only for what its own form cannot hold.

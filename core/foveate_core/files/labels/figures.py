@@ -9,10 +9,10 @@ import numpy as np
 
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.readers.limits import Unreadable, check_count
-from foveate_core.project.box import Shape
+from foveate_core.pixels.box import Shape
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import Runs, painted
 from foveate_core.project.classes import MAX_CLASSES, Class
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.runs import Runs, painted
 
 UNCLASSIFIED = "Unclassified"
 

@@ -16,10 +16,10 @@ from foveate_core.files.names import readable
 from foveate_core.files.readers.hdf5 import array_scene, axis_keys
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.readers.scene import blaming
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import MAX_CLASSES, Class
-from foveate_core.project.images import Image
-from foveate_core.project.packed import PackedPixels
 from foveate_core.project.sets import Source
 from foveate_core.work import Work
 

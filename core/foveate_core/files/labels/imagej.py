@@ -13,10 +13,10 @@ from foveate_core.files.labels.figures import Extent, Figure, hex_colour
 from foveate_core.files.labels.masks import UNNAMED
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.text import MAX_MEGABYTES
-from foveate_core.project.box import Shape
+from foveate_core.pixels.box import Shape
+from foveate_core.pixels.runs import Runs
+from foveate_core.pixels.shapes import along, inside, under
 from foveate_core.project.classes import MAX_CLASSES
-from foveate_core.project.runs import Runs
-from foveate_core.project.shapes import along, inside, under
 
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE)
 _REMARKS = (ROI_SUBTYPE.TEXT, ROI_SUBTYPE.ARROW, ROI_SUBTYPE.IMAGE)

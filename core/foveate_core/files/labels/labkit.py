@@ -9,7 +9,7 @@ import numpy as np
 from foveate_core.files.labels.figures import Extent, Figure
 from foveate_core.files.readers.limits import Unreadable
 from foveate_core.files.text import read_json
-from foveate_core.project.shapes import under
+from foveate_core.pixels.shapes import under
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:

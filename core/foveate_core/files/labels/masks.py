@@ -15,10 +15,10 @@ from foveate_core.files.exports.marks import legend_in
 from foveate_core.files.images import open_images
 from foveate_core.files.labels.edges import COLOUR, REACH, Tally, counted, renumbered
 from foveate_core.files.readers.pictures import clear_indices, palette_in
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels, Packer
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image
-from foveate_core.project.packed import CHUNK, ChunkKey, PackedPixels, Packer
 from foveate_core.work import Work
 
 BLOCK = 8 * CHUNK

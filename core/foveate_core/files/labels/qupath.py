@@ -9,8 +9,8 @@ import numpy as np
 from foveate_core.files.labels.figures import Extent, Figure, hex_colour
 from foveate_core.files.readers.limits import Unreadable
 from foveate_core.files.text import read_json
-from foveate_core.project.runs import Runs
-from foveate_core.project.shapes import along, inside, under
+from foveate_core.pixels.runs import Runs
+from foveate_core.pixels.shapes import along, inside, under
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:

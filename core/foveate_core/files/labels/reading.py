@@ -18,10 +18,10 @@ from foveate_core.files.labels.meanings import MaskSet, check_class_count
 from foveate_core.files.names import plane_ending
 from foveate_core.files.readers.pictures import UPRIGHT, exif_turn, turned
 from foveate_core.files.readers.scene import blaming
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import ChunkKey, PackedPixels
+from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.classes import Class
-from foveate_core.project.images import Image
-from foveate_core.project.packed import ChunkKey, PackedPixels
-from foveate_core.project.pixels import ArrayPixels
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 

@@ -13,8 +13,8 @@ from pylibCZIrw import czi
 from foveate_core.files.readers.limits import Unreadable
 from foveate_core.files.readers.scene import Index, Scene, calibrated
 from foveate_core.files.readers.tiff_metadata import microns, seconds
-from foveate_core.project.box import Box
-from foveate_core.project.images import Coverage, Metadata
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Coverage, Metadata
 
 # Views, blocks, illuminations and rotations are images of their own. Phases count as channels.
 _AXES = {"V": "P", "B": "P", "I": "P", "R": "P", "T": "T", "Z": "Z", "C": "C", "H": "C"}

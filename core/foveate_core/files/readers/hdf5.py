@@ -11,8 +11,8 @@ import numpy as np
 from foveate_core.files.readers.limits import Unreadable, check_piece
 from foveate_core.files.readers.scene import Index, Scene, calibrated
 from foveate_core.files.readers.tiff_metadata import microns
-from foveate_core.project.box import Box
-from foveate_core.project.images import Metadata
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Metadata
 
 SMALLEST_SIDE = 8  # beside larger arrays, a thinner one is a table
 MOST_COLOURS = 4  # an unnamed last axis that is this short holds channels

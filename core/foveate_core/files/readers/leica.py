@@ -12,8 +12,8 @@ from foveate_core.cache import ArrayCache
 from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_piece
 from foveate_core.files.readers.scene import Index, Scene, calibrated
 from foveate_core.files.readers.tiff_metadata import microns, seconds
-from foveate_core.project.box import Box
-from foveate_core.project.images import Metadata
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Metadata
 
 _AXES = {"T": "T", "Z": "Z", "C": "C", "λ": "C", "Λ": "C", "M": "P"}  # λ and Λ are wavelengths
 CACHED = 256 * 2**20  # bytes; frames are only handed over whole

@@ -11,8 +11,8 @@ from foveate_core.cache import ArrayCache
 from foveate_core.files.readers.limits import check_piece
 from foveate_core.files.readers.scene import Index, Scene, calibrated
 from foveate_core.files.readers.tiff_metadata import seconds
-from foveate_core.project.box import Box
-from foveate_core.project.images import Metadata
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Metadata
 
 
 def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:

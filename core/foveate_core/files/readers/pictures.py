@@ -11,8 +11,8 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_piece
 from foveate_core.files.readers.scene import Index, Scene
-from foveate_core.project.box import Box
-from foveate_core.project.images import Metadata
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Metadata
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF")
 Image.MAX_IMAGE_PIXELS = None  # check_piece holds the limit
@@ -59,7 +59,11 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
 
     turn = _turn(picture)
     dtype = np.dtype(np.uint16 if is_deep else np.uint8)
-    return [Scene("", (), (samples, rows, columns), dtype, read, Metadata(is_rgb=samples == 3))]
+    return [
+        Scene(
+            "", (), (samples, rows, columns), dtype, read, Metadata(is_rgb=samples == 3, turn=turn)
+        )
+    ]
 
 
 def seen_colours(colours: np.ndarray) -> np.ndarray:

@@ -13,9 +13,9 @@ import numpy as np
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.files.names import readable
 from foveate_core.files.readers.limits import MAX_SCENES, Unreadable, check_count, check_size
-from foveate_core.project.box import Box
-from foveate_core.project.images import Image, Metadata, PixelSize
-from foveate_core.project.pixels import Pixels
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image, Metadata, PixelSize
+from foveate_core.pixels.stacks import Pixels
 
 Index = tuple[int, ...]
 

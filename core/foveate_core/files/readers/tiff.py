@@ -19,7 +19,7 @@ from foveate_core.files.readers.scene import Index, Scene
 from foveate_core.files.readers.tiff_damage import check_description, check_whole
 from foveate_core.files.readers.tiff_metadata import tiff_metadata
 from foveate_core.files.readers.tiff_pieces import Pages
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
 
 # tifffile's letters: emission wavelength counts as a channel; positions and mosaic tiles as scenes.
 _AXES = {"T": "T", "Z": "Z", "C": "C", "E": "C", "S": "C", "P": "P", "M": "P", "R": "P"}

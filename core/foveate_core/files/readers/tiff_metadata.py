@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from tifffile import RESUNIT, TiffFile
 
 from foveate_core.files.readers.scene import calibrated
-from foveate_core.project.images import Metadata
+from foveate_core.pixels.images import Metadata
 
 FINEST_PRINT = 5.0  # µm; a plain TIFF's coarser resolution is a print setting such as 300 dpi
 USUAL_DPI = (72, 96, 150, 300, 600)  # converters pass these on from pictures as if they were true

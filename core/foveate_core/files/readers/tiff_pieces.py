@@ -11,7 +11,7 @@ from tifffile import FileHandle, TiffFrame, TiffPage, TiffPageSeries
 
 from foveate_core.cache import ArrayCache
 from foveate_core.files.readers.limits import check_piece
-from foveate_core.project.box import Box
+from foveate_core.pixels.box import Box
 
 SMALL_PAGE = 16 * 2**20  # bytes; decoded whole
 CACHED = 64 * 2**20  # bytes; neighbouring boxes overlap

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.analysis.measures import geometry, intensities
 from foveate_core.errors import Cancelled, DiskFull, FoveateError
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.images import fingerprint
@@ -27,16 +28,15 @@ from foveate_core.jobs.batch.records import (
     read_record,
     write_record,
 )
-from foveate_core.jobs.habits import Habits
 from foveate_core.jobs.load import open_group
 from foveate_core.jobs.outputs import write_outputs
 from foveate_core.jobs.results import Result, result_of
-from foveate_core.jobs.segment import Segmenter
-from foveate_core.measure.shapes import geometry, intensities
-from foveate_core.project.images import Image
+from foveate_core.models.habits import Habits
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.model import Model
 from foveate_core.project.outputs import Output
-from foveate_core.project.packed import PackedPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work

@@ -13,7 +13,7 @@ from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.finding import expand
 from foveate_core.files.names import bare, folded, readable
 from foveate_core.jobs.batch.aside import ASIDE, FOLDER
-from foveate_core.project.images import Image
+from foveate_core.pixels.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.project.reading import Reading
 from foveate_core.work import Work

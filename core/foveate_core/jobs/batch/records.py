@@ -12,7 +12,7 @@ from foveate_core.files.atomic import explained, replacing
 from foveate_core.files.names import readable
 from foveate_core.jobs.batch.aside import FOLDER
 from foveate_core.jobs.batch.plan import Input
-from foveate_core.project.images import PixelSize
+from foveate_core.pixels.images import PixelSize
 from foveate_core.project.outputs import Output
 
 

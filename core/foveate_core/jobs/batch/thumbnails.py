@@ -7,8 +7,8 @@ from foveate_core.files.images import fingerprint, open_image
 from foveate_core.jobs.batch.one_file import Batch
 from foveate_core.jobs.batch.overview import Entry
 from foveate_core.jobs.load import open_group
-from foveate_core.project.packed import PackedPixels
-from foveate_core.project.pixels import Rearranged
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.stacks import Rearranged
 from foveate_core.viewing.overlay import overlaid, picture
 from foveate_core.work import Work
 

@@ -1,0 +1,1 @@
+"""From what a model predicts to objects and their figures."""

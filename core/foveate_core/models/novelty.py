@@ -1,0 +1,74 @@
+"""Whether a plane looks like those that a model learned from.
+
+Small squares are compared by their brightness and grain, so it does not matter how much of each
+thing a plane holds: an empty field is as familiar as a crowded one.
+"""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.compiled import kernel
+from foveate_core.features.view import View
+from foveate_core.pixels.box import Box
+
+SQUARE, SPOT = 8, 64  # pixels; a spot is read at once and holds many squares
+CHANNELS = 4
+GRAIN_WEIGHT, LEAST_GRAIN = 0.12, 0.002  # twice the grain counts like 8% of the range in brightness
+MOST_KEPT = 1500
+LEAST_REACH, SLACK = 0.05, 1.3
+
+
+def squares(view: View, box: Box, spots: int = 0) -> np.ndarray:
+    """(n, traits) from about `spots` × `spots` places spread over `box`."""
+    spots = spots or int(np.clip(sqrt(box.area) / 256, 2, 8))
+    found = []
+    for part in box.tiles(*(max(-(-side // spots), SPOT) for side in box.shape)):
+        y, x = (max(side - SPOT, 0) // 2 for side in part.shape)
+        spot = Box(0, 0, SPOT, SPOT).moved(part.top + y, part.left + x).clipped(part)
+        values = view.around(spot, 0)[0][:CHANNELS]
+        rows, columns = (side // SQUARE for side in spot.shape)
+        cells = values[:, : rows * SQUARE, : columns * SQUARE].reshape(
+            len(values), rows, SQUARE, columns, SQUARE
+        )
+        grain = np.abs(np.diff(cells[:1], axis=4)).mean((2, 4))
+        traits = np.vstack([cells.mean((2, 4)), GRAIN_WEIGHT * np.log(grain + LEAST_GRAIN)])
+        found.append(traits.reshape(len(traits), -1).T)
+    return np.vstack(found)
+
+
+class Familiar(NamedTuple):
+    known: np.ndarray  # (n, traits)
+    reach: np.ndarray  # (1,): a square that is farther than this from all of them is new
+
+    @classmethod
+    def fit(cls, found: np.ndarray) -> "Familiar":
+        known = found[np.random.default_rng(0).permutation(len(found))[:MOST_KEPT]]
+        one, other = np.array_split(known, 2)
+        usual = np.percentile(_nearest(other, one), 98) if len(other) else np.inf
+        return cls(known, np.array([max(SLACK * usual, LEAST_REACH)], np.float32))
+
+    def novelty(self, found: np.ndarray) -> float:
+        """The share of the squares that are like none in training."""
+        is_judged = len(found) and len(self.known)
+        return float((_nearest(found, self.known) > self.reach).mean()) if is_judged else 0.0
+
+
+def _nearest(asked: np.ndarray, known: np.ndarray) -> np.ndarray:
+    return np.sqrt(_squared_distances(np.ascontiguousarray(asked), np.ascontiguousarray(known.T)))
+
+
+@kernel
+def _squared_distances(asked: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """To the nearest of the (traits, n) known ones."""
+    nearest = np.empty(len(asked), np.float32)
+    own = np.empty(known.shape[1], np.float32)
+    for row in range(len(asked)):
+        own[:] = 0
+        for trait in range(len(known)):
+            value = asked[row, trait]
+            for k in range(len(own)):
+                own[k] += (known[trait, k] - value) * (known[trait, k] - value)
+        nearest[row] = own.min()
+    return nearest

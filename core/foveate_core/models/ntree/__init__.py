@@ -1,0 +1,1 @@
+"""The N-tree with a fixed function: its taps, a small network, and their training."""

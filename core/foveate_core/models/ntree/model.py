@@ -1,0 +1,68 @@
+"""The N-tree model: one or more stages, each of which also sees what the one before concluded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foveate_core.features.ntree import NTree, Tier
+from foveate_core.features.scaling import MAX_SPATIAL, mix
+from foveate_core.features.view import View
+from foveate_core.learners.network import Network
+from foveate_core.models.ntree.stage import Stage, TapScale
+from foveate_core.pixels.box import Box
+from foveate_core.project.model import Arrays, part, under
+from foveate_core.project.settings import NTreeSettings, Settings
+from foveate_core.work import Work
+
+
+def tree_for(settings: NTreeSettings, channels: int, context: int) -> NTree:
+    spatial = min(channels, MAX_SPATIAL)
+    return NTree(settings, context + spatial, channels - spatial)
+
+
+@dataclass(frozen=True)
+class NTreeModel:
+    stages: tuple[Stage, ...]
+    context: np.ndarray  # (planes, classes): mixes one stage's probabilities for the next
+
+    @classmethod
+    def empty(cls) -> "NTreeModel":
+        return cls((), np.empty((0, 0), np.float32))
+
+    def then(self, stage: Stage) -> "NTreeModel":
+        return NTreeModel((*self.stages, stage), self.context)
+
+    @classmethod
+    def from_arrays(cls, settings: Settings, channels: int, arrays: Arrays) -> "NTreeModel":
+        stages: list[Stage] = []
+        while own := part(f"stage{len(stages)}", arrays):
+            tree = tree_for(settings.ntree, channels, len(arrays["context"]) if stages else 0)
+            stages.append(Stage(tree, TapScale(**part("taps", own)), Network(**part("net", own))))
+        return cls(tuple(stages), arrays["context"])
+
+    def to_arrays(self) -> Arrays:
+        arrays = {"context": self.context}
+        for index, stage in enumerate(self.stages):
+            arrays |= under(f"stage{index}.taps", stage.scale._asdict())
+            arrays |= under(f"stage{index}.net", stage.network._asdict())
+        return arrays
+
+    @property
+    def bytes_per_pixel(self) -> int:
+        last = self.stages[-1]
+        planes = sum(len(tier) / 4**k for k, tier in enumerate(last.tree.sources))
+        return round(4 * (planes + last.tree.spatial + last.tree.plain + last.network.classes + 2))
+
+    def probabilities(self, view: View, box: Box, work: Work) -> np.ndarray:
+        """(classes, rows, columns)"""
+        last = self.stages[-1]
+        tiers, region = NTreeModel(self.stages[:-1], self.context).grow(last.tree, view, box, work)
+        return last.probabilities(tiers, box.within(region), work)
+
+    def grow(self, tree: NTree, view: View, box: Box, work: Work) -> tuple[list[Tier], Box]:
+        """The tiers around `box` for a stage that follows this model's, and their region."""
+        channels, region = view.around(box, tree.reach, tree.grid)
+        if self.stages:
+            context = mix(self.context, self.probabilities(view, region, work))
+            channels = np.concatenate([context, channels])
+        return tree.build(channels), region

@@ -1,0 +1,1 @@
+"""SCMMO and its variants: extra-trees on square windows."""

@@ -1,0 +1,1 @@
+"""Pixels and places in them: boxes, stacks, runs and images, as immutable plain data."""

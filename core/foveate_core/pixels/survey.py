@@ -1,0 +1,23 @@
+"""Judging a whole plane by a sample."""
+
+import numpy as np
+
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.stacks import Pixels
+from foveate_core.work import Work
+
+SURVEYED, SPOTS = 2048, 6  # a plane with a longer side is judged by 6 × 6 spots
+
+
+def survey(pixels: Pixels, plane: int, work: Work) -> np.ndarray:
+    """(channels, n): a sample from all over a plane, which costs little however large it is."""
+    pixels = next((each for each in pixels.levels if max(each.shape[2:]) <= SURVEYED), pixels)
+    whole = Box.of(pixels.shape)
+    boxes = whole.tiles(*(-(-side // SPOTS) for side in whole.shape))
+    if max(whole.shape) > SURVEYED:
+        boxes = [Box(0, 0, 256, 256).moved(*box[:2]).clipped(box) for box in boxes]
+    else:
+        boxes = whole.tiles(256, SURVEYED)
+    step = max(1, round((sum(box.area for box in boxes) / 100_000) ** 0.5))
+    parts = work.quiet(1).map(lambda box: pixels.read(plane, box)[:, ::step, ::step], boxes)
+    return np.hstack([part.reshape(len(part), -1) for part in parts])
