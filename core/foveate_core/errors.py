@@ -11,3 +11,7 @@ class Cancelled(Exception):
 
 class DiskFull(FoveateError):
     """It ends a whole batch, where other problems fail one file."""
+
+
+class FileInUse(FoveateError):
+    """Another program holds the file that was to be replaced, which is left as it was."""

@@ -4,17 +4,19 @@ import errno
 import glob
 import os
 import shutil
+import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
-from foveate_core.errors import DiskFull, FoveateError
+from foveate_core.errors import DiskFull, FileInUse, FoveateError
 
 ABANDONED = 3600  # seconds after which a temporary file is taken to be left from a kill
+PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds between tries at a file that is in use
 
 
 @contextmanager
@@ -31,10 +33,10 @@ def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
                 raise PermissionError(errno.EACCES, "it is read-only")
             yield draft
             if is_precious:
-                _sync(draft, os.O_RDWR)
+                _once_free(path, lambda: _sync(draft, os.O_RDWR))
             with suppress(OSError):  # a new file, or a drive without permissions
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            _once_free(path, lambda: draft.replace(target))
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -88,9 +90,35 @@ def explained(path: Path) -> Iterator[None]:
         ) from error
 
 
+def _once_free(path: Path, step: Callable[[], object]) -> None:
+    """Windows, and a folder that it shares, refuse a file that another program has open.
+
+    A virus scanner lets go within moments, but Excel does not.
+    """
+    for pause in (*PAUSES, 0):
+        try:
+            step()
+            return
+        except OSError as error:
+            if error.errno not in (errno.EACCES, errno.EBUSY):
+                raise
+        time.sleep(pause)
+    is_table = path.suffix.lower() in (".xlsx", ".csv")
+    holder = "Excel" if is_table else "a viewer, a virus scanner or a program that syncs the folder"
+    raise FileInUse(
+        f'Cannot replace "{path}": another program has it open, probably {holder}. '
+        "Close it there and try again, or choose another name."
+    )
+
+
 def _sync(path: Path, flags: int) -> None:
     descriptor = os.open(path, flags)
     try:
         os.fsync(descriptor)
+        if sys.platform == "darwin":  # where fsync stops at the drive's own cache
+            import fcntl
+
+            with suppress(OSError):  # network drives do not offer it
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)

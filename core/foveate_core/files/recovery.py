@@ -140,6 +140,7 @@ class Recovery:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.path)) as database, database:
+                database.execute("PRAGMA fullfsync = ON")  # for a loss of power on macOS
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS blobs (name TEXT PRIMARY KEY, data BLOB)"
                 )
