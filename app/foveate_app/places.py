@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QSettings, QStandardPaths
+from PySide6.QtCore import QSettings, QStandardPaths
+
+from foveate_core.files.locks import Lock, try_lock
 
 DATA = "FOVEATE_DATA"  # a variable that names another place
 
@@ -15,16 +16,9 @@ def data_folder(name: str) -> Path:
     return Path(os.environ.get(DATA) or home, name)
 
 
-def claim(path: Path) -> QLockFile | None:
+def claim(path: Path) -> Lock | None:
     """None if another window has it. A claim ends when it is dropped, or with its process."""
-    folder = data_folder("locks")
-    name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:32]
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    lock = QLockFile(str(folder / name))
-    lock.setStaleLockTime(0)
-    is_taken = not lock.tryLock(0) and lock.error() is QLockFile.LockError.LockFailedError
-    return None if is_taken else lock
+    return try_lock(data_folder("locks") / hashlib.sha256(bytes(path.resolve())).hexdigest()[:32])
 
 
 def keep_all_in(folder: Path) -> None:

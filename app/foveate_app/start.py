@@ -15,7 +15,9 @@ from foveate_core.allocator import share_freed_memory
 from foveate_core.files.finding import IMAGES
 from foveate_core.jobs.warm_up import warm_up
 
-SWITCH = 0.0005  # seconds; each call into Qt may wait this long for a worker to hand back the GIL
+# Seconds that each call into Qt may wait for a worker to hand back the GIL. Windows waits in whole
+# milliseconds, and with none a waiting thread would spin.
+SWITCH = 0.001 if sys.platform == "win32" else 0.0005
 
 
 class _Application(QApplication):

@@ -142,11 +142,12 @@ class Window(QMainWindow):
         self.tasks.post(self.take, paths)  # a question must not hold up the drop
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        """Refusing it also cancels a logout, so that is only for work that must be kept first."""
+        if not self._may_close:
+            self.projects.leave(self._close_for_good, is_quitting=True)
+        event.setAccepted(self._may_close)
         if self._may_close:
             self.shut_down()
-            return
-        event.ignore()
-        self.projects.leave(self._close_for_good, is_quitting=True)
 
     def shut_down(self) -> None:
         """With no questions asked."""
@@ -157,4 +158,4 @@ class Window(QMainWindow):
 
     def _close_for_good(self) -> None:
         self._may_close = True
-        self.tasks.post(self.close)
+        self.tasks.post(self.close)  # after a save, the request has already been refused

@@ -1,11 +1,15 @@
+import runpy
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from foveate_app import start
 from foveate_app.commands import MENUS
+from foveate_app.places import claim, data_folder
 from scenes import cells
 from user import User
 
@@ -81,6 +85,33 @@ def test_a_second_window_cannot_overwrite_the_first(user, qtbot):
         second.leave()
 
 
+def test_a_first_save_that_fails_leaves_its_name_free(user):
+    user.add_cells()
+    path = user.folder / "work.foveate"
+    with mock.patch("shutil.disk_usage", return_value=mock.Mock(free=0)):
+        user.will(path).press("Ctrl+S")
+        user.wait()
+    assert "the disk is full" in QApplication.activeModalWidget().text()
+    assert claim(path)
+    user.will("Save as…", path).wait()
+    assert user.document.path == path and not user.window.isWindowModified()
+    assert claim(path) is None
+    user.will(user.folder / "other").press("Ctrl+Shift+S")
+    user.wait()
+    assert claim(path) and claim(user.folder / "other.foveate") is None
+
+
+@pytest.mark.parametrize("left", ["", "4242\nFoveate\nanother computer\nits id\nits boot\n"])
+def test_a_lock_file_that_nobody_holds_is_no_claim(user, left):
+    path, locks = user.folder / "work.foveate", data_folder("locks")
+    others, held = set(locks.iterdir()), claim(path)
+    [file] = set(locks.iterdir()) - others
+    held.close()
+    assert not file.exists()
+    file.write_text(left)
+    assert claim(path)
+
+
 def test_an_unexpected_error_keeps_the_work_and_offers_its_log(user):
     user.add_cells()
     user.drag((10, 10))
@@ -121,6 +152,22 @@ def test_closing_asks_about_a_running_job(user):
     user.will("Stop and quit", "Don’t save").window.close()
     user.wait()
     assert not user.window.isVisible() and not list(user.folder.rglob("*.sqlite"))
+
+
+def test_closing_with_nothing_to_keep_does_not_cancel_a_logout(user):
+    assert user.window.close()
+
+
+def test_closing_is_refused_only_until_the_work_is_safe(user):
+    user.add_cells()
+    assert not user.will("Cancel").window.close()
+    assert user.will("Don’t save").window.close()
+
+
+def test_threads_on_windows_wait_a_whole_millisecond():
+    with mock.patch("sys.platform", "win32"):
+        seconds = runpy.run_path(start.__file__)["SWITCH"]
+    assert int(seconds * 1e6) // 1000 == 1  # as CPython's condvar.h rounds it
 
 
 def test_no_two_commands_share_a_key_and_all_are_in_a_menu(user):

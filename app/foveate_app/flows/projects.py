@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QLockFile, QSettings
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs.choosers import PROJECTS, choose_file, choose_new_file
@@ -13,6 +13,7 @@ from foveate_app.document import Document
 from foveate_app.places import claim
 from foveate_app.tasks import Task
 from foveate_core.errors import FoveateError
+from foveate_core.files.locks import Lock
 from foveate_core.files.project_file import (
     SUFFIX,
     Stamp,
@@ -38,7 +39,7 @@ class Projects:
         self._window, self._document = window, document
         self._saving: Task | None = None
         self._after_saving: Then | None = None
-        self._claim: QLockFile | None = None
+        self._claim: Lock | None = None
 
     def new(self) -> None:
         self.leave(lambda: self.switch_to(None, None, None))
@@ -65,7 +66,7 @@ class Projects:
         is_saved: bool = True,
     ) -> None:
         """A project that another window has open becomes a copy, which cannot overwrite it."""
-        self._claim = None  # first, as it may be on this very path
+        self._claim = None  # first, as the claim may be on this very path
         self._claim = claim(path) if path else None
         if path and not self._claim:
             words = f"“{path.stem}” is open in another window, so this one has a copy of it."
@@ -150,10 +151,23 @@ class Projects:
             return
         document, project = self._document, self._document.project
         is_own = document.path is not None and path.resolve() == document.path.resolve()
-        replaces, held = (document.stamp, self._claim) if is_own else (stamp(path), claim(path))
+        known = document.stamp
 
-        def done(saved: Stamp | None) -> None:
-            waiting, self._after_saving, self._claim = self._after_saving, None, held
+        def job(work: Work) -> tuple[Stamp | None, Lock | None]:
+            if is_own:
+                return save_project(project, path, known, work), None
+            if (held := claim(path)) is None:
+                raise FoveateError(f'"{path.name}" is open in another window. Choose another name.')
+            try:
+                return save_project(project, path, stamp(path), work), held
+            except BaseException:
+                held.close()  # the error keeps this frame, and so would keep the claim
+                raise
+
+        def done(outcome: tuple[Stamp | None, Lock | None]) -> None:
+            saved, held = outcome
+            self._claim = held or self._claim
+            waiting, self._after_saving = self._after_saving, None
             _remember(path)
             document.mark_saved(project, path, saved)
             document.said.emit(f"Saved {path}")
@@ -170,13 +184,8 @@ class Projects:
             else:
                 show_error(self._window, error)
 
-        if held is None:
-            failed(FoveateError(f'"{path.name}" is open in another window. Choose another name.'))
-            return
         self._after_saving = None
-        self._saving = document.run(
-            "Saving", lambda w: save_project(project, path, replaces, w), done, failed
-        )
+        self._saving = document.run("Saving", job, done, failed)
         self._saving.is_final = True
 
     def _wait_for_save(self, then: Then) -> bool:

@@ -1,9 +1,10 @@
 """Keeping unsaved work safe from a crash, and offering it at the next start."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs.messages import ask, show_problems
@@ -13,7 +14,7 @@ from foveate_app.places import claim, data_folder
 from foveate_app.tasks import Task
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
-from foveate_core.files.project_file import stamp
+from foveate_core.files.locks import Lock
 from foveate_core.files.recovery import Recovery, Snapshot
 from foveate_core.project.project import Project
 from foveate_core.project.sets import new_key
@@ -47,7 +48,7 @@ class Safety(QObject):
         found = [
             each for each in data_folder("recovery").glob("*.sqlite") if each != self._recovery.path
         ]
-        newest_first = sorted(found, key=lambda each: stamp(each) or (0, 0), reverse=True)
+        newest_first = sorted(found, key=_time_of, reverse=True)
         left = [(path, held) for path in newest_first if (held := claim(path))]
         while left:
             path, held = left.pop(0)
@@ -94,7 +95,7 @@ class Safety(QObject):
             words = "Unsaved work cannot be kept safe from a crash just now, so save often."
             show_problems(self._window, words, [str(error)])
 
-    def _offer(self, recovery: Recovery, held: QLockFile, has_more: bool) -> bool:
+    def _offer(self, recovery: Recovery, held: Lock, has_more: bool) -> bool:
         try:
             state = recovery.state()
         except FoveateError as error:
@@ -114,9 +115,7 @@ class Safety(QObject):
             )
         return answer == "Recover"
 
-    def _adopt(
-        self, project: Project, state: Snapshot, recovery: Recovery, held: QLockFile
-    ) -> None:
+    def _adopt(self, project: Project, state: Snapshot, recovery: Recovery, held: Lock) -> None:
         """The old file stays in use, so that the work is safe at every moment."""
 
         def switch() -> None:
@@ -127,6 +126,12 @@ class Safety(QObject):
             self._timer.start()
 
         self._projects.leave(switch)
+
+
+def _time_of(path: Path) -> float:
+    with suppress(OSError):  # another window may just have finished with it
+        return path.stat().st_mtime
+    return 0
 
 
 def _question(state: Snapshot) -> str:

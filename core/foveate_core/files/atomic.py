@@ -2,6 +2,7 @@
 
 import errno
 import glob
+import io
 import os
 import shutil
 import sys
@@ -9,14 +10,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
 from foveate_core.errors import DiskFull, FileInUse, FoveateError
 
-ABANDONED = 3600  # seconds after which a temporary file is taken to be left from a kill
 PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds between tries at a file that is in use
+_ANY_DRAFT = "????????.part"
 
 
 @contextmanager
@@ -26,7 +26,7 @@ def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
     A precious file is on the disk by then, so that not even a loss of power leaves half of it.
     """
     target = path.resolve()  # a link stays a link
-    draft = target.with_name(f".{target.name[:50]}.{uuid4().hex[:8]}.part")
+    draft = _new_draft(target)
     try:
         with explained(path):
             if target.exists() and not os.access(target, os.W_OK):
@@ -38,8 +38,11 @@ def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
                 shutil.copymode(target, draft)
             _once_free(path, lambda: draft.replace(target))
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        _remove([draft])
+
+
+def hidden_beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name[:50]}.{ending}")
 
 
 def sync_name(path: Path) -> None:
@@ -48,27 +51,44 @@ def sync_name(path: Path) -> None:
         _sync(path.resolve().parent, os.O_RDONLY)
 
 
-def remove_abandoned_drafts(path: Path) -> None:
-    with suppress(OSError):
-        for draft in path.resolve().parent.glob(f".{glob.escape(path.name[:50])}.*.part"):
-            if time.time() - draft.stat().st_mtime > ABANDONED:
-                draft.unlink()
+def remove_drafts(path: Path) -> None:
+    """What killed jobs left of it. The caller knows that no other is writing it now."""
+    drafts = hidden_beside(path.resolve(), "")
+    _remove(drafts.parent.glob(glob.escape(drafts.name) + _ANY_DRAFT))
 
 
-def remove_drafts_in(folder: Path, subfolders: Iterable[str]) -> None:
-    """What a killed job left in folders that only it writes to."""
-    pattern = ".*.????????.part"
-    deeper = ((folder / name).rglob(pattern) for name in subfolders)
-    with suppress(OSError):
-        for draft in chain(folder.glob(pattern), *deeper):
-            if draft.parent != folder or time.time() - draft.stat().st_mtime > ABANDONED:
-                draft.unlink()
+def remove_drafts_in(folder: Path, names: Iterable[str]) -> None:
+    """Likewise for the files with these names, and for all in the subfolders with these names."""
+    for name in names:
+        remove_drafts(folder / name)
+        _remove((folder / name).rglob(f".*.{_ANY_DRAFT}"))
 
 
 def require_writable(folder: Path, may_create: bool = True) -> None:
-    """Fail before long work rather than after it. Creates nothing."""
+    """Fail before long work rather than after it. Leaves nothing behind."""
     with explained(folder):
-        tempfile.TemporaryFile(dir=nearest_folder(folder) if may_create else folder).close()
+        probe = _new_draft((nearest_folder(folder) if may_create else folder) / "foveate")
+        probe.touch(exist_ok=False)
+    _remove([probe])
+
+
+def scratch_file(folder: Path) -> io.BufferedRandom:
+    """On the drive that the results go to, so that no other can be full. It has no name, so even
+    a kill leaves nothing behind."""
+    require_writable(folder)  # on Windows, tempfile meets a refusal by trying names for hours
+    with explained(folder):
+        return tempfile.TemporaryFile(dir=nearest_folder(folder))
+
+
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """For the parts that `path` is made from. After a kill it counts among its drafts."""
+    folder = _new_draft(path.resolve())
+    try:
+        folder.mkdir()
+        yield folder
+    finally:
+        _remove([folder])
 
 
 def nearest_folder(folder: Path) -> Path:
@@ -88,6 +108,17 @@ def explained(path: Path) -> Iterator[None]:
         raise (DiskFull if is_full else FoveateError)(
             f'Cannot write to "{path}": {cause}. {remedy}.'
         ) from error
+
+
+def _new_draft(path: Path) -> Path:
+    return hidden_beside(path, f"{uuid4().hex[:8]}.part")
+
+
+def _remove(drafts: Iterable[Path]) -> None:
+    with suppress(OSError):
+        for draft in list(drafts):
+            with suppress(OSError):
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
 
 
 def _once_free(path: Path, step: Callable[[], object]) -> None:

@@ -3,20 +3,28 @@
 import errno
 import io
 import shutil
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 import msgspec
 import numpy as np
 
 from foveate_core.errors import Cancelled, FoveateError
-from foveate_core.files.atomic import explained, remove_abandoned_drafts, replacing, sync_name
+from foveate_core.files.atomic import (
+    explained,
+    hidden_beside,
+    remove_drafts,
+    replacing,
+    sync_name,
+)
+from foveate_core.files.locks import in_turn
 from foveate_core.files.manifest import ImageEntry, Manifest
 from foveate_core.pixels.packed import Chunks, LazyChunks, PackedPixels
 from foveate_core.project.model import Arrays
@@ -28,40 +36,60 @@ SUFFIX = ".foveate"
 FORMAT, VERSION = "foveate project", 2
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
-Stamp = tuple[int, int]  # changes whenever a file does
+
+class Stamp(NamedTuple):
+    """What a file was like, to tell later whether someone has changed it."""
+
+    time: int
+    size: int
+    contents: int | None = None  # a checksum, if it could be read as a project
+
+    def matches(self, other: "Stamp") -> bool:
+        """Times count only for want of better: a synced folder rounds them, and may keep them."""
+        if self.contents is None or other.contents is None:
+            return (self.time, self.size) == (other.time, other.size)
+        return self.contents == other.contents
 
 
 def stamp(path: Path) -> Stamp | None:
+    """None if there is no such file."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_mtime_ns, status.st_size
+    with suppress(FoveateError), _file(path) as file:
+        return Stamp(status.st_mtime_ns, status.st_size, _checksum(file))
+    return Stamp(status.st_mtime_ns, status.st_size)
 
 
 def save_project(project: Project, path: Path, replaces: Stamp | None, work: Work) -> Stamp | None:
     """Write beside `path`, then swap. `replaces` is the stamp of the file that may be lost."""
-    remove_abandoned_drafts(path)
     with explained(path):
-        if shutil.disk_usage(path.resolve().parent).free < _size(project):
-            raise OSError(errno.ENOSPC, "no space")
-    with replacing(path) as draft:
-        with (
-            _ForgivingFile(draft, "x+") as stream,
-            h5py.File(stream, "w", libver=("v110", "v110")) as file,
-        ):
-            _write(project, path.absolute().parent, file, work)
-        if stream.error:
-            raise stream.error
-        with _opened(draft):
-            pass  # only a file that opens may replace the last good one
-        if stamp(path) not in (None, replaces):
-            raise FoveateError(
-                f'"{path.name}" was changed by someone else after you opened it. '
-                "Save under another name to keep both versions."
-            )
-    sync_name(path)
-    return stamp(path)
+        target = path.resolve()
+        target.parent.stat()  # or the lock would make a folder that has gone
+    with in_turn(hidden_beside(target, "lock"), work):
+        remove_drafts(path)
+        with explained(path):
+            if shutil.disk_usage(target.parent).free < _size(project):
+                raise OSError(errno.ENOSPC, "no space")
+        with replacing(path) as draft:
+            with (
+                _ForgivingFile(draft, "x+") as stream,
+                h5py.File(stream, "w", libver=("v110", "v110")) as file,
+            ):
+                _write(project, path.absolute().parent, file, work)
+            if stream.error:
+                raise stream.error
+            with _opened(draft):
+                pass  # only a file that opens may replace the last good one
+            if (found := stamp(path)) and not (replaces and replaces.matches(found)):
+                raise FoveateError(
+                    f'"{path.name}" was changed by someone else after you opened it. '
+                    "Save under another name to keep both versions."
+                )
+            saved = stamp(draft)
+        sync_name(path)
+    return saved
 
 
 def open_project(path: Path, work: Work) -> Project:
@@ -138,6 +166,13 @@ def _size_of(image: LabelledImage) -> int:
 def _size(project: Project) -> int:
     arrays = [array for model in project.models for array in model.arrays.values()]
     return sum(map(_size_of, project.images.values())) + sum(array.nbytes for array in arrays)
+
+
+def _checksum(file: h5py.File) -> int:
+    """Of the manifest, which names the models and the pixels, and of each stack's own checksum."""
+    images = file.get("images", {}).values()
+    stacks = [stack.attrs.get("crc32", 0) for image in images for stack in image.values()]
+    return zlib.crc32(file["manifest"][()].tobytes() + np.array(stacks, "<u8").tobytes())
 
 
 def _write(project: Project, folder: Path, file: h5py.File, work: Work) -> None:

@@ -1,22 +1,19 @@
 """Chunks on disk, for results that are too large for memory until they are written."""
 
-import tempfile
 import weakref
 from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from threading import Lock
 
-from foveate_core.files.atomic import explained, nearest_folder
+from foveate_core.files.atomic import explained, scratch_file
 from foveate_core.pixels.packed import ChunkKey
 
 
 class SpilledChunks(MutableMapping[ChunkKey, bytes]):
     def __init__(self, folder: Path) -> None:
-        """The file has no name, so even a kill leaves nothing behind."""
         self._folder, self._lock = folder, Lock()
         self._places: dict[ChunkKey, tuple[int, int]] = {}
-        with explained(folder):
-            self._file = tempfile.TemporaryFile(dir=nearest_folder(folder))  # noqa: SIM115
+        self._file = scratch_file(folder)
         weakref.finalize(self, self._file.raw.close)
 
     def __setitem__(self, key: ChunkKey, chunk: bytes) -> None:

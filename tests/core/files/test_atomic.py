@@ -3,12 +3,17 @@
 import errno
 import os
 import sys
+import zipfile
+from contextlib import closing
 from unittest import mock
 
 import pytest
 
-from foveate_core.errors import FileInUse, FoveateError
-from foveate_core.files.atomic import replacing
+from foveate_core.errors import DiskFull, FileInUse, FoveateError
+from foveate_core.files.atomic import remove_drafts_in, replacing, require_writable
+from foveate_core.files.exports.tables import Table
+from foveate_core.files.exports.workbook import Sheet, write_workbook
+from foveate_core.files.spill import SpilledChunks
 
 
 @pytest.fixture
@@ -70,3 +75,52 @@ def test_macos_is_asked_to_empty_the_drives_cache_before_the_swap(tmp_path, outc
     ):
         write(path, "new")
     assert (asked, path.read_text()) == ([(51, 3, False)], "new")
+
+
+@pytest.mark.parametrize(
+    "use", [require_writable, SpilledChunks, lambda folder: Table(folder / "a.csv", ["File"])]
+)
+def test_a_folder_that_windows_may_not_write_to_is_refused_at_the_first_try(tmp_path, use):
+    """There `os.access` approves of any folder, so tempfile takes a refusal for a name in use."""
+    with (
+        mock.patch("tempfile._os", mock.Mock(wraps=os, path=os.path, W_OK=os.W_OK)) as windows,
+        mock.patch("tempfile._O_TMPFILE_WORKS", False, create=True),
+        refusing("open", errno.EACCES, 99) as tries,
+        pytest.raises(FoveateError, match="permission denied"),
+    ):
+        windows.name = "nt"
+        use(tmp_path)
+    assert tries.call_count == 1
+
+
+def test_tables_and_workbooks_need_no_temporary_folder(tmp_path):
+    with mock.patch("tempfile.tempdir", str(tmp_path / "unusable")):
+        with closing(Table(tmp_path / "out/a.csv", ["File", "Count"])) as table:
+            table.add([["x.tif", 3]])
+            table.save()
+        write_workbook(tmp_path / "out/a.xlsx", [Sheet("Images", ["File"], [["x.tif"]])])
+    assert (tmp_path / "out/a.csv").read_bytes() == b"File,Count\r\nx.tif,3\r\n"
+    with zipfile.ZipFile(tmp_path / "out/a.xlsx") as book:
+        assert b"x.tif" in book.read("xl/worksheets/sheet1.xml")
+    assert sorted(each.name for each in tmp_path.rglob("*")) == ["a.csv", "a.xlsx", "out"]
+
+
+def test_a_workbook_that_fails_leaves_none_of_its_parts(tmp_path):
+    def rows():
+        yield ["x.tif"]
+        raise OSError(errno.ENOSPC, "No space left")
+
+    with pytest.raises(DiskFull, match=r"a\.xlsx"):
+        write_workbook(tmp_path / "a.xlsx", [Sheet("Images", ["File"], rows())])
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_the_drafts_of_what_is_named_are_removed(tmp_path):
+    own = ".a[1].csv.0123abcd.part", "labels/A/.x.tif.0123abcd.part", ".a.xlsx.0123abcd.part/sheet"
+    others = {".work.foveate.0123abcd.part", "mine/.x.tif.0123abcd.part", "labels/x.part"}
+    for name in (*own, *others):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    remove_drafts_in(tmp_path, ["a[1].csv", "a.xlsx", "labels", "absent"])
+    left = {each.relative_to(tmp_path).as_posix() for each in tmp_path.rglob("*") if each.is_file()}
+    assert left == others

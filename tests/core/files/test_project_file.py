@@ -1,16 +1,24 @@
+import errno
 import os
+import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import h5py
+import msgspec
 import numpy as np
 import pytest
 
 from foveate_core.errors import Cancelled, FoveateError
+from foveate_core.files.locks import try_lock
 from foveate_core.files.project_file import open_for_segmenting, open_project, save_project, stamp
+from foveate_core.files.recovery import Recovery
 from foveate_core.jobs.train import train
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.stacks import ArrayPixels
@@ -98,6 +106,9 @@ def test_a_kill_during_a_save_leaves_a_whole_project(saved):
             process.kill()
         opened = open_project(saved, Work())
         assert (len(opened.images), len(opened.models)) == (2, 2)
+        assert len(list(saved.parent.glob("*.part"))) <= 1
+    save_project(opened, saved, stamp(saved), Work())
+    assert list(saved.parent.iterdir()) == [saved]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a file-size limit")
@@ -130,6 +141,89 @@ def test_another_persons_save_is_not_overwritten(project, saved):
     with pytest.raises(FoveateError, match="changed by someone else"):
         save_project(project, saved, mine, Work())
     assert open_project(saved, Work()).classes[-1].name == "theirs"
+
+
+def test_of_two_saves_at_the_same_instant_one_succeeds_and_the_other_is_told(project, saved):
+    known, swap = stamp(saved), os.replace
+
+    def save(name):
+        try:
+            save_project(project.with_new_class(name), saved, known, Work())
+        except FoveateError as error:
+            return str(error)
+        return name
+
+    def slow_swap(*paths):
+        time.sleep(0.3)  # time for the other to find the old file still there
+        swap(*paths)
+
+    with mock.patch("os.replace", slow_swap), ThreadPoolExecutor() as pool:
+        refusal, winner = sorted(pool.map(save, ["mine", "yours"]))
+    assert "changed by someone else" in refusal
+    assert open_project(saved, Work()).classes[-1].name == winner
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_save_that_waits_for_another_can_be_cancelled_and_spares_its_draft(project, saved):
+    (draft := saved.with_name(f".{saved.name}.0123abcd.part")).touch()
+    with closing(try_lock(saved.with_name(f".{saved.name}.lock"))), pytest.raises(Cancelled):
+        save_project(project, saved, stamp(saved), Work(is_cancelled=lambda: True))
+    assert draft.exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs flock")
+@pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP])
+def test_a_drive_without_locks_is_saved_to(project, saved, number):
+    saved.with_name(f".{saved.name}.lock").write_text("123\nanother computer\n")
+    with mock.patch("fcntl.flock", side_effect=OSError(number, "no locks")):
+        save_project(project.with_new_class("new"), saved, stamp(saved), Work())
+    assert open_project(saved, Work()).classes[-1].name == "new"
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_folder_that_has_gone_is_not_made_again(project, tmp_path):
+    with pytest.raises(FoveateError, match=r"drive.*no such file"):
+        save_project(project, tmp_path / "drive/work.foveate", None, Work())
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("is_released_format", [False, True])
+def test_a_time_that_a_synced_folder_rounded_is_no_change(project, saved, is_released_format):
+    if is_released_format:
+        saved.write_bytes(Path(__file__).with_name("version2.foveate").read_bytes())
+    known = stamp(saved)
+    os.utime(saved, (known.time // 10**9 - 3600,) * 2)
+    assert save_project(project, saved, known, Work()) == stamp(saved)
+
+
+def test_a_change_of_labels_alone_is_noticed_whatever_the_time_and_size(project, saved):
+    known, image = stamp(saved), project.training_images[0]
+    labels = image.labels.read(0)[0]
+    other = labelled(image.image, np.where(labels, 3 - labels, 0).astype("u1")).labels
+    theirs = save_project(
+        project.with_changed([replace(image, labels=other)]), saved, known, Work()
+    )
+    with pytest.raises(FoveateError, match="changed by someone else"):
+        save_project(project, saved, known._replace(time=theirs.time, size=theirs.size), Work())
+
+
+def test_work_recovered_from_the_released_version_can_be_saved_over_its_file(project, saved):
+    recovery = Recovery(saved.with_name("work.sqlite"))
+    recovery.write(project, project, saved, None)
+    with closing(sqlite3.connect(recovery.path)) as database, database:
+        [[data]] = database.execute("SELECT data FROM blobs WHERE name = 'state'")
+        time_and_size = {"stamp": [saved.stat().st_mtime_ns, saved.stat().st_size]}
+        data = msgspec.msgpack.encode(msgspec.msgpack.decode(data) | time_and_size)
+        database.execute("REPLACE INTO blobs VALUES ('state', ?)", [data])
+    known = recovery.state().stamp
+    save_project(project.with_new_class("new"), saved, known, Work())
+    with pytest.raises(FoveateError, match="changed by someone else"):
+        save_project(project, saved, known, Work())
+
+
+def test_the_recovery_file_is_synced_fully_on_macos(tmp_path):
+    with Recovery(tmp_path / "work.sqlite")._database() as database:
+        assert database.execute("PRAGMA fullfsync").fetchone() == (1,)
 
 
 def test_damage_anywhere_is_reported_or_harmless(project, saved):

@@ -2,14 +2,14 @@
 
 import codecs
 import csv
+import io
 import shutil
-import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.atomic import explained, replacing
+from foveate_core.files.atomic import explained, replacing, scratch_file
 
 Row = Sequence[str | float | None]
 
@@ -21,8 +21,7 @@ class Table:
         """It replaces only a table that begins with the same `columns`."""
         self._path, self._is_ascii = path, True
         require_table(path, columns)
-        with explained(path):
-            self._rows = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+        self._rows = io.TextIOWrapper(scratch_file(path.parent), "utf-8", newline="")
         self.add([[*columns, *more]])
 
     def add(self, rows: Iterable[Row]) -> None:
@@ -41,7 +40,8 @@ class Table:
             shutil.copyfileobj(self._rows, out)
 
     def close(self) -> None:
-        self._rows.close()
+        with suppress(OSError):  # rows that a full disk refused, which has been said
+            self._rows.close()
 
 
 def _cell(value: str | float | None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from foveate_core.files.atomic import explained
+from foveate_core.files.atomic import scratch_folder
 from foveate_core.files.exports.marks import OTHER, writing
 from foveate_core.files.exports.tables import Row
 
@@ -22,20 +22,18 @@ class Sheet(NamedTuple):
 def write_workbook(path: Path, sheets: Sequence[Sheet]) -> None:
     from xlsxwriter.exceptions import FileCreateError  # slow to import
 
-    with explained(path):
+    with writing(path) as draft, scratch_folder(path) as scratch:
         try:
-            packed = _packed(sheets)
+            draft.write_bytes(_packed(sheets, scratch))
         except FileCreateError as error:  # of its temporary files
             raise error.args[0] from error
-    with writing(path) as draft:
-        draft.write_bytes(packed)
 
 
-def _packed(sheets: Sequence[Sheet]) -> bytes:
+def _packed(sheets: Sequence[Sheet], scratch: Path) -> bytes:
     from xlsxwriter import Workbook
 
     # Packed in memory, as xlsxwriter cannot tidy up after a write that fails.
-    book = Workbook(packed := io.BytesIO(), {"constant_memory": True})
+    book = Workbook(packed := io.BytesIO(), {"constant_memory": True, "tmpdir": scratch})
     book.set_properties({"author": OTHER})
     heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "valign": "top"})
     fraction = book.add_format({"num_format": "0.00"})
