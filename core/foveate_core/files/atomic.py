@@ -41,6 +41,12 @@ def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
         _remove([draft])
 
 
+def move(source: Path, target: Path) -> None:
+    """Rename, over any file that is there. `FileInUse` if another program holds either."""
+    with explained(target):
+        _once_free(target if target.exists() else source, lambda: source.replace(target))
+
+
 def hidden_beside(path: Path, ending: str) -> Path:
     return path.with_name(f".{path.name[:50]}.{ending}")
 
@@ -137,7 +143,7 @@ def _once_free(path: Path, step: Callable[[], object]) -> None:
     is_table = path.suffix.lower() in (".xlsx", ".csv")
     holder = "Excel" if is_table else "a viewer, a virus scanner or a program that syncs the folder"
     raise FileInUse(
-        f'Cannot replace "{path}": another program has it open, probably {holder}. '
+        f'Cannot change "{path}": another program has it open, probably {holder}. '
         "Close it there and try again, or choose another name."
     )
 

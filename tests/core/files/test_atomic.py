@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from foveate_core.errors import DiskFull, FileInUse, FoveateError
-from foveate_core.files.atomic import remove_drafts_in, replacing, require_writable
+from foveate_core.files.atomic import move, remove_drafts_in, replacing, require_writable
 from foveate_core.files.exports.tables import Table
 from foveate_core.files.exports.workbook import Sheet, write_workbook
 from foveate_core.files.spill import SpilledChunks
@@ -52,6 +52,15 @@ def test_a_file_that_stays_open_elsewhere_is_kept_and_named(tmp_path, pauses, na
         write(path, "new")
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
     assert 1 < pauses() < 2
+
+
+def test_a_move_waits_likewise_and_names_the_file_that_is_held(tmp_path, pauses):
+    (source := tmp_path / "a.xlsx").write_text("old")
+    with refusing("replace", errno.EACCES, 99), pytest.raises(FileInUse, match=r"a\.xlsx"):
+        move(source, tmp_path / "b.xlsx")
+    with refusing("replace", errno.EACCES, 3):
+        move(source, tmp_path / "b.xlsx")
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("b.xlsx", "old")]
 
 
 def test_another_refusal_is_not_blamed_on_a_program(tmp_path, pauses):
