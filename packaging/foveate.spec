@@ -88,6 +88,7 @@ if sys.platform == "darwin":
         bundle_identifier="org.foveate.Foveate",
         version=version("foveate"),
         info_plist={
+            "LSMinimumSystemVersion": "14.0",  # that of Qt's wheel, so that Finder names the cause
             "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {

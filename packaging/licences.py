@@ -6,16 +6,25 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterable
-from importlib.metadata import Distribution, distributions
+from importlib.metadata import Distribution, distributions, version
 from pathlib import Path
 
 _LICENCE = re.compile(r"licen[cs]e|copying|notice|patents", re.IGNORECASE)
+NOTICES = Path(__file__).with_name("notices")
 PREFACE = """Foveate bundles the works below. The folders here hold their licences.
 
 Qt and PySide6 (https://code.qt.io) and pylibCZIrw (https://github.com/ZEISS/pylibczirw) are used
 under the LGPL, version 3, whose text is in the folder of pylibCZIrw. They and the other LGPL
 libraries are separate files in the program's folder, which you may replace with your own builds.
 Help > About Foveate credits the example images.
+
+Qt in turn holds the works of others. This program has Qt {bundled}, and the folder Qt has:
+
+  qt.txt                  the notices that Qt's documentation gives for Qt {documented}, for every
+                          system. Those of another version are at
+                          https://doc.qt.io/qt-6/licenses-used-in-qt.html
+  icu.txt                 those of ICU 73, which comes with Qt on Linux
+  wayland-protocols.txt   those of the standard Wayland protocols, which Qt speaks on Linux
 """
 
 
@@ -39,8 +48,11 @@ def gather(sources: Iterable[str], folder: Path) -> None:
         lines.append(f"{package}: see its folder")
     for name in ("LGPL-2.1", "Apache-2.0") if shutil.which("dpkg") else ():  # those refer to these
         _copy(Path("/usr/share/common-licenses", name), folder / "common-licenses" / name)
+    shutil.copytree(NOTICES, folder / "Qt")
+    documented = re.findall(r"[\d.]+", (NOTICES / "qt.txt").read_text("utf-8"))[0]
+    preface = PREFACE.format(bundled=version("PySide6-Essentials"), documented=documented)
     (folder / "README.txt").write_text(
-        "\n".join([PREFACE, *sorted(lines, key=str.lower), ""]), "utf-8"
+        "\n".join([preface, *sorted(lines, key=str.lower), ""]), "utf-8"
     )
 
 

@@ -6,8 +6,10 @@ python packaging/run.py test [ARGUMENTS]   pytest
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -17,6 +19,38 @@ WARM_UP = (
     "from foveate_core.jobs.warm_up import warm_up; from foveate_core.work import Work; "
     "warm_up(Work())"
 )
+GET_PYTHON = "Get Python 3.13 from python.org, and run this again with it."
+
+
+def lack_of_wheels() -> "str | None":
+    """Why some library does not come ready-made for this computer, as in docs/building.md."""
+    system, processor = sysconfig.get_platform(), platform.machine()
+    if sys.version_info >= (3, 14) or sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return (
+            f"The CZI reader has no build for this Python, {sys.version.split()[0]}. {GET_PYTHON}"
+        )
+    if system.startswith("win") and system != "win-amd64":
+        return (
+            "The CZI reader needs the Python for 64-bit Intel processors, which Windows 11 on ARM "
+            'runs too. Get Python 3.13 from python.org as "Windows installer (64-bit)".'
+        )
+    if system.startswith("macosx"):
+        if processor != "arm64":
+            return f"Foveate needs a Mac with an Apple processor. If this is one: {GET_PYTHON}"
+        if numbers(platform.mac_ver()[0]) < (12,):
+            return "Foveate's window needs macOS 12 or later. Update macOS."
+    if system.startswith("linux"):
+        oldest = {"x86_64": "2.28", "aarch64": "2.31"}.get(processor)
+        library, version = platform.libc_ver()
+        if not oldest or sys.maxsize < 2**32:
+            return "Foveate needs a 64-bit Linux and Python, on an x86-64 or ARM processor."
+        if library != "glibc" or numbers(version) < numbers(oldest):
+            return f"Foveate's window needs a Linux with glibc {oldest} or later."
+    return None
+
+
+def numbers(version: str) -> "tuple[int, ...]":
+    return tuple(map(int, version.split(".")[:2]))
 
 
 def set_up(extras: str) -> None:
@@ -34,7 +68,8 @@ def set_up(extras: str) -> None:
         )
     step(
         [PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".{extras}"],
-        "The libraries could not be installed. Check the internet connection, and try again.",
+        "The libraries could not be installed. "
+        + (lack_of_wheels() or "Check the internet connection, and try again."),
     )
     step([PYTHON, "-c", WARM_UP], "Foveate's models could not be compiled on this computer.")
     done.touch()
@@ -46,8 +81,8 @@ def step(command: "list[str | Path]", failure: str) -> None:
 
 
 def main(arguments: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Foveate needs Python 3.11 or later. Get it from python.org.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit(f"Foveate's libraries do not run on Python {sys.version.split()[0]}. {GET_PYTHON}")
     if arguments[:1] == ["test"]:
         set_up("[test]")
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)

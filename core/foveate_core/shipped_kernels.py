@@ -4,14 +4,13 @@ They are read from the installed folder, and nothing is ever written there or an
 """
 
 import os
-import platform
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from llvmlite.binding import get_host_cpu_features
+from llvmlite.binding import get_host_cpu_features, get_process_triple
 from numba import config
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 
@@ -23,7 +22,8 @@ _V4 = (*_V3, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl")
 
 def processors() -> list[str]:
     """The kinds whose code this computer can run, the quickest first."""
-    if platform.machine().lower() not in ("x86_64", "amd64"):
+    # The program's own kind, not the machine's: Windows on ARM runs the x86-64 program.
+    if not get_process_triple().startswith("x86_64"):
         return ["generic"]
     features = get_host_cpu_features()
     kinds = {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64": ()}
@@ -76,6 +76,12 @@ class _Storage(CompileResultCacheImpl):
 
 class ShippedCache(FunctionCache):
     _impl_class = _Storage
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Without the target, which on macOS names the running system's very version. The folder
+        already stands for the processor."""
+        signature, _target, code = super()._index_key(signature, codegen)
+        return signature, code
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # a damaged file costs only the time to compile
