@@ -15,9 +15,8 @@ from foveate_app.document import Document
 from foveate_app.theme import counted
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup, common_marks, grouped
-from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.finding import IMAGES, expand
-from foveate_core.files.labels.reading import LABEL_FILES, OUTLINES, by_form
+from foveate_core.files.labels.reading import LABEL_FILES, NO_IMAGES
 from foveate_core.files.linked import relinked
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import Loaded, load_images
@@ -36,7 +35,7 @@ class Imports:
         """Whatever was dropped on the window."""
         if paths[0].suffix.lower() == ".ilp":
             self.add_ilastik(paths[0])
-        elif self._document.image and all(path.suffix.lower() in OUTLINES for path in paths):
+        elif self._document.image and all(path.suffix.lower() in NO_IMAGES for path in paths):
             self.add_labels(paths)
         else:
             self.add_images(paths)
@@ -162,21 +161,15 @@ class Imports:
                 keys = {i.key for i in chosen.images}
                 names = {i.image.name for i in chosen.images}
                 images = [i for i in images if i.key in keys or i.image.name not in names]
-            pairs = pair_with_images(images, paths)
+            pairs, strays = pair_with_images(images, paths)
             if not pairs and shown and len(paths) == 1:
-                pairs = [(shown, {"": paths[0]})]
+                pairs, strays = [(shown, {"": paths[0]})], []
             if not pairs:
                 raise FoveateError(
                     f'No image in the project is named like "{paths[0].name}" or the other files. '
                     "Give each label file the name of its image, such as cell1.png for cell1.tif."
                 )
-            paired = {path for _, files in pairs for path in files.values()}
-            forms = (
-                form
-                for form in by_form(paths)
-                if not (is_ours(form[0]) and paired.isdisjoint(form))
-            )
-            unpaired = [path.name for form in forms for path in form if path not in paired]
+            unpaired = [path.name for path in strays]
             is_shown = len(paths) == 1 and pairs[0][0] is shown
             return LabelImport.read(pairs, work, plane if is_shown else None), unpaired
 

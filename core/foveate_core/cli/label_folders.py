@@ -2,15 +2,17 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Container, Iterable
 from pathlib import Path, PurePath
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup, grouped
 from foveate_core.files.finding import expand
+from foveate_core.files.labels.forms import by_form, pair_forms
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.files.labels.meanings import MaskSet
-from foveate_core.files.labels.pairing import named_like_masks, pair_labels
-from foveate_core.files.labels.reading import LABEL_FILES, OUTLINES
+from foveate_core.files.labels.pairing import named_like_masks
+from foveate_core.files.labels.reading import LABEL_FILES, NO_IMAGES
 from foveate_core.files.names import bare
 from foveate_core.jobs.import_labels import LabelImport, Targets
 from foveate_core.jobs.load import load_images
@@ -21,16 +23,17 @@ from foveate_core.work import Work
 
 def read_folders(options: Namespace, project: Project, notes: list[str], work: Work) -> LabelImport:
     image_files, label_files = _files(options.images, options.labels)
-    groups, paths = grouped(image_files, project.reading.joined), list(label_files)
-    label_names = list(label_files.values())
-    loaded = load_images(_likely(groups, label_names), project, work.part(0, 0.6))
+    groups, forms = grouped(image_files, project.reading.joined), by_form(label_files)
+
+    def paired(names: list[PurePath]) -> tuple[dict[int, dict[str, Path]], list[Path]]:
+        return pair_forms(names, forms, lambda paths: [label_files[path] for path in paths])
+
+    likely = _likely(groups, paired([group.name for group in groups])[0], label_files)
+    loaded = load_images(likely, project, work.part(0, 0.6))
     if loaded.failures:
         raise FoveateError("\n".join(loaded.failures))
-    names = [PurePath(f"{bare(each.stored.name)}.tif") for each in loaded.images]
-    pairs = [
-        (loaded.images[k], {name: paths[index] for name, index in own.items()})
-        for k, own in pair_labels(names, label_names).items()
-    ]
+    files, strays = paired([PurePath(f"{bare(each.stored.name)}.tif") for each in loaded.images])
+    pairs = [(loaded.images[k], own) for k, own in files.items()]
     if not pairs:
         raise FoveateError(
             f'No label file in "{options.labels}" is named like an image in "{options.images}". '
@@ -38,7 +41,7 @@ def read_folders(options: Namespace, project: Project, notes: list[str], work: W
         )
     if (left := len(groups) - len({image.source.paths for image, _ in pairs})) > 0:
         notes.append(f"{left} of {len(groups)} images have no label file, and are left out.")
-    for path in sorted(set(paths) - {path for _, own in pairs for path in own.values()}):
+    for path in strays:
         print(f'No image is named like "{path}", so it is left out.', file=sys.stderr)
     found = LabelImport.read(pairs, work.part(0.6, 1))
     if found.problems:
@@ -61,10 +64,11 @@ def chosen_targets(
     return targets
 
 
-def _likely(groups: list[FileGroup], label_names: list[Path]) -> list[FileGroup]:
+def _likely(
+    groups: list[FileGroup], paired: Container[int], labels: Iterable[Path]
+) -> list[FileGroup]:
     """The files that have labels, for themselves or for a scene, so that no other is read."""
-    paired = pair_labels([group.name for group in groups], label_names)
-    scenes = {name.name.split(" #")[0].casefold() for name in label_names if " #" in name.name}
+    scenes = {path.name.split(" #")[0].casefold() for path in labels if " #" in path.name}
     return [g for k, g in enumerate(groups) if k in paired or g.name.stem.casefold() in scenes]
 
 
@@ -85,7 +89,9 @@ def _files(images: Path, labels: Path) -> tuple[dict[Path, Path], dict[Path, Pat
     if images.resolve() == labels.resolve():
         masks = named_like_masks(label_files)
         label_files = {
-            p: name for p, name in label_files.items() if p in masks or p.suffix.lower() in OUTLINES
+            p: name
+            for p, name in label_files.items()
+            if p in masks or p.suffix.lower() in NO_IMAGES
         }
         image_files = {p: name for p, name in image_files.items() if p not in label_files}
     return image_files, label_files

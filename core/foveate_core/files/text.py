@@ -1,27 +1,36 @@
 """Text files, however an editor saved them."""
 
 import json
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 from foveate_core.files.readers.limits import Unreadable, check_count
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 MAX_MEGABYTES = 2048
 
 
-def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes  # slow to import
-
+def read_bytes(path: Path) -> bytes:
     check_count(path.stat().st_size >> 20, MAX_MEGABYTES, "MB of text")
-    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best()
-    if text is None:
-        raise Unreadable("it is not text. Save it again as UTF-8.")
-    return str(text)
+    return path.read_bytes()
 
 
-def read_json(path: Path) -> Any:
-    if not (text := read_text(path)).strip():
+def text_of(data: bytes) -> str:
+    from ftfy import guess_bytes  # slow to import
+
+    return guess_bytes(data)[0].removeprefix("\ufeff")
+
+
+def tidied(name: str) -> str:
+    """So that names which look the same are the same, whichever system they were typed on."""
+    from ftfy.fixes import remove_control_chars, remove_terminal_escapes
+
+    plain = remove_control_chars(remove_terminal_escapes(name))
+    return " ".join(unicodedata.normalize("NFC", plain).split())
+
+
+def json_of(data: bytes) -> Any:
+    if not (text := text_of(data)).strip():
         raise Unreadable("it is empty. Export it again.")
     try:
         return json.loads(text)

@@ -9,15 +9,16 @@ import numpy as np
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.labels.figures import UNCLASSIFIED
+from foveate_core.files.labels.forms import by_form, pair_forms
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
-from foveate_core.files.labels.pairing import pair_labels
-from foveate_core.files.labels.reading import by_form, read_labels
+from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.load import taken_in
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class
 from foveate_core.project.project import Project, unused_name
+from foveate_core.project.reading import Likeness
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
 
@@ -59,7 +60,8 @@ class LabelImport:
             if isinstance(lane, str):
                 problems.append(lane)
             else:
-                good[taken_in(lane.image, lane.source, Project(), work)] = lane.mask
+                image = taken_in(lane.image, lane.source, Project(), work)
+                good[image.corrected(lane.correction)] = lane.mask
         return cls._of(good, path.stem, problems or [f'"{path}" has no images.'] * (not good))
 
     @classmethod
@@ -111,6 +113,7 @@ class LabelImport:
         they overruled the files."""
         if self.new_set:
             name = unused_name(self.new_set, (each.name for each in project.sets))
+            project = _with_corrections(project, self.images)
             project = project.with_images(ImageSet(name), self.images)
         for new in sorted(set(filter(None, targets.values())), key=lambda each: each.value):
             if (old := project.class_of(new.value)) is None:
@@ -140,18 +143,18 @@ class LabelImport:
         return project.with_labels(labels), sum(conflicts for _, conflicts in merged)
 
 
-def pair_with_images(images: Sequence[LabelledImage], files: Sequence[Path]) -> Pairs:
-    """For images that a project holds."""
+def pair_with_images(
+    images: Sequence[LabelledImage], files: Sequence[Path]
+) -> tuple[Pairs, list[Path]]:
+    """For images that a project holds. Also returns the files that none is named like."""
 
     def place(image: LabelledImage) -> PurePath:
         folder = PureWindowsPath(*image.source.paths[:1]).parent  # reads any system's paths
         return folder / f"{PurePath(bare(image.stored.name)).name}.tif"
 
-    places, found = _relative([place(each) for each in images]), dict[int, dict[str, Path]]()
-    for form in by_form(files):
-        for k, own in pair_labels(places, _relative(form)).items():
-            found.setdefault(k, {name: form[index] for name, index in own.items()})
-    return [(images[k], found[k]) for k in sorted(found)]
+    places = _relative([place(each) for each in images])
+    found, strays = pair_forms(places, by_form(files), _relative)
+    return [(images[k], own) for k, own in found.items()], strays
 
 
 def with_classes(project: Project, values: Sequence[int]) -> Project:
@@ -160,6 +163,15 @@ def with_classes(project: Project, values: Sequence[int]) -> Project:
         if project.class_of(value) is None:
             project = project.with_new_class(value=value)
     return project
+
+
+def _with_corrections(project: Project, images: Sequence[LabelledImage]) -> Project:
+    """Batches are to read files like these as they were read, unless the project has its own."""
+    reading, known = project.reading, {Likeness.of(each.stored) for each in project.images.values()}
+    for image in images:
+        if image.correction and Likeness.of(image.stored) not in known:
+            reading = reading.with_correction(image.stored, image.correction)
+    return replace(project, reading=reading)
 
 
 def _relative(paths: Sequence[PurePath]) -> list[PurePath]:

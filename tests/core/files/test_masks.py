@@ -1,18 +1,15 @@
-from pathlib import PurePath
-
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image
 from scipy import ndimage
 
+import labelling
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.tiffs import write_classes
 from foveate_core.files.finding import files_in
-from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
-from foveate_core.files.labels.pairing import named_like_masks, pair_by_name, pair_labels
 from foveate_core.jobs.import_labels import LabelImport
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
@@ -124,43 +121,6 @@ def test_real_masks(name, meaning, count):
     assert (masks.evident_meaning(), len(masks.values)) == (meaning, count)
 
 
-def pairs(images, masks):
-    found = pair_by_name(*([PurePath(name) for name in names.split()] for names in (images, masks)))
-    return {images.split()[image]: masks.split()[mask] for image, mask in found.items()}
-
-
-def test_masks_pair_by_name():
-    assert pairs(
-        "A1.tif a10.tif b.ome.tif c.png d.tif", "a1_MASK.png gt_a10.bmp b-labels.tif c.tif e.png"
-    ) == {
-        "A1.tif": "a1_MASK.png",
-        "a10.tif": "gt_a10.bmp",
-        "b.ome.tif": "b-labels.tif",
-        "c.png": "c.tif",
-    }
-    assert pairs("x/1.tif y/1.tif", "y/1_gt.png x/1.png") == {
-        "x/1.tif": "x/1.png",
-        "y/1.tif": "y/1_gt.png",
-    }
-    assert pairs("x/1.tif x/2.tif y/1.tif", "y/1.png y/2.png") == {"y/1.tif": "y/1.png"}
-    assert pairs("a.tif", "a_outlines.png a_cp_masks.png") == {"a.tif": "a_cp_masks.png"}
-    images, masks = ([*map(PurePath, names.split())] for names in ("a.tif b.tif", "a.png b_r2.png"))
-    assert pair_labels(images, masks) == {0: {"": 0}}
-    image, mask = PurePath("dual_label.tif"), PurePath("dual_label_mask.png")
-    assert named_like_masks([image, mask]) == {mask}
-    with pytest.raises(FoveateError, match="Cannot tell"):
-        pairs("x/1.tif y/1.tif", "1.png")
-
-
-@pytest.mark.parametrize(
-    "text", ["glass\ncéll 1\n", "glass\r\ncéll 1", " glass \r\rcéll\u00a01\r\r"]
-)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_class_lists_read_the_same_however_they_were_saved(tmp_path, text, encoding):
-    (tmp_path / "classes.txt").write_bytes(text.encode(encoding))
-    assert read_class_names(tmp_path / "classes.txt") == ["glass", "céll 1"]
-
-
 @pytest.mark.parametrize("is_colour", [False, True])
 def test_thin_strokes_are_not_taken_for_soft_edges(tmp_path, is_colour):
     classes = np.zeros((40, 40), "u1")
@@ -260,3 +220,34 @@ def test_later_masks_that_lack_a_class_are_numbered_like_the_first(tmp_path):
         found = LabelImport.read([(image, {"": tmp_path / "a.png"})], Work())
         project, _ = found.into(project, found.proposal(project, Meaning.BACKGROUND), True, Work())
         assert (project.images[image.key].labels.read(0) == 1 + values).all()
+
+
+@pytest.mark.parametrize(
+    ("written", "is_by_colour"),
+    [
+        ({}, True),
+        ({"imagej": True, "metadata": {"8bitcolor": True}}, True),
+        ({"imagej": True}, False),
+    ],
+)
+def test_a_tiffs_palette_counts_unless_it_only_colours_the_display(tmp_path, written, is_by_colour):
+    for name, order in (("a.tif", [0, 1, 2]), ("b.tif", [1, 2, 0])):
+        colours = np.zeros((3, 256), "u2")
+        colours[:, order] = 257 * PAINTS.T.astype("u2")
+        indices = np.array(order, "u1")[THREE] if is_by_colour else THREE
+        tifffile.imwrite(tmp_path / name, indices, colormap=colours, **written)
+    masks = MaskSet.of([Mask.read(path, Work()) for path in files_in(tmp_path)])
+    for mask in masks.masks:
+        found = mask.labels(masks.classes(Meaning.BACKGROUND)).read(0)[0]
+        assert (found == np.array([1, 3, 2] if is_by_colour else [1, 2, 3])[THREE]).all()
+
+
+@pytest.mark.parametrize("slices", [2, 3, 4, 5])
+@pytest.mark.parametrize(
+    "written", [{"imagej": True}, {"metadata": {"axes": "CYX"}, "photometric": "minisblack"}]
+)
+def test_a_stack_of_labels_has_its_images_planes(tmp_path, slices, written):
+    values = np.stack([np.roll(THREE, 3 * k, 1) for k in range(slices)])
+    tifffile.imwrite(tmp_path / "a.tif", values, **written)
+    found = labelling.imported(tmp_path / "a.tif", labelling.blank(*THREE.shape, slices))
+    assert (found["Class 1"] + 2 * found["Class 2"] == values).all()

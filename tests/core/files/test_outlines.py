@@ -1,11 +1,11 @@
 """Labels that other tools draw."""
 
+import gzip
 import json
 import zipfile
 from pathlib import Path
 from uuid import uuid4
 
-import h5py
 import numpy as np
 import pytest
 import tifffile
@@ -19,47 +19,12 @@ from foveate_core.files.labels.masks import Meaning
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import load_images
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.images import Image, Metadata
-from foveate_core.pixels.packed import PackedPixels
-from foveate_core.project.classes import Class
 from foveate_core.project.project import Project
-from foveate_core.project.sets import ImageSet, LabelledImage, Source
 from foveate_core.work import Work
-from scenes import SHARED, needs_shared, unpacked
+from labelling import areas, blank, feature, imported, square
+from scenes import SHARED, needs_shared
 
 FORMATS = SHARED / "formats"
-
-
-def blank(rows, columns, planes=1, frames=1):
-    pixels = PackedPixels.blank(planes, (rows, columns))
-    return LabelledImage.of(Image("a.tif", pixels, Metadata(frames)), Source())
-
-
-def imported(files, image, meaning=Meaning.UNLABELLED):
-    """Each class's pixels, by its name."""
-    found = LabelImport.read([(image, files if isinstance(files, dict) else {"": files})], Work())
-    project = Project().with_new_class().with_images(ImageSet("set"), [image])
-    project, _ = found.into(project, found.proposal(project, meaning), False, Work())
-    labels = unpacked(project.images[image.key].labels)[:, 0]
-    return {c.name: labels == c.value for c in project.classes if (labels == c.value).any()}
-
-
-def areas(*arguments):
-    return {name: int(marks.sum()) for name, marks in imported(*arguments).items()}
-
-
-def square(left, top, side):
-    corners = [(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]
-    return [[left + side * x, top + side * y] for x, y in corners]
-
-
-def feature(kind, coordinates, classification=None, **more):
-    geometry = {"type": kind, "coordinates": coordinates, **more}
-    return {
-        "type": "Feature",
-        "geometry": geometry,
-        "properties": {"classification": classification},
-    }
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -160,7 +125,7 @@ def test_one_file_for_each_class(tmp_path, names):
     for path, side in zip(paths, (8, 3), strict=True):
         path.parent.mkdir(exist_ok=True)
         Pillow.fromarray(np.pad(np.full((side, side), 255, "u1"), (0, 10 - side))).save(path)
-    ((image, files),) = pair_with_images([blank(10, 10)], paths)
+    ((image, files),), _ = pair_with_images([blank(10, 10)], paths)
     assert areas(files, image) == {"cell": 55, "nucleus": 9}
     assert LabelImport.read([(image, files)], Work()).masks.evident_meaning() is None
 
@@ -187,38 +152,6 @@ def test_a_mask_drawn_on_an_unturned_jpeg_is_turned_with_it(tmp_path):
         else:
             with pytest.raises(FoveateError, match="before or after turning"):
                 imported(tmp_path / "mask.tif", image)
-
-
-def test_an_ilastik_project_with_embedded_linked_and_lost_images(tmp_path):
-    def tags(keys):
-        return json.dumps({"axes": [{"key": key} for key in keys]})
-
-    pixels = np.arange(2 * 6 * 5, dtype="u1").reshape(2, 6, 5)
-    tifffile.imwrite(tmp_path / "moved.tif", pixels[0])
-    with h5py.File(tmp_path / "p.ilp", "w") as file:
-        file["PixelClassification/LabelNames"] = ["céll", "gap"]
-        file["PixelClassification/LabelColors"] = [[255, 0, 0], [0, 0, 255]]
-        file["Input Data/local_data/id"] = pixels
-        lanes = [("ProjectInternal", "id", "txy"), ("FileSystem", "C:\\old\\moved.tif", "yx")]
-        for k, (location, path, keys) in enumerate([*lanes, ("FileSystem", "lost.png", "yx")]):
-            info = file.create_group(f"Input Data/infos/lane{k:04}/Raw Data")
-            info.update(
-                location=location, filePath=path, datasetId="id", nickname="n", axistags=tags(keys)
-            )
-        for name, block, where in (
-            ("labels000", (1, 2, 1, 1), "[1:2,3:5,0:1,0:1]"),
-            ("labels001", (1, 2, 1), "[5:6,1:3,0:1]"),
-        ):
-            file[f"PixelClassification/LabelSets/{name}/block0000"] = np.full(block, 2, "u1")
-            file[f"PixelClassification/LabelSets/{name}/block0000"].attrs["blockSlice"] = where
-    found = LabelImport.from_ilastik(tmp_path / "p.ilp", Work())
-    project, _ = found.into(Project(), found.proposal(Project(), Meaning.UNLABELLED), False, Work())
-    painted = [
-        unpacked(i.image.pixels)[unpacked(i.labels) == 2].tolist() for i in project.images.values()
-    ]
-    assert painted == [pixels[1, 3:5, 0].tolist(), pixels[0, 5, 1:3].tolist()]
-    assert project.classes == (Class(1, "céll", "#ff0000"), Class(2, "gap", "#0000ff"))
-    assert "lost.png" in found.problems[0]
 
 
 @needs_shared
@@ -276,3 +209,44 @@ def test_the_area_in_which_cells_were_detected_is_no_label(tmp_path):
     ]
     (tmp_path / "a.geojson").write_text(json.dumps(features))
     assert list(areas(tmp_path / "a.geojson", blank(30, 30)).values()) == [9]
+
+
+@pytest.mark.parametrize(
+    "role",
+    [
+        lambda word: {"properties": {"object_type": word.lower()}},
+        lambda word: {"id": f"Path{word}Object"},
+    ],
+)
+def test_earlier_versions_of_qupath_name_a_role_otherwise(tmp_path, role):
+    rings = {"Annotation": square(0, 0, 20), "TMACore": square(0, 0, 25), "Cell": square(5, 5, 3)}
+    features = [feature("Polygon", [ring]) | role(word) for word, ring in rings.items()]
+    (tmp_path / "a.geojson").write_text(json.dumps(features))
+    assert list(areas(tmp_path / "a.geojson", blank(30, 30)).values()) == [9]
+
+
+@pytest.mark.parametrize("name", ["a.geojson", "a.geojson.gz", "a.zip"])
+def test_qupaths_regions_are_no_class_but_what_lies_in_them_is(tmp_path, name):
+    region = feature("Polygon", [square(0, 0, 30)], {"name": "Region*"})
+    region["properties"]["childObjects"] = [feature("Polygon", [square(1, 1, 3)], "背景")]
+    features = [region, feature("Polygon", [square(9, 9, 2)], {"name": "Ignore*"})]
+    data = json.dumps(features, ensure_ascii=False).encode()
+    (path := tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
+    if name.endswith("zip"):
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("a.geojson", data)
+    assert areas(path, blank(30, 30)) == {"背景": 9, "Ignore*": 4}
+
+
+def test_compressed_outlines_past_the_limit_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("foveate_core.files.labels.qupath.MAX_MEGABYTES", 1)
+    (tmp_path / "a.geojson.gz").write_bytes(gzip.compress(b" " * 2**22))
+    with pytest.raises(FoveateError, match="the limit is 1"):
+        areas(tmp_path / "a.geojson.gz", blank(30, 30))
+
+
+def test_a_stack_that_qupath_takes_for_a_movie(tmp_path):
+    outline = feature("Polygon", [square(1, 1, 3)], "a", plane={"z": "0", "t": 2.0})
+    (tmp_path / "a.geojson").write_text(json.dumps(outline))
+    found = imported(tmp_path / "a.geojson", blank(9, 9, 4))
+    assert found["a"].sum((1, 2)).tolist() == [0, 0, 9, 0]

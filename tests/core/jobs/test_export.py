@@ -65,7 +65,7 @@ def test_exported_labels_import_back_unchanged(tmp_path, monkeypatch, output, pl
     project = project_with(planes)
     (image,) = project.images.values()
     files = exported(project, [Output.LABELS if output == "ome" else output], tmp_path)
-    found = LabelImport.read(pair_with_images([image], files), Work())
+    found = LabelImport.read(pair_with_images([image], files)[0], Work())
     targets = found.proposal(project, found.masks.evident_meaning())
     again, _ = found.into(project, targets, True, Work())
     assert again.classes == project.classes
@@ -143,7 +143,7 @@ def test_a_folder_with_every_form_imports_as_the_labels_and_results_name_their_m
     project = project.keeping(train(project, Work()), name="Tuesday")
     exported(project, list(Output), tmp_path, False)
     files = exported(project, set(Output) - {Output.PROBABILITIES}, tmp_path)
-    ((_, own),) = pair_with_images(list(project.images.values()), files)
+    ((_, own),), _ = pair_with_images(list(project.images.values()), files)
     assert own == {"": tmp_path / "image_labels.tif"}
     for name in ("segmentation", "probabilities", "Class 1_segmentation"):
         with tifffile.TiffFile(tmp_path / f"image_{name}.tif") as tiff:

@@ -1,5 +1,6 @@
 """Objects' outlines, as ROIs for Fiji and GeoJSON for QuPath."""
 
+import json
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -10,12 +11,15 @@ import msgspec
 import numpy as np
 
 from foveate_core.files.exports.marks import GEOJSON_START, OTHER, writing
+from foveate_core.files.labels.turning import unturned_points
 from foveate_core.files.names import file_safe
+from foveate_core.files.readers.pictures import UPRIGHT
 from foveate_core.pixels.images import Image
 from foveate_core.project.classes import Class
 
 SHORT = 2**15 - 1  # the most that ImageJ's plain polygons can count or reach
 MAX_ANNOTATIONS = 1000  # QuPath is slow with more, and quick with any number of detections
+UNTURNED = "unturned"  # at the start of a file that fits a photograph as it is stored
 
 
 class Outline(NamedTuple):
@@ -25,17 +29,31 @@ class Outline(NamedTuple):
     polygons: Sequence[Sequence[np.ndarray]]  # each a ring and its holes, of (n, 2) x and y
 
 
+def fiji_channels(image: Image) -> int:
+    """ImageJ holds 8-bit RGB in one."""
+    return 1 if image.metadata.is_rgb and image.pixels.dtype == np.uint8 else image.channels
+
+
+def is_unturned(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return UNTURNED.encode() in stream.read(100)
+
+
 def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
     from roifile import ROI_TYPE, ImagejRoi  # seldom needed
 
+    lengths = image.metadata.frames, image.slices, fiji_channels(image)
+    is_hyperstack = sum(length > 1 for length in lengths) > 1
+    mark = f"{UNTURNED}-" * (image.metadata.turn != UPRIGHT)
     with writing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = OTHER.encode()
-        for count, (plane, kind, number, polygons) in enumerate(outlines, 1):
+        for count, (plane, kind, number, polygons) in enumerate(_unturned(outlines, image), 1):
             rings = [ring for polygon in polygons for ring in polygon]
             points = np.concatenate([polygon[0] for polygon in polygons])  # holes lie within
             left, top = points.min(0).tolist()
             right, bottom = points.max(0).tolist()
-            roi = ImagejRoi(name=f"{kind.name}-{number}", props=f"class: {kind.name}\n")
+            escaped = json.dumps(kind.name)[1:-1]  # as Java's properties are
+            roi = ImagejRoi(name=_JavaText(f"{kind.name}-{number}"), props=f"class: {escaped}\n")
             roi.stroke_color = bytes.fromhex(f"ff{kind.colour[1:]}")
             if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:
                 roi.roitype, roi.n_coordinates = ROI_TYPE.TRACED, len(points)
@@ -46,19 +64,20 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
             roi.left, roi.top, roi.right, roi.bottom = (
                 min(n, SHORT) for n in (left, top, right, bottom)
             )
-            if sum(length > 1 for length in image.sizes.values()) > 1:  # a hyperstack
+            if is_hyperstack:
                 roi.t_position, roi.z_position = (n + 1 for n in divmod(plane, image.slices))
             elif image.planes > 1:
                 roi.position = plane + 1
-            archive.writestr(f"{count:06}-{file_safe(roi.name)}.roi", roi.tobytes())
+            archive.writestr(f"{count:06}-{mark}{file_safe(roi.name)}.roi", roi.tobytes())
 
 
 def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None:
-    rest = iter(outlines)
+    rest = _unturned(outlines, image)
     first = list(islice(rest, MAX_ANNOTATIONS + 1))
     role = "annotation" if len(first) <= MAX_ANNOTATIONS else "detection"
+    mark = f', "{UNTURNED}": true' * (image.metadata.turn != UPRIGHT)
     with writing(path) as draft, draft.open("wb") as stream:
-        stream.write(f'{GEOJSON_START}, "features": ['.encode())
+        stream.write(f'{GEOJSON_START}{mark}, "features": ['.encode())
         for index, (plane, kind, number, polygons) in enumerate(chain(first, rest)):
             is_one, (t, z) = len(polygons) == 1, divmod(plane, image.slices)
             geometry = {
@@ -78,6 +97,20 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
             stream.writelines(_coordinates(polygons[0] if is_one else polygons))
             stream.write(after)
         stream.write(b"\n]}\n")
+
+
+class _JavaText(str):
+    """roifile takes len() for the length in UTF-16, in which some characters count twice."""
+
+    def __len__(self) -> int:
+        return len(self.encode("utf-16-be")) // 2
+
+
+def _unturned(outlines: Iterable[Outline], image: Image) -> Iterator[Outline]:
+    turn = image.metadata.turn
+    for each in outlines:
+        parts = ([unturned_points(r, image.shape, turn) for r in own] for own in each.polygons)
+        yield each if turn == UPRIGHT else each._replace(polygons=list(parts))
 
 
 def _coordinates(nested: Sequence[Any] | np.ndarray) -> Iterator[bytes]:

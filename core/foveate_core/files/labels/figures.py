@@ -1,14 +1,16 @@
 """Named regions, such as outlines, as a mask."""
 
+import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
 
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.readers.limits import Unreadable, check_count
+from foveate_core.files.text import MAX_MEGABYTES, tidied
 from foveate_core.pixels.box import Shape
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, painted
@@ -26,7 +28,14 @@ class Extent(NamedTuple):
     shape: Shape
     shown: int | None = None  # the plane for regions that name none
 
+    @property
+    def planes(self) -> int:
+        return self.frames * self.slices
+
     def plane(self, frame: int, z: int) -> int:
+        """Programs differ on whether a stack's only axis is time or z."""
+        if 1 in (self.frames, self.slices) and 0 in (frame, z) and 0 <= frame + z < self.planes:
+            return frame + z
         if not (0 <= frame < self.frames and 0 <= z < self.slices):
             raise Unreadable(
                 f"it has labels at time {frame + 1} and z {z + 1}, a plane that its image lacks. "
@@ -60,17 +69,29 @@ def mask_of(path: Path, figures: Iterable[Figure], extent: Extent, zero: Meaning
     legend: dict[int, Class] = {}
     planes: dict[int, list[tuple[int, Runs]]] = {}
     for figure in figures:
-        name = " ".join(figure.name.split()) or UNCLASSIFIED
+        name = tidied(figure.name) or UNCLASSIFIED
         number = numbers.setdefault(name.casefold(), len(numbers) + 1)
         check_count(number, MAX_CLASSES, "classes")
         legend.setdefault(number, Class(number, name, figure.colour))
         planes.setdefault(figure.plane, []).append((number, figure.runs))
-    stack = PackedPixels.blank(extent.frames * extent.slices, extent.shape)
+    stack = PackedPixels.blank(extent.planes, extent.shape)
     for plane, own in planes.items():
         own.sort(key=lambda each: (legend[each[0]].name != UNCLASSIFIED, -each[1].lengths.sum()))
         values = np.repeat([number for number, _ in own], [len(runs.rows) for _, runs in own])
         stack = painted(stack, plane, Runs.joined([runs for _, runs in own]), values)
     return replace(Mask.named(path, stack, legend, zero), is_drawn=True)
+
+
+def zipped(archive: zipfile.ZipFile, *suffixes: str) -> list[zipfile.ZipInfo]:
+    """By entry, since names may repeat, and without those that macOS adds."""
+    entries = [
+        each
+        for each in archive.infolist()
+        if each.filename.lower().endswith(suffixes)
+        and not PurePosixPath(each.filename).name.startswith("._")
+    ]
+    check_count(sum(each.file_size for each in entries) >> 20, MAX_MEGABYTES, "MB of outlines")
+    return entries
 
 
 def hex_colour(parts: Iterable[int]) -> str:

@@ -1,74 +1,103 @@
-"""ImageJ's ROIs, alone or in a RoiSet.zip."""
+"""ImageJ's ROIs, alone or in a RoiSet.zip: the class and the plane of each."""
 
 import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
-from foveate_core.files.labels.figures import Extent, Figure, hex_colour
+from foveate_core.files.labels.figures import Extent, Figure, hex_colour, zipped
+from foveate_core.files.labels.imagej_shapes import MIDDLE, rings_of, runs_of
 from foveate_core.files.labels.masks import UNNAMED
-from foveate_core.files.readers.limits import Unreadable, check_count
-from foveate_core.files.text import MAX_MEGABYTES
-from foveate_core.pixels.box import Shape
-from foveate_core.pixels.runs import Runs
-from foveate_core.pixels.shapes import along, inside, under
+from foveate_core.files.readers.limits import Unreadable
+from foveate_core.pixels.shapes import under
 from foveate_core.project.classes import MAX_CLASSES
 
-_LINES = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE)
 _REMARKS = (ROI_SUBTYPE.TEXT, ROI_SUBTYPE.ARROW, ROI_SUBTYPE.IMAGE)
 _GENERATED = re.compile(r"(roi)?[\d\s_-]*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_MOVE, _CLOSE = 0, 4  # in a composite's path, 1 to 3 are curves of that degree
+_PLACE = r"(?:(\d{4,6})-)?\d{4,6}-\d{4,6}"  # the ROI Manager's name: any slice, then y and x
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    rois = list(_rois(path))
-    uses = Counter(name for roi in rois for name in {roi.name, _unnumbered(roi.name)})
-    names = [_class(roi, uses[roi.name] > 1) for roi in rois]
-    if len(set(names)) == len(names) > MAX_CLASSES:  # of objects, not of classes
-        names = [UNNAMED] * len(names)
-    for roi, name in zip(rois, names, strict=True):
-        if roi.subtype not in _REMARKS and (rings := [r for r in _rings(roi) if len(r)]):
-            extent.check_near(np.concatenate(rings))
-            colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""
+    rois = [roi for roi in _rois(path) if roi.subtype not in _REMARKS]
+    # A plain position counts planes, as ImageJ shows it, unless it must be counting channels too.
+    step = extent.channels if any(_position(roi) > extent.planes for roi in rois) else 1
+    for roi, name in zip(rois, _classes(rois), strict=True):
+        if not (rings := rings_of(roi)):
+            continue
+        extent.check_near(np.concatenate(rings))
+        colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""
+        if roi.roitype != ROI_TYPE.POINT:
+            runs = runs_of(roi, rings, extent.shape)
+            yield Figure(name or UNNAMED, colour, _plane(roi, step, extent), runs)
+            continue
+        for (counter, position), points in _counted(roi, rings[0]):
+            is_placed = position > 0 and extent.planes > 1
             yield Figure(
-                name,
-                colour,
-                _plane(roi, extent),
-                _runs(roi, rings, extent.shape),
+                _joined(name, "counter", counter) or UNNAMED,
+                "" if counter else colour,
+                _nth(position, extent.channels, extent) if is_placed else _plane(roi, step, extent),
+                under(points + MIDDLE, extent.shape),
             )
 
 
 def _rois(path: Path) -> Iterator[ImagejRoi]:
     with path.open("rb") as stream:
         if stream.read(4) == b"Iout":
-            yield ImagejRoi.frombytes(path.read_bytes())
+            roi = ImagejRoi.frombytes(path.read_bytes())
+            roi.name = roi.name or path.stem * bool(re.fullmatch(_PLACE, path.stem))
+            yield roi
             return
     with zipfile.ZipFile(path) as archive:
-        entries = [
-            each
-            for each in archive.infolist()  # by entry, since names may repeat
-            if each.filename.lower().endswith(".roi") and "._" not in Path(each.filename).name[:2]
-        ]
-        if not entries and archive.namelist():
+        if not (entries := zipped(archive, ".roi")) and archive.namelist():
             raise Unreadable("it holds no ImageJ ROIs. Unzip it, and import the files inside.")
-        check_count(sum(each.file_size for each in entries) >> 20, MAX_MEGABYTES, "MB of ROIs")
         for entry in entries:
-            yield ImagejRoi.frombytes(archive.read(entry))
+            roi = ImagejRoi.frombytes(archive.read(entry))
+            roi.name = roi.name or PurePosixPath(entry.filename).stem
+            yield roi
 
 
-def _class(roi: ImagejRoi, is_shared: bool) -> str:
-    """A number only tells an ROI from its like, unless others have it too, as with "Type 1"."""
-    if named := re.search(r"^class: (.+)$", roi.props, re.MULTILINE):
-        return named[1]
-    name = roi.name if is_shared else _unnumbered(roi.name)
-    words = [name] * (not _GENERATED.fullmatch(name) and not _GENERATED.fullmatch(roi.name)) + [
-        f"group {roi.group}"
-    ] * bool(roi.group)
-    return ", ".join(words) or UNNAMED
+def _counted(roi: ImagejRoi, points: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:
+    """A multi-point's points by their counter and their picture in the stack, 0 if unknown."""
+    tags = np.zeros((len(points), 2), np.int64)
+    if roi.counters is not None and roi.counter_positions is not None:
+        tags[:, 0], tags[:, 1] = roi.counters, roi.counter_positions
+    kinds, owners, counts = np.unique(tags, axis=0, return_inverse=True, return_counts=True)
+    groups = np.split(points[np.argsort(owners.ravel())], counts.cumsum()[:-1])
+    return zip(kinds.tolist(), groups, strict=True)
+
+
+# Classes
+
+
+def _classes(rois: list[ImagejRoi]) -> list[str]:
+    """Empty where an ROI has none."""
+    names = [re.sub(rf"^{_PLACE}[\s_-]*|[\s_-]+{_PLACE}$", "", roi.name) for roi in rois]
+    uses = Counter(form for name in names for form in {name, _unnumbered(name)})
+    classes = [
+        _joined(_class(name, roi.props, uses[name] > 1), "group", roi.group)
+        for roi, name in zip(rois, names, strict=True)
+    ]
+    are_of_objects = len(set(classes)) == len(classes) > MAX_CLASSES
+    return [""] * len(classes) if are_of_objects else classes
+
+
+def _class(name: str, properties: str, is_shared: bool) -> str:
+    """A number only tells an ROI from its like, unless others have it too, as with "Type 1".
+
+    Foveate writes CLASS-NUMBER, and the class as a property. The name comes first: it is what the
+    user changes, and ImageJ garbles a property that is not ASCII.
+    """
+    noted = re.search(r"^class: (.+)$", properties, re.MULTILINE)
+    if noted and (exported := re.fullmatch(r"(.+)-\d+", name)):
+        return exported[1]
+    own = name if is_shared else _unnumbered(name)
+    if _GENERATED.fullmatch(own) or _GENERATED.fullmatch(name):
+        return noted[1] if noted else ""
+    return own
 
 
 def _unnumbered(name: str) -> str:
@@ -76,63 +105,38 @@ def _unnumbered(name: str) -> str:
     return re.sub(r"([\s_#(-]+|(?<=[a-z]{3})|(?<=^bg))\d+\)?$", "", name)
 
 
-def _plane(roi: ImagejRoi, extent: Extent) -> int:
-    if extent.frames * extent.slices == 1:
-        return 0
+def _joined(name: str, word: str, number: int) -> str:
+    """Group 0 and counter 0 are what an ROI has if none was chosen."""
+    return ", ".join(filter(None, [name, f"{word} {number}" * bool(number)]))
+
+
+# Planes
+
+
+def _position(roi: ImagejRoi) -> int:
+    """In a plain stack, from 1; 0 if it has none. ImageJ falls back on the slice in its name."""
     if roi.z_position or roi.t_position:
-        return extent.plane(max(roi.t_position - 1, 0), max(roi.z_position - 1, 0))
-    if not roi.position and extent.shown is not None:
-        return extent.shown
-    if not roi.position:
+        return 0
+    named = re.match(_PLACE, roi.name)
+    return roi.position if roi.position > 0 else int(named[1] or 0) if named else 0
+
+
+def _nth(position: int, step: int, extent: Extent) -> int:
+    return extent.plane(*divmod((position - 1) // step, extent.slices))
+
+
+def _plane(roi: ImagejRoi, step: int, extent: Extent) -> int:
+    if extent.planes == 1:
+        return 0
+    if position := _position(roi):
+        return _nth(position, step, extent)
+    t, z = roi.t_position, roi.z_position  # 0 stands for all
+    if (t and z) or ((t or z) and 1 in (extent.frames, extent.slices)):
+        return extent.plane(max(t - 1, 0), max(z - 1, 0))
+    if extent.shown is None:
         raise Unreadable(
             "its ROIs do not say which plane of the stack they are on. In Fiji's ROI Manager, "
             'tick More ▸ Options ▸ "Associate Show All ROIs with slices", and add them again.'
         )
-    return extent.plane(*divmod((roi.position - 1) // extent.channels, extent.slices))
-
-
-def _rings(roi: ImagejRoi) -> list[np.ndarray]:
-    if roi.multi_coordinates is not None:  # a composite, though it calls itself a rectangle
-        return _flattened(roi.multi_coordinates.tolist())
-    corner = np.array([roi.left, roi.top])
-    size = np.array([roi.right - roi.left, roi.bottom - roi.top])
-    if roi.roitype == ROI_TYPE.OVAL:
-        return [_rounded(corner, size, size)]
-    if roi.roitype == ROI_TYPE.RECT:
-        return [_rounded(corner, size, np.minimum(roi.rounded_rect_arc_size, size))]
-    return [np.asarray(roi.coordinates(), np.float64)]
-
-
-def _rounded(corner: np.ndarray, size: np.ndarray, arc: np.ndarray) -> np.ndarray:
-    """A rectangle whose corners are quarters of an ellipse that is `arc` across."""
-    angles = (np.arange(720) + 0.5) * np.pi / 360
-    rim = np.stack([np.cos(angles), np.sin(angles)], 1)
-    return np.asarray(corner + size / 2 + np.sign(rim) * (size - arc) / 2 + rim * arc / 2)
-
-
-def _flattened(path: list[float]) -> list[np.ndarray]:
-    rings: list[list[np.ndarray]] = []
-    at = 0
-    while at < len(path):
-        kind = int(path[at])
-        count = {_MOVE: 1, _CLOSE: 0, 1: 1, 2: 2, 3: 3}[kind]
-        points = np.reshape(path[at + 1 : at + 1 + 2 * count], (count, 2))
-        at += 1 + 2 * count
-        if kind == _MOVE:
-            rings.append([])
-        if count > 1:  # a Bézier curve, by de Casteljau's steps
-            steps = np.linspace(0, 1, 65)[1:, None, None]
-            curve = np.vstack([rings[-1][-1][-1], points])[None]
-            for _ in range(count):
-                curve = curve[:, :-1] * (1 - steps) + curve[:, 1:] * steps
-            points = curve[:, 0]
-        if count:
-            rings[-1].append(points)
-    return [np.concatenate(ring) for ring in rings]
-
-
-def _runs(roi: ImagejRoi, rings: list[np.ndarray], shape: Shape) -> Runs:
-    # For points and lines, ImageJ counts from the middle of a pixel.
-    if roi.roitype == ROI_TYPE.POINT:
-        return under(rings[0] + 0.5, shape)
-    return along(rings[0] + 0.5, shape) if roi.roitype in _LINES else inside(rings, shape)
+    frame, level = divmod(extent.shown, extent.slices)
+    return extent.plane(t - 1 if t else frame, z - 1 if z else level)

@@ -8,15 +8,15 @@ import numpy as np
 
 from foveate_core.files.labels.figures import Extent, Figure
 from foveate_core.files.readers.limits import Unreadable
-from foveate_core.files.text import read_json
+from foveate_core.files.text import json_of, read_bytes
 from foveate_core.pixels.shapes import under
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    document = read_json(path)
+    document = json_of(read_bytes(path))
     low, high = (np.array(document["interval"][end]) for end in ("min", "max"))
     columns, rows, *more = (high - low + 1).tolist()
-    if (rows, columns) != extent.shape or np.prod(more) != extent.frames * extent.slices:
+    if (rows, columns) != extent.shape or np.prod(more) != extent.planes:
         raise Unreadable(
             f"it is for an image of {' × '.join(map(str, [columns, rows, *more]))} pixels, "
             "which this one is not. Use the image that it was drawn on."

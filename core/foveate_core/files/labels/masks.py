@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
-from tifffile import COMPRESSION, TiffFile
+from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import legend_in
@@ -18,6 +18,7 @@ from foveate_core.files.readers.pictures import clear_indices, palette_in
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels, Packer
+from foveate_core.pixels.stacks import Rearranged
 from foveate_core.project.classes import Class
 from foveate_core.work import Work
 
@@ -50,8 +51,9 @@ class Mask:
     planes: Sequence[int] = ()  # if it says nothing of the others
 
     @classmethod
-    def read(cls, path: Path, work: Work) -> "Mask":
-        image = _only_image(path)
+    def read(cls, path: Path, work: Work, planes: int = 1) -> "Mask":
+        """`planes` is what its image has."""
+        image = _only_image(path, planes)
         packer = Packer(PackedPixels((image.planes, 1, *image.shape), np.dtype(np.uint32)))
         whole, counts, tally = Box.of(image.shape), Counter[int](), Tally.total([])
         pieces: list[bool] = []
@@ -111,7 +113,7 @@ class Mask:
 
     def _with_palette(self) -> "Mask":
         """Indices are the classes, unless a program has put the background at another than 0."""
-        if (colours := palette_in(self.path)) is None:
+        if (colours := _palette(self.path)) is None:
             return self
         palette = _numbers(colours.T[:, None], self.path)[0].tolist()
         clear = clear_indices(self.path) & self.counts.keys()
@@ -151,13 +153,29 @@ def _no_mask(path: Path, cause: str) -> FoveateError:
     )
 
 
-def _only_image(path: Path) -> Image:
+def _only_image(path: Path, planes: int) -> Image:
     image, *others = open_images([path], as_mask=True)
     if others:
         raise _no_mask(path, f"holds {1 + len(others)} images")
-    if image.channels > 1 and not image.metadata.is_rgb:
+    if image.channels == 1 or image.metadata.is_rgb:
+        return image
+    if image.planes * image.channels != planes:
         raise _no_mask(path, f"has {image.channels} channels")
-    return image
+    # Scripts and ImageJ often call a stack's planes channels.
+    return Image(image.name, Rearranged(image.pixels, np.arange(planes)[:, None]))
+
+
+def _palette(path: Path) -> np.ndarray | None:
+    """(n, 3) bytes. In ImageJ and OME files it only colours the display, unless it was made up
+    for the picture by ImageJ's "8-bit Color"."""
+    with suppress(Exception), TiffFile(path) as tiff:
+        page, is_made_up = tiff.pages.first, (tiff.imagej_metadata or {}).get("8bitcolor")
+        is_picture = is_made_up or not (tiff.is_imagej or tiff.is_ome)
+        colours = page.colormap if page.photometric == PHOTOMETRIC.PALETTE else None
+        if colours is None or not is_picture or page.bitspersample > 8:
+            return None
+        return (colours.T >> (8 if colours.max() > 255 else 0)).astype(np.uint8)
+    return palette_in(path)
 
 
 def _numbers(values: np.ndarray, path: Path) -> np.ndarray:

@@ -1,45 +1,92 @@
 """QuPath's GeoJSON."""
 
+import gzip
+import re
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from foveate_core.files.labels.figures import Extent, Figure, hex_colour
-from foveate_core.files.readers.limits import Unreadable
-from foveate_core.files.text import read_json
+from foveate_core.files.labels.figures import Extent, Figure, hex_colour, zipped
+from foveate_core.files.readers.limits import Unreadable, check_count
+from foveate_core.files.text import MAX_MEGABYTES, json_of, read_bytes, tidied
 from foveate_core.pixels.runs import Runs
 from foveate_core.pixels.shapes import along, inside, under
 
+SUFFIXES = (".geojson", ".json")
+REGION = "Region*"  # QuPath's class for a place to work in, on which it never trains
+
+
+def is_zipped_in(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        return bool(zipped(archive, *SUFFIXES)) and not zipped(archive, ".roi")
+
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    features = [(each, each.get("properties") or {}) for each in _features(read_json(path))]
-    has_cells = any(own.get("objectType") in ("cell", "detection") for _, own in features)
-    for feature, properties in features:
-        name, colour = _class(properties.get("classification"))
-        is_searched_area = has_cells and not name and properties.get("objectType") == "annotation"
-        if (geometry := feature.get("geometry", feature)) and not is_searched_area:
+    features = [(each, _role(each)) for each in _features(json_of(_unpacked(path)))]
+    has_cells = any(role in ("cell", "detection") for _, role in features)
+    for feature, role in features:
+        name, colour = _class(_properties(feature).get("classification"))
+        is_searched_area = has_cells and not name and role == "annotation"
+        is_place = is_searched_area or name == REGION or role == "tmacore"
+        if (geometry := feature.get("geometry", feature)) and not is_place:
             place = geometry.get("plane") or {}
-            plane = extent.plane(place.get("t", 0), place.get("z", 0))
+            plane = extent.plane(int(place.get("t") or 0), int(place.get("z") or 0))
             yield Figure(name, colour, plane, Runs.joined(list(_runs(geometry, extent))))
 
 
-def _features(document: Any) -> list[Any]:
-    """QuPath writes a collection, a list or a single one."""
-    features = document if isinstance(document, list) else document.get("features", [document])
-    if not all(isinstance(each, dict) and "type" in each for each in features):
-        raise Unreadable("it is not GeoJSON. In QuPath, use File ▸ Export objects as GeoJSON.")
-    return list(features)
+def _unpacked(path: Path) -> bytes:
+    """QuPath offers to compress the file with gzip or zip."""
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as stream:
+            size = stream.seek((MAX_MEGABYTES + 1) << 20)  # stops at the end, and keeps nothing
+            check_count(size >> 20, MAX_MEGABYTES, "MB of text or more")
+            stream.rewind()
+            return stream.read()
+    if path.suffix.lower() != ".zip":
+        return read_bytes(path)
+    with zipfile.ZipFile(path) as archive:
+        entry, *others = zipped(archive, *SUFFIXES)
+        if others:
+            raise Unreadable("it holds several GeoJSON files. Unzip it, and import those.")
+        return archive.read(entry)
+
+
+def _features(document: Any) -> Iterator[Any]:
+    """QuPath writes a collection, a list or a single one, and may nest one in another."""
+    is_collection = isinstance(document, dict) and "features" in document
+    listed = document["features"] if is_collection else document
+    for each in listed if isinstance(listed, list) else [listed]:
+        if not (isinstance(each, dict) and "type" in each):
+            raise Unreadable("it is not GeoJSON. In QuPath, use File ▸ Export objects as GeoJSON.")
+        yield each
+        yield from _features(_properties(each).get("childObjects") or [])
+
+
+def _properties(feature: Any) -> Any:
+    return feature.get("properties") or {}
+
+
+def _role(feature: Any) -> str:
+    """Such as "cell". Earlier versions of QuPath wrote object_type, or the id PathCellObject."""
+    own = _properties(feature)
+    given = own.get("objectType") or own.get("object_type") or feature.get("id")
+    return re.sub(r"^path|object$|_", "", str(given).lower())
 
 
 def _class(given: Any) -> tuple[str, str]:
     if not isinstance(given, dict):
-        return str(given or ""), ""
+        return tidied(str(given or "")), ""
     colour = given.get("color") or given.get("colorRGB") or ()
-    parts = [colour >> 16, colour >> 8, colour] if isinstance(colour, int) else colour
+    parts = colour if isinstance(colour, list) else []
+    if isinstance(colour, int | float):
+        parts = [int(colour) >> shift for shift in (16, 8, 0)]
     name = given.get("name") or ": ".join(given.get("names", ()))
-    return name, hex_colour(parts) if len(parts) >= 3 else ""
+    return tidied(str(name)), hex_colour(parts) if len(parts) >= 3 else ""
 
 
 def _runs(geometry: Any, extent: Extent) -> Iterator[Runs]:

@@ -1,50 +1,45 @@
 """Reading the label files of one image, whatever their kind."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 
-import numpy as np
-
 from foveate_core.errors import FoveateError
-from foveate_core.files.exports.marks import is_ours, legend_in
+from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.exports.outlines import fiji_channels, is_unturned
 from foveate_core.files.finding import IMAGES
-from foveate_core.files.labels.figures import Extent, mask_of
+from foveate_core.files.labels import labkit, qupath
+from foveate_core.files.labels.figures import Extent, Figure, mask_of
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet, check_class_count
-from foveate_core.files.names import plane_ending
-from foveate_core.files.readers.pictures import UPRIGHT, exif_turn, turned
+from foveate_core.files.labels.turning import Turn, turn_of, turned_stack, unturned_shape
+from foveate_core.files.names import plane_ending, readable
+from foveate_core.files.readers.pictures import UPRIGHT
 from foveate_core.files.readers.scene import blaming
-from foveate_core.pixels.images import Image
+from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.packed import ChunkKey, PackedPixels
-from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.classes import Class
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
-OUTLINES = {".roi": "imagej", ".zip": "imagej", ".geojson": "qupath", ".json": "qupath"}
-OUTLINES |= {".labeling": "labkit"}
-LABEL_FILES = (*IMAGES, *OUTLINES)
-FORMS = ".tif .png .geojson .zip"
+OUTLINES = (".roi", ".zip", *qupath.SUFFIXES, ".gz", ".labeling")
+# Found in folders too, so that they are refused for what they are. The first that fits holds.
+_REFUSALS = {
+    "_seg.npy": "Cellpose's _seg.npy is a Python pickle, which is not safe to open. In Cellpose, "
+    "use File ▸ Save masks as PNG/tif, and import the _cp_masks file.",
+    ".npy": "it is a NumPy array. Save the labels as a TIFF.",
+    ".qpdata": "it is QuPath's own data. In QuPath, use File ▸ Export objects as GeoJSON.",
+    "json.gz": "",
+    ".gz": "it is compressed, and not named as GeoJSON. Unpack it, or save the labels as a TIFF.",
+}
+NO_IMAGES = (*OUTLINES, ".npy", ".qpdata")
+LABEL_FILES = (*IMAGES, *NO_IMAGES)
 
 
-def by_form(paths: Iterable[Path]) -> list[list[Path]]:
-    """An export holds the same labels in several forms. Others' files come first, then the best."""
-
-    def rank(path: Path) -> tuple[bool, bool, bool, int]:
-        if not is_ours(path):
-            return False, False, False, 0
-        is_result = path.stem.endswith("_segmentation")
-        return True, is_result, legend_in(path) is None, FORMS.find(path.suffix)
-
-    groups = defaultdict[tuple[bool, bool, bool, int], list[Path]](list)
-    for path in paths:
-        if not ((own := rank(path))[0] and path.stem.endswith(("_overlay", "_probabilities"))):
-            groups[own].append(path)
-    return [groups[each] for each in sorted(groups)]
+def refusal(path: Path) -> str:
+    """Why a file of this name's form is not read; empty if it is."""
+    return next((why for end, why in _REFUSALS.items() if path.name.lower().endswith(end)), "")
 
 
 def read_labels(
@@ -75,11 +70,9 @@ def read_labels(
 
 def _stacked(files: Mapping[int, Path], image: LabelledImage, work: Work) -> Mask:
     """From files for some planes, named as Foveate writes PNGs."""
-    one = replace(
-        image,
-        stored=Image(image.image.name, PackedPixels.blank(1, image.image.shape)),
-        correction=None,
-    )
+    about = Metadata(turn=image.stored.metadata.turn)
+    plane_like = Image(image.image.name, PackedPixels.blank(1, image.image.shape), about)
+    one = replace(image, stored=plane_like, correction=None)
     masks = MaskSet.of([_fitting(path, one, work) for path in files.values()])
     first, chunks = masks.masks[0], dict[ChunkKey, bytes]()
     for plane, mask in zip(files, masks.masks, strict=True):
@@ -91,35 +84,19 @@ def _stacked(files: Mapping[int, Path], image: LabelledImage, work: Work) -> Mas
 
 
 def _fitting(path: Path, image: LabelledImage, work: Work, plane: int | None = None) -> Mask:
-    """ImageJ and the tools built on it ignore a JPEG's orientation, so their labels are turned."""
-    shown, paths = image.image, image.source.paths
-    turn = exif_turn(Path(paths[0])) if paths and not is_ours(path) else UPRIGHT
-    stored = shown.shape[::-1] if turn[0] else shown.shape
-    if reader := OUTLINES.get(path.suffix.lower()):
-        channels = 1 if shown.metadata.is_rgb else shown.channels
-        extent = Extent(shown.metadata.frames, shown.slices, channels, stored, plane)
-        zero = Meaning.UNLABELLED if reader == "labkit" or is_ours(path) else None
-        with blaming(path):
-            figures = import_module(f"{__package__}.{reader}").figures(path, extent)
-            mask = mask_of(
-                path, takewhile(lambda _: not work.is_cancelled(), figures), extent, zero
-            )
-        work.check()
-        if plane is not None and len(drawn_on := {key[0] for key in mask.numbers.chunks}) == 1:
-            mask = replace(mask, planes=list(drawn_on))
+    """Turned as the image is, and on its planes."""
+    if why := refusal(path):
+        raise FoveateError(f'Cannot read "{readable(path)}": {why}')
+    shown = image.image
+    turn = UPRIGHT if is_ours(path) and not is_unturned(path) else turn_of(image)
+    if path.suffix.lower() in OUTLINES:
+        shape = unturned_shape(shown.shape, turn)
+        extent = Extent(shown.metadata.frames, shown.slices, fiji_channels(shown), shape, plane)
+        mask = _drawn(path, extent, work)
     else:
-        mask = Mask.read(path, work)
-        if mask.numbers.shape[2:] != stored:
-            turn = UPRIGHT
-        elif turn != UPRIGHT and stored == shown.shape and not _is_from_imagej(path):
-            raise FoveateError(
-                f'"{shown.name}" is turned for showing, and "{path}" does not say whether it was '
-                "drawn before or after turning. Save the image as a TIFF from the program in "
-                "which you drew the labels, and use that."
-            )
-    if turn != UPRIGHT:
-        numbers = np.ascontiguousarray(turned(mask.numbers.read(0), turn))
-        mask = replace(mask, numbers=PackedPixels.pack(ArrayPixels(numbers[None])))
+        mask = Mask.read(path, work, shown.planes)
+        turn = _turn_of_mask(mask, shown, turn)
+    mask = replace(mask, numbers=turned_stack(mask.numbers, turn))
     if plane is not None and mask.numbers.shape[0] == 1:
         mask = replace(mask, numbers=mask.numbers.moved([plane], shown.planes), planes=[plane])
     if mask.numbers.shape != (wanted := (shown.planes, 1, *shown.shape)):
@@ -129,6 +106,40 @@ def _fitting(path: Path, image: LabelledImage, work: Work, plane: int | None = N
             "Export the labels at the size of the image."
         )
     return mask
+
+
+def _drawn(path: Path, extent: Extent, work: Work) -> Mask:
+    zero = Meaning.UNLABELLED if path.suffix.lower() == ".labeling" or is_ours(path) else None
+    with blaming(path):
+        figures = takewhile(lambda _: not work.is_cancelled(), _figures(path, extent))
+        mask = mask_of(path, figures, extent, zero)
+    work.check()
+    drawn_on = {key[0] for key in mask.numbers.chunks}
+    is_for_one = extent.shown is not None and len(drawn_on) == 1
+    return replace(mask, planes=list(drawn_on)) if is_for_one else mask
+
+
+def _figures(path: Path, extent: Extent) -> Iterator[Figure]:
+    from foveate_core.files.labels import imagej  # seldom needed
+
+    kind = path.suffix.lower()
+    if kind in (".roi", ".zip") and not qupath.is_zipped_in(path):
+        return imagej.figures(path, extent)
+    return (labkit if kind == ".labeling" else qupath).figures(path, extent)
+
+
+def _turn_of_mask(mask: Mask, image: Image, turn: Turn) -> Turn:
+    """Some programs turn a photograph before it is painted on, and some do not."""
+    stored = unturned_shape(image.shape, turn)
+    if mask.numbers.shape[2:] != stored:
+        return UPRIGHT
+    if turn != UPRIGHT and stored == image.shape and not _is_from_imagej(mask.path):
+        raise FoveateError(
+            f'"{image.name}" is turned for showing, and "{mask.path}" does not say whether it was '
+            "drawn before or after turning. Save the image as a TIFF from the program in "
+            "which you drew the labels, and use that."
+        )
+    return turn
 
 
 def _is_from_imagej(path: Path) -> bool:
