@@ -12,6 +12,7 @@ from foveate_core.jobs.import_labels import with_classes
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import ArrayPixels
@@ -35,6 +36,11 @@ def cells(seed, shape=(96, 128), channels=1, size=5):
     inside = field > np.quantile(field, 0.65)
     pixels = 60 + 70 * inside + random.normal(0, 12, (channels, *shape))
     return pixels.clip(0, 255).astype(np.uint8), (1 + inside).astype(np.uint8)
+
+
+def disc(y, x, radius, shape=(120, 160)):
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    return np.hypot(rows + 0.5 - y, columns + 0.5 - x) <= radius
 
 
 def vessels(seed, side=256):
@@ -92,7 +98,7 @@ def trained(*pairs, settings=NTREE, threads=2):
 
 def segmented(model, image, threads=2):
     image = image if isinstance(image, Image) else image_of(image)
-    return Segmenter(model).segment(image, Work(threads)).read(0)[0]
+    return Segmenter(model).predict(Frame(image, 0), Work(threads)).classes.read(0)[0]
 
 
 def agreement(one, other):

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, Signal
 
 from foveate_app.tasks import Task, Tasks
 from foveate_core.files.project_file import Stamp
-from foveate_core.project.classes import Class
 from foveate_core.project.history import History
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
@@ -82,16 +81,12 @@ class Document(QObject):
 
     @property
     def shown_model(self) -> Model | None:
-        return self.draft or self.project.model
+        return self.project.in_step(self.draft) if self.draft else self.project.model
 
     @property
     def compared_model(self) -> Model | None:
         others = (each for each in self.project.models if each is not self.project.model)
         return next((each for each in others if each.card.key == self.compared), None)
-
-    def classes_of(self, model: Model) -> tuple[Class, ...]:
-        """The first of each value counts. Only a draft does not follow changes to the classes."""
-        return (*(self.project.classes if model is self.draft else ()), *model.card.classes)
 
     def show(self, image_key: str, plane: int = 0) -> None:
         self.image_key, self.plane = image_key, plane
@@ -102,8 +97,9 @@ class Document(QObject):
         self._announce()
 
     def show_draft(self, draft: Model | None) -> None:
-        self.draft = draft
-        self._announce()
+        if draft is not self.draft:
+            self.draft = draft
+            self._announce()
 
     def compare_with(self, key: str) -> None:
         self.compared = key

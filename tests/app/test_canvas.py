@@ -212,7 +212,7 @@ def test_a_large_linked_image_is_drawn_painted_and_segmented_only_where_it_is_se
     user, monkeypatch
 ):
     monkeypatch.setattr("foveate_core.jobs.load.MOST_HELD", 0)
-    monkeypatch.setattr("foveate_app.canvas.preview.LARGE", 0)
+    monkeypatch.setattr("foveate_core.jobs.live.preview.LARGE", 0)
     whole = np.full((3000, 5000), 40, "u1")
     whole[:, 2500:] = 200
     tifffile.imwrite(path := user.folder / "a.tif", whole, tile=(256, 256), compression="zlib")

@@ -54,7 +54,8 @@ def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     second = user.result()
     assert [each.card.name for each in user.document.project.models] == ["<i>first", "N-tree 2"]
     in_models(user, 1, "Compare on the image")
-    assert f"differ on {(first != second).mean():.1%}" in user.window.viewer.notice.words.text()
+    differs = (first != second) & (user.labels() == 0)  # paint wins in both
+    assert f"differ on {differs.mean():.1%}" in user.window.viewer.notice.words.text()
     labels = user.labels()
     user.drag((60, 100), (60, 101))  # as if to move the line
     user.press("K")

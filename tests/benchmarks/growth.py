@@ -9,6 +9,7 @@ import tifffile
 from measuring import show, train_command
 
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.settings import Method, Settings
@@ -51,7 +52,7 @@ def compare(name, model, small, large):
         for index, (images, threads) in enumerate(cases):
             start = time.perf_counter()
             for image in images:
-                segmenter.segment(image, Work(threads))
+                segmenter.predict(Frame(image, 0), Work(threads))
             times[index] = min(times[index], time.perf_counter() - start)
     figures = f"{times[0] / times[1]:.2f} on six planes, {times[2] / times[3]:.2f} on one"
     show(f"{name}: 2 threads against 1", figures, "1.8")

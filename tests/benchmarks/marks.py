@@ -8,12 +8,11 @@ from scipy import ndimage
 
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
-from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
 from foveate_core.models.habits import Habits
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.stacks import ArrayPixels
-from foveate_core.project.measuring import Cleanup
 from foveate_core.work import Work
 
 CHANGES = {
@@ -40,5 +39,5 @@ def is_marked(model, image, change):
     pixels = change(image.pixels.read(0).astype("f4")).astype(image.pixels.dtype)
     image = replace(image, pixels=ArrayPixels(pixels[None]))
     segmenter = Segmenter(model)
-    (doubt,) = result_of(segmenter, image, Cleanup(), None, Work()).doubt
+    doubt = segmenter.predict(Frame(image, 0), Work()).doubt
     return bool(Habits.of(model).remarks(segmenter, image, 0, doubt))

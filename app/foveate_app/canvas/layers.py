@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, qRgba
 
 from foveate_app.canvas.class_layer import ClassLayer
 from foveate_app.canvas.picture import Picture
-from foveate_app.canvas.preview import Preview
+from foveate_app.canvas.preview import ShownPreview
 from foveate_app.canvas.tools import Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
@@ -27,8 +27,8 @@ class Layers(QObject):
         super().__init__(document)
         self._document, self._tools = document, tools
         self.picture = Picture(document.tasks, self)
-        self.result = Preview(document, lambda: document.shown_model)
-        self.other = Preview(document, lambda: document.compared_model)
+        self.result = ShownPreview(document, lambda: document.shown_model)
+        self.other = ShownPreview(document, lambda: document.compared_model)
         self._layers: defaultdict[str, ClassLayer] = defaultdict(ClassLayer)
         for source in (self.picture, self.result, self.other):
             source.changed.connect(self.changed)
@@ -69,7 +69,7 @@ class Layers(QObject):
             if model and self.picture.is_shown:
                 painter.setClipRect(side)
                 if tools.shows_result:
-                    classes = document.classes_of(model)
+                    classes = model.card.classes
                     strength = min(tools.result_opacity * (3 if tools.outlines_result else 1), 100)
                     draw(
                         name,
@@ -97,7 +97,7 @@ class Layers(QObject):
 @lru_cache(8)
 def _colours(classes: tuple[Class, ...], opacity: int, hidden: frozenset[int]) -> tuple[int, ...]:
     colours = [0] * 256
-    for each in reversed(classes):
+    for each in classes:
         colour = QColor(each.colour)
         colour.setAlphaF(0 if each.value in hidden else opacity / 100)
         colours[each.value] = colour.rgba()

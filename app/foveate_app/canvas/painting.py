@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from foveate_app.canvas.preview import Preview
 from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.document import Document
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.painting import Pixel, accepted, piece_at, value_at
+from foveate_core.jobs.live.preview import Preview
+from foveate_core.jobs.object_edits import accepted
+from foveate_core.jobs.painting import Pixel, piece_at, value_at
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.brush import Point, sweep
 from foveate_core.pixels.runs import Runs, painted
@@ -58,7 +59,7 @@ class Painting:
             stroke.dabs.append((point, size))
             for box, covered in sweep(last, point, size, stroke.image.image.shape):
                 labels = labels.written(stroke.plane, box, stroke.value, covered)
-            self._document.stroke = replace(image, labels=labels)
+            self._document.stroke = image.relabelled(labels)
 
     def finish_stroke(self) -> None:
         document, stroke, image = self._document, self._stroke, self._document.stroke
@@ -128,11 +129,11 @@ class Painting:
         document = self._document
         tool = self._tools.tool
         value = self.value
-        shown = self._result.values
+        shown = self._result.editable
         before, plane = document.image, document.plane
         if before is None:
             return
-        if tool is Tool.ACCEPT and (document.draft or not self._result.is_settled):
+        if tool is Tool.ACCEPT and (document.draft or not shown):
             document.said.emit("Nothing was accepted: this is a rough draft. Wait for the result.")
             return
         if tool is Tool.ACCEPT and document.compared_model:
@@ -153,14 +154,14 @@ class Painting:
                     project if is_same else project.with_changed([replace(image, left_out=marks)])
                 )
             if tool is Tool.ACCEPT and shown:
-                values = [each.value for each in project.classes if each in predicted]
-                labels = accepted(image.labels, shown, plane, region(image), values)
-            else:
-                labels = (
-                    painted(image.labels, plane, region(image), value)
-                    if project.class_of(value)
-                    else image.labels
-                )
+                values = {each.value for each in project.classes if each in predicted}
+                edited = accepted(image, shown, region(image), values)
+                return project if edited is image else project.with_changed([edited])
+            labels = (
+                painted(image.labels, plane, region(image), value)
+                if project.class_of(value)
+                else image.labels
+            )
             return (
                 project
                 if labels.chunks == image.labels.chunks

@@ -8,7 +8,8 @@ from foveate_app import theme
 from foveate_app.tasks import Latest, Tasks
 from foveate_app.widgets import PictureBox, column, fill_table, having, holder, row, table
 from foveate_core.analysis.outcomes import TOLERANCE, Outcome
-from foveate_core.jobs.evaluate import Comparison, Evaluation, by_class
+from foveate_core.analysis.trials import Comparison, by_class
+from foveate_core.jobs.evaluate import Evaluation
 from foveate_core.project.project import Project
 from foveate_core.viewing.overlay import agreement_picture
 
@@ -56,9 +57,7 @@ class ObjectTabs:
     def _compare(self) -> None:
         if self._shown:
             evaluation, project = self._shown
-            job = partial(
-                evaluation.comparisons, project.measuring.outside, self.tolerance.value() / 100
-            )
+            job = partial(evaluation.comparisons, self.tolerance.value() / 100)
             self._comparing.run("", job, partial(self._fill, project))
 
     def _fill(self, project: Project, found: list[Comparison]) -> None:
@@ -71,7 +70,7 @@ class ObjectTabs:
         )
         rows = [
             [
-                each.title,
+                each.trial.analysis.frame.title,
                 project.name_of(each.value),
                 *(each.percent or (None, None)),
                 *each.objects,
@@ -108,9 +107,10 @@ class ObjectTabs:
     def _draw(self) -> None:
         self.picture.display(None, "" if self._found else NEEDS)
         if 0 <= (index := self._choice.currentIndex()) < len(self._found):
-            (_, true, found), plane, value, *_ = self._found[index]
+            trial, value, *_ = self._found[index]
+            plane = trial.analysis.frame.plane
             self._drawing.run(
                 "",
-                lambda _: theme.as_image(agreement_picture(true, found, plane, value)),
+                lambda _: theme.as_image(agreement_picture(trial.true, trial.found, plane, value)),
                 self.picture.display,
             )

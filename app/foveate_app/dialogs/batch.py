@@ -305,9 +305,10 @@ def _outcome_in_words(overview: Overview) -> str:
 
 def _tables_in_words(document: Document) -> str:
     measuring, image = document.project.measuring, document.image
-    inside = [each.name for each in document.project.classes if each.value not in measuring.outside]
+    rules = document.project.rules_for(document.project.model)
+    inside = [each.name for each in rules.whole]
     words = [
-        f"Percentages of {' + '.join(inside)[:80] if measuring.outside else 'all classes together'}"
+        f"Percentages of {' + '.join(inside)[:80] if rules.outside else 'all classes together'}"
     ]
     if measuring.columns:
         words.append(f"columns for {', '.join(title for title, _ in measuring.columns)}")

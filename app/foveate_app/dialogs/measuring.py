@@ -21,7 +21,7 @@ def ask_measuring(parent: QWidget, project: Project, example: str) -> Measuring 
     whole, listed = (
         check_list(names, [k for k, each in enumerate(classes) if each.value not in off], title)
         for off, title in (
-            (old.outside, "Classes in the whole"),
+            (project.rules_for(None).outside, "Classes in the whole"),
             (old.unlisted, "Classes with objects"),
         )
     )

@@ -129,7 +129,8 @@ class ReviewDialog(QDialog):
             self.kind.addItem(theme.swatch(each.colour), each.name)
         measuring = overview.batch.project.measuring
         is_aside = [
-            each.value in (*measuring.outside, *measuring.unlisted) for each in overview.classes
+            each.value in (*overview.batch.rules.outside, *measuring.unlisted)
+            for each in overview.classes
         ]
         self.kind.setCurrentIndex(is_aside.index(min(is_aside)))
 

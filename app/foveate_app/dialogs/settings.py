@@ -34,7 +34,7 @@ def ask_settings(parent: QWidget, project: Project) -> Settings | None:
             settings,
             method=settings.method if is_same else other,
             exposure_varies=exposure.isChecked(),
-            left_out=tuple(unticked(channels)) if titles else settings.left_out,
+            ignored_channels=tuple(unticked(channels)) if titles else settings.ignored_channels,
             shrink=SHRINKS[shrink.currentIndex()],
         )
 

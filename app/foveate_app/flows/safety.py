@@ -136,7 +136,7 @@ def _time_of(path: Path) -> float:
 
 def _question(state: Snapshot) -> str:
     name = f"“{Path(state.path).stem}”" if state.path else "a project that was never saved"
-    images = counted(sum(len(each.images) for each in state.manifest.sets), "image")
+    images = counted(state.images, "image")
     return (
         f"Foveate closed unexpectedly, but it kept your work on {name}: {images}, as of "
         f"{state.time.astimezone():%d %B, %H:%M}."

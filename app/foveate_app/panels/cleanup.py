@@ -9,12 +9,9 @@ from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
 
 from foveate_app import theme
-from foveate_app.canvas.preview import Preview
+from foveate_app.canvas.preview import ShownPreview
 from foveate_app.document import Document
-from foveate_app.tasks import Latest
 from foveate_app.widgets import DecimalBox, button, column, having, row, tick, worded
-from foveate_core.analysis.objects import Objects
-from foveate_core.pixels.runs import runs_by_value
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup, Tidying
 
@@ -26,10 +23,12 @@ TICKS = {
 
 
 class CleanupPanel(QWidget):
-    def __init__(self, document: Document, result: Preview, on_done: Callable[[], object]) -> None:
+    def __init__(
+        self, document: Document, result: ShownPreview, on_done: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._document, self._result = document, result
-        self._counter, self._found = Latest(document.tasks), dict[int, tuple[int, int]]()
+        self._found = dict[int, tuple[int, int]]()
         self._may_choose = False  # the class, until the user has changed anything
         self.count = theme.text(kind="hint")
         self.confidence = having(
@@ -85,24 +84,13 @@ class CleanupPanel(QWidget):
             self._count()
 
     def _count(self) -> None:
-        values, plane = self._result.values, self._document.plane
-
-        def job(_: object) -> dict[int, tuple[int, int]]:
-            assert values
-            runs = runs_by_value(values, plane).items()
-            return {value: (int(own.lengths.sum()), Objects.of(own).count) for value, own in runs}
-
-        def done(found: dict[int, tuple[int, int]]) -> None:
-            self._found = found
+        analysis = self._result.analysis if self.isVisible() and self._result.is_settled else None
+        pixels, objects = analysis.tally if analysis else ({}, {})
+        self._found = {value: (pixels[value], objects[value]) for value in pixels}
+        self.count.clear()
+        if analysis:
             self._leave_the_background()
             self._refresh()
-
-        if self.isVisible() and self._result.is_whole:
-            self._counter.run("", job, done)
-        else:
-            self._counter.drop()
-            self._found = {}
-            self.count.clear()
 
     def _leave_the_background(self) -> None:
         """It is often painted last, and filling its holes would wipe out every object."""
@@ -133,7 +121,7 @@ class CleanupPanel(QWidget):
         return size.x * size.y if size else 1
 
     def _switch(self, name: str) -> Callable[[bool], None]:
-        return lambda is_on: self._tidy(**{name: is_on})
+        return lambda is_on: self._tidy(**{name: is_on or (None if name == "splits" else False)})
 
     def _tidy(self, **wishes: Any) -> None:
         sized = self._sized
@@ -165,4 +153,4 @@ class CleanupPanel(QWidget):
             if self.smallest.value() != (area := round(rule.min_pixels * self._unit, 2)):
                 self.smallest.setValue(area)  # only then, or it would undo what is being typed
         for name, box in self._ticks.items():
-            box.setChecked(getattr(rule, name))
+            box.setChecked(bool(getattr(rule, name)))

@@ -74,7 +74,7 @@ class Status(QStatusBar):
         image, plane, project = shown.image, document.plane, document.project
         values, confidence = self._layers.result.values, self._layers.result.confidence
         size, model = image.metadata.pixel_size, document.shown_model
-        names = {c.value: c.name for c in reversed(document.classes_of(model) if model else ())}
+        names = {c.value: c.name for c in (model.card.classes if model else ())}
         whose = f"{model.card.name}:" if model and document.compared_model else "result"
 
         def job(_: object) -> list[str]:

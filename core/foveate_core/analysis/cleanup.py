@@ -1,100 +1,66 @@
-"""Tidying the objects of a segmentation."""
+"""Which pixels and objects a clean-up changes."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from foveate_core.analysis.objects import Objects
-from foveate_core.pixels.box import Box, Shape
-from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.runs import Runs, painted, runs_by_value
+from foveate_core.pixels.box import Shape
+from foveate_core.pixels.objects import STEPS, Objects
+from foveate_core.pixels.runs import Runs, overlaps
 from foveate_core.project.classes import NO_CLASS
-from foveate_core.project.measuring import Tidying
-from foveate_core.work import Work
 
-LARGEST_SPLIT = 2**23  # pixels in the box of one object; anything larger is no clump of cells
-# Two lobes are split if each is thicker than their waist by this many pixels plus this share.
-WAIST, WAIST_SHARE = 0.4, 0.06
+SMALLEST, SPECK_SHARE = 8, 1 / 6  # a counted object has this many pixels, and share of a usual one
+HUGGING = 0.3  # of a remnant's edge lies along what the user has put right
 
-
-def cleaned(
-    values: PackedPixels, plane: int, rules: Sequence[Tidying], left_out: Runs, work: Work
-) -> PackedPixels:
-    """Each step is taken for all classes before the next. What is `left_out` has no class."""
-    shape = values.shape[2], values.shape[3]
-    values = painted(values, plane, left_out, NO_CLASS)
-    steps: list[tuple[str, Callable[[Found, Tidying, Shape, Work], Change]]] = [
-        ("fills_holes", _holes),
-        ("splits", _waists),
-        ("min_pixels", _specks),
-        ("drops_border", partial(_border, left_out)),
-    ]
-    for wish, step in steps:
-        for rule in (each for each in rules if getattr(each, wish)):
-            work.check()
-            if rule.value in (found := runs_by_value(values, plane)):
-                changed, new = step(found, rule, shape, work)
-                values = painted(painted(values, plane, changed, new), plane, left_out, NO_CLASS)
-    return values
+Regions = Mapping[int, Runs]  # by class value
 
 
-Change = tuple[Runs, int | np.ndarray]  # pixels, and their new class or classes
-Found = dict[int, Runs]
+def holes(found: Regions, value: int, shape: Shape, ground: Collection[int]) -> Runs:
+    """What a class surrounds, but for things of other classes, such as spots in a nucleus. A hole
+    has no class, one of `ground`, the commonest other, or the one that lies around the objects."""
+    rest = Objects.of(found[value].complement(shape), joins_corners=False)
+    is_open = rest.on_border(shape)
+    around, own = rest.only(is_open).runs, Objects.of(found[value])
+    others = {v: runs for v, runs in found.items() if v != value}
+    contacts = {v: own.contact(overlaps(around, runs)[2]).sum() for v, runs in others.items()}
+    fillable = {
+        *ground,
+        max(others, key=lambda v: others[v].area, default=0),
+        max(contacts, key=contacts.__getitem__, default=0),
+    }
+    things = Runs.union([runs for v, runs in others.items() if v not in fillable])
+    return rest.only(~is_open).runs.without(things)[0]
 
 
-def _holes(found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
-    others = Objects.of(found[rule.value].complement(shape), joins_corners=False)
-    return others.chosen(~others.on_border(shape)), rule.value
+def heirs(specks: Objects, hosts: Regions, otherwise: int = NO_CLASS) -> np.ndarray:
+    """For each run, the class that its speck touches most, so that the whole loses nothing."""
+    contacts = [np.full(specks.count, 0.5), *map(specks.contact, hosts.values())]
+    return np.array([otherwise, *hosts])[np.array(contacts).argmax(0)][specks.owners]
 
 
-def _waists(found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
-    objects = Objects.of(found[rule.value])
-    large = np.flatnonzero(objects.pixels >= 12).tolist()
-    return Runs.joined(
-        list(work.quiet(1).map(lambda k: _cuts(objects.runs_of(k), shape), large))
-    ), NO_CLASS
+def least_size(objects: Objects) -> float:
+    """Under which a counted object is a speck. The usual size is a median in which large objects
+    weigh a little more, so that neither a cloud of specks nor one great mass decides it."""
+    sizes = np.sort(objects.pixels[objects.pixels >= SMALLEST])
+    if not len(sizes):
+        return SMALLEST
+    weights = np.log2(2 * sizes / SMALLEST).cumsum()
+    return max(SMALLEST, SPECK_SHARE * float(sizes[np.searchsorted(weights, weights[-1] / 2)]))
 
 
-def _specks(found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
-    """A speck goes to the class that it touches most, so that the whole loses nothing."""
-    objects = Objects.of(found[rule.value])
-    specks = Objects.of(objects.chosen(objects.pixels < round(rule.min_pixels, 6)))
-    others = [value for value in found if value != rule.value]
-    contacts = [np.full(specks.count, 0.5)] + [_contacts(specks, found[value]) for value in others]
-    return specks.runs, np.array([NO_CLASS, *others])[np.array(contacts).argmax(0)][specks.owners]
+def remnants(objects: Objects, overruled: Objects) -> np.ndarray:
+    """Marks the rims that are left of the model's objects where the user has outlined or deleted
+    them: those that hug such a place, and are under half as thick."""
+    own, theirs, contact = objects.pairs(overruled, STEPS)
+    edges = _edges(objects)
+    is_thin = (objects.pixels / edges)[own] < (overruled.pixels / _edges(overruled))[theirs] / 2
+    return np.asarray(np.bincount(own, contact * is_thin, objects.count) >= HUGGING * edges)
 
 
-def _border(left_out: Runs, found: Found, rule: Tidying, shape: Shape, work: Work) -> Change:
-    """The edge of what is left out cuts objects as that of the image does."""
-    objects = Objects.of(found[rule.value])
-    is_cut = objects.on_border(shape)
-    if len(left_out.rows):
-        outside = left_out.complement(shape).complement(shape)  # in order, and with no overlaps
-        is_cut |= _contacts(objects, outside) > 0
-    return objects.chosen(is_cut), NO_CLASS
+def cut_off(objects: Objects, shape: Shape, unseen: Runs) -> np.ndarray:
+    """Marks those on the border. The edge of what is `unseen` cuts them as the image's does."""
+    return np.asarray(objects.on_border(shape) | (objects.contact(unseen) > 0))
 
 
-def _contacts(objects: Objects, region: Runs) -> np.ndarray:
-    steps = (0, 1), (0, -1), (1, 0), (-1, 0)
-    return np.asarray(sum(objects.shared(region.moved(*step)) for step in steps))
-
-
-def _cuts(runs: Runs, shape: Shape) -> Runs:
-    """A watershed of the distance to the object's edge, as lines that no corner bridges."""
-    from scipy import ndimage  # these are slow to import
-    from skimage.morphology import local_maxima, reconstruction
-    from skimage.segmentation import watershed
-
-    box = runs.box.grown(1).clipped(Box.of(shape))
-    if box.area > LARGEST_SPLIT or min(box.shape) < 3 or (marks := runs.marks(box)).all():
-        return Runs.joined([])
-    depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(marks), 1) * marks
-    # On this scale, one step is the least waist that counts at any thickness.
-    height = np.log1p(depth * WAIST_SHARE / WAIST) / WAIST_SHARE
-    around = np.ones((3, 3), bool)
-    if ndimage.label(local_maxima(height), around)[1] < 2:
-        return Runs.joined([])
-    seeds, _ = ndimage.label(local_maxima(reconstruction(height - 1, height)) & marks, around)
-    parts = watershed(-depth, seeds, mask=marks, connectivity=2)
-    return Runs.of(marks & (ndimage.maximum_filter(parts, 3) > parts), box.top, box.left)
+def _edges(objects: Objects) -> np.ndarray:
+    return 2 * (objects.entries(0, 1) + objects.entries(1, 0))

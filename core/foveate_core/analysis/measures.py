@@ -4,17 +4,17 @@ from math import atan2, hypot, pi
 
 import numpy as np
 
-from foveate_core.analysis.objects import Objects
+from foveate_core.analysis.columns import Table
 from foveate_core.compiled import kernel
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image, PixelSize
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import CHUNK
 
 MOST_DETAILED = 8  # with more channels than this, each gets only its mean
-Columns = dict[str, np.ndarray]
 
 
-def geometry(objects: Objects, size: PixelSize | None) -> Columns:
+def geometry(objects: Objects, size: PixelSize | None) -> Table:
     """Lengths have a column in pixels and, with calibration, one in µm."""
     columns = {"pixels": objects.pixels.astype(np.float64)}
     rows, starts, ends = objects.runs
@@ -23,10 +23,7 @@ def geometry(objects: Objects, size: PixelSize | None) -> Columns:
     dx, dy = middles - x[objects.owners], rows + 0.5 - y[objects.owners]
     spreads = dx**2 + (lengths**2.0 - 1) / 12, dy**2, dx * dy
     xx, yy, xy = (objects.total(lengths * each) / objects.pixels for each in spreads)
-    entries = [
-        objects.pixels - objects.shared(objects.runs.moved(*step))
-        for step in ((0, 1), (1, 0), (1, 1), (1, -1))
-    ]
+    entries = [objects.entries(*step) for step in ((0, 1), (1, 0), (1, 1), (1, -1))]
     if size:
         columns["area_um2"] = objects.pixels * size.x * size.y
     for unit, step in (("px", PixelSize(1, 1)), *([("um", size)] if size else [])):
@@ -44,7 +41,7 @@ def geometry(objects: Objects, size: PixelSize | None) -> Columns:
     return columns | {"circularity": np.minimum(circularity, 1)}
 
 
-def intensities(objects: Objects, image: Image, plane: int) -> Columns:
+def intensities(objects: Objects, image: Image, plane: int) -> Table:
     """Of the raw values. NaN does not count."""
     sums, counts = np.zeros((2, image.channels, objects.count))
     peaks = np.full_like(sums, -np.inf)

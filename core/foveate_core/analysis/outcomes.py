@@ -5,8 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from foveate_core.analysis.objects import Objects
-from foveate_core.pixels.runs import overlaps
+from foveate_core.pixels.objects import Objects
 
 TOLERANCE = 0.75
 
@@ -23,13 +22,15 @@ class Outcome(StrEnum):
     NOISE = "noise"
 
 
+def matched(true: Objects, found: Objects) -> np.ndarray:
+    """Marks the found objects that share over half their union with a true one."""
+    t, f, shared = true.pairs(found)
+    return np.isin(np.arange(found.count), f[3 * shared > true.pixels[t] + found.pixels[f]])
+
+
 def outcomes(true: Objects, found: Objects, tolerance: float) -> Counter[Outcome]:
     """`tolerance` is the share of an object that must lie in its counterpart; over a half."""
-    true_runs, found_runs, common = overlaps(true.runs, found.runs)
-    keys = true.owners[true_runs].astype(np.int64) * max(found.count, 1) + found.owners[found_runs]
-    pairs, index = np.unique(keys, return_inverse=True)
-    shared = np.bincount(index, common.lengths)
-    t, f = np.divmod(pairs, max(found.count, 1))
+    t, f, shared = true.pairs(found)
     covered = shared >= tolerance * true.pixels[t]
     inside = shared >= tolerance * found.pixels[f]
 

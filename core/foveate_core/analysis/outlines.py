@@ -5,8 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from foveate_core.analysis.objects import Objects
 from foveate_core.compiled import kernel
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs
 
 Polygon = list[np.ndarray]  # a ring and its holes, each (n, 2) x and y
@@ -20,7 +20,7 @@ LOWER = np.array(
 def trace(objects: Objects) -> Iterator[list[Polygon]]:
     """For each object, its parts that touch only at corners. No ring touches itself."""
     runs, size = objects.runs, len(objects.owners)
-    parts = Objects.of(runs, joins_corners=False).owners
+    parts = objects.pieces(joins_corners=False).owners
     x = np.concatenate([runs.starts, runs.starts, runs.ends, runs.ends])
     order, starts = _cycles(_following(runs, x, parts), x)
     ends, first = np.append(starts[1:], len(order)), order[starts] % size

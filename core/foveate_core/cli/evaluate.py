@@ -6,11 +6,12 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
+from foveate_core.analysis.trials import by_class
 from foveate_core.cli.label_folders import chosen_targets, new_classes, read_folders
 from foveate_core.cli.progress import shown
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
-from foveate_core.jobs.evaluate import Evaluation, by_class, evaluate, evaluate_on
+from foveate_core.jobs.evaluate import Evaluation, evaluate, evaluate_on
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
@@ -48,10 +49,23 @@ def _facts(
 ) -> dict[str, Any]:
     score = evaluation.score
     names = {value: project.name_of(value) for value in score.values}
-    totals = by_class(evaluation.comparisons(project.measuring.outside, tolerance, work))
+    totals = by_class(evaluation.comparisons(tolerance, work))
+    objects = {
+        each.value: {
+            "objects": {
+                "true": each.true,
+                "found": each.found,
+                "matched": each.matched,
+                "f1": each.f1,
+                "count_error": each.count_error,
+            }
+        }
+        for each in score.objects
+    }
     classes = [
         {"class": names[each.value], **each._asdict()}
         | (totals[each.value]._asdict() if each.value in totals else {})
+        | objects.get(each.value, {})
         for each in score.classes
     ]
     return {
@@ -85,6 +99,9 @@ def _in_words(facts: dict[str, Any]) -> str:
             ],
         ),
     ]
+    if outlined := [[c["class"], *c["objects"].values()] for c in classes if "objects" in c]:
+        titles = ["against outlines", "true", "found", "matched", "object F1", "count off by %"]
+        parts.append(_table(titles, outlined))
     if complete := [each for each in classes if "regions" in each]:
         titles = ["objects", *complete[0]["regions"], "percent off by", "count off by"]
         rows = [

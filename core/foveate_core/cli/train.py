@@ -124,5 +124,5 @@ def _with_channels(project: Project, wanted: list[str]) -> Project:
     if unknown := [word for word in wanted if word.casefold() not in places]:
         raise FoveateError(f'There is no channel "{unknown[0]}". Choose from {", ".join(titles)}.')
     used = {places[word.casefold()] for word in wanted}
-    left_out = tuple(k for k in range(len(titles)) if k not in used)
-    return replace(project, settings=replace(project.settings, left_out=left_out))
+    ignored = tuple(k for k in range(len(titles)) if k not in used)
+    return replace(project, settings=replace(project.settings, ignored_channels=ignored))

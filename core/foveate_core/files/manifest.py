@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from foveate_core.project.reading import Correction, Reading
 from foveate_core.project.sets import ImageSet, LabelledImage, Role, Source
 from foveate_core.project.settings import Settings
 
+VERSION = 3
+
 
 @dataclass
 class ImageEntry:
@@ -33,6 +36,7 @@ class ImageEntry:
     correction: Correction | None = None
     links: tuple[str, ...] = ()  # if the pixels stay in their files: from the project's folder
     has_excluded: bool = False
+    has_outlines: bool = False
 
     @classmethod
     def of(cls, image: LabelledImage, folder: Path) -> "ImageEntry":
@@ -48,6 +52,7 @@ class ImageEntry:
             image.correction,
             tuple(_relative(path, folder) for path in paths),
             image.left_out is not None,
+            image.outlines is not None,
         )
 
     def image(self, folder: Path, chunks: Callable[["ImageEntry", str], Chunks]) -> LabelledImage:
@@ -62,7 +67,10 @@ class ImageEntry:
         blank = LabelledImage.of(Image(self.name, pixels, self.metadata), source, self.correction)
         labels = replace(blank.labels, chunks=chunks(self, "labels"))
         left_out = replace(labels, chunks=chunks(self, "excluded")) if self.has_excluded else None
-        return replace(blank, key=self.key, labels=labels, left_out=left_out)
+        outlines = None
+        if self.has_outlines:
+            outlines = PackedPixels(labels.shape, np.dtype(np.uint32), chunks(self, "outlines"))
+        return replace(blank, key=self.key, labels=labels, left_out=left_out, outlines=outlines)
 
 
 @dataclass
@@ -75,6 +83,7 @@ class SetEntry:
 
 @dataclass
 class Manifest:
+    version: int
     classes: tuple[Class, ...]
     settings: Settings
     sets: list[SetEntry]
@@ -93,13 +102,9 @@ class Manifest:
             for s in project.sets
         ]
         cards = [model.card for model in project.models]
-        return cls(
-            **{
-                **{name: getattr(project, name) for name in cls.__annotations__},
-                "sets": sets,
-                "models": cards,
-            }
-        )
+        shared: dict[str, Any] = {name: getattr(project, name) for name in Project.__annotations__}
+        shared.update(sets=sets, models=cards)
+        return cls(VERSION, **shared)
 
     def project(
         self,
@@ -113,7 +118,9 @@ class Manifest:
             for s in self.sets
         )
         models = tuple(Model(card, arrays(k)) for k, card in enumerate(self.models))
-        return Project(**{**vars(self), "sets": sets, "models": models})
+        shared: dict[str, Any] = {name: getattr(self, name) for name in Project.__annotations__}
+        shared.update(sets=sets, models=models)
+        return Project(**shared)
 
 
 def _relative(path: str, folder: Path) -> str:

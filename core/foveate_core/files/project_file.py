@@ -25,7 +25,8 @@ from foveate_core.files.atomic import (
     sync_name,
 )
 from foveate_core.files.locks import in_turn
-from foveate_core.files.manifest import ImageEntry, Manifest
+from foveate_core.files.manifest import VERSION, ImageEntry, Manifest
+from foveate_core.files.migration import OLDEST, Written, manifest_from, project_from
 from foveate_core.pixels.packed import Chunks, LazyChunks, PackedPixels
 from foveate_core.project.model import Arrays
 from foveate_core.project.project import Project
@@ -33,7 +34,7 @@ from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 SUFFIX = ".foveate"
-FORMAT, VERSION = "foveate project", 2
+FORMAT = "foveate project"
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
@@ -80,8 +81,8 @@ def save_project(project: Project, path: Path, replaces: Stamp | None, work: Wor
                 _write(project, path.absolute().parent, file, work)
             if stream.error:
                 raise stream.error
-            with _opened(draft):
-                pass  # only a file that opens may replace the last good one
+            with _opened(draft) as (_, written):
+                manifest_from(written)  # only a file that opens may replace the last good one
             if (found := stamp(path)) and not (replaces and replaces.matches(found)):
                 raise FoveateError(
                     f'"{path.name}" was changed by someone else after you opened it. '
@@ -100,8 +101,8 @@ def open_project(path: Path, work: Work) -> Project:
 
 def open_quickly(path: Path, work: Work) -> Project:
     """Each image's pixels are read when they are first needed, or by `fetch_pixels`."""
-    with _opened(path) as (file, manifest):
-        total, done = sum(len(each.images) for each in manifest.sets), count()
+    with _opened(path) as (file, written):
+        total, done = sum(len(each["images"]) for each in written["sets"]), count()
 
         def chunks(entry: ImageEntry, name: str) -> Chunks:
             if name != "pixels":
@@ -109,7 +110,7 @@ def open_quickly(path: Path, work: Work) -> Project:
             work.report(next(done) / total)
             return LazyChunks(partial(read_pixels, path, entry))
 
-        return manifest.project(path.absolute().parent, chunks, partial(_read_arrays, file))
+        return project_from(written, path.absolute().parent, chunks, partial(_read_arrays, file))
 
 
 def fetch_pixels(project: Project, work: Work) -> None:
@@ -198,9 +199,9 @@ def _write(project: Project, folder: Path, file: h5py.File, work: Work) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[h5py.File, Manifest]]:
+def _opened(path: Path) -> Iterator[tuple[h5py.File, Written]]:
     with _file(path) as file:
-        yield file, msgspec.json.decode(file["manifest"][()].tobytes(), type=Manifest)
+        yield file, msgspec.json.decode(file["manifest"][()].tobytes())
 
 
 @contextmanager
@@ -219,7 +220,7 @@ def _file(path: Path) -> Iterator[h5py.File]:
                 raise foreign
             if file.attrs["version"] > VERSION:
                 raise FoveateError(f'"{path}" was saved by a newer Foveate. Update to open it.')
-            if file.attrs["version"] < VERSION:
+            if file.attrs["version"] < OLDEST:
                 raise FoveateError(
                     f'"{path}" is from Foveate 0.1, whose projects this version does not read. '
                     "Make it again from its images and labels."

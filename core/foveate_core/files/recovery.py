@@ -19,6 +19,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.images import fingerprint, open_images
 from foveate_core.files.linked import LinkedPixels
 from foveate_core.files.manifest import ImageEntry, Manifest
+from foveate_core.files.migration import Written, project_from
 from foveate_core.files.project_file import Stamp, read_pixels
 from foveate_core.pixels.packed import ChunkKey, Chunks, PackedPixels
 from foveate_core.project.model import Arrays
@@ -37,8 +38,12 @@ class Snapshot:
     path: str  # of the saved project, or empty
     stamp: Stamp | None
     time: datetime
-    manifest: Manifest
+    manifest: Written
     blobs: dict[str, str]  # the name of each stack that is here, by image key and kind
+
+    @property
+    def images(self) -> int:
+        return sum(len(each["images"]) for each in self.manifest["sets"])
 
 
 class Recovery:
@@ -87,7 +92,7 @@ class Recovery:
                         {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in model.arrays.items()},
                     )
             now = datetime.now().astimezone()
-            manifest = Manifest.of(project, self.path.parent)
+            manifest = msgspec.to_builtins(Manifest.of(project, self.path.parent))
             put("state", Snapshot(str(path or ""), stamp, now, manifest, blobs))
             used = {"state", *blobs.values(), *(model.card.key for model in project.models)}
             database.executemany(
@@ -104,11 +109,10 @@ class Recovery:
     def restore(self, state: Snapshot, work: Work) -> Project:
         """An image whose pixels are nowhere to be found keeps its labels, as a moved file does."""
         done, lost = count(), list[str]()
-        total = sum(len(each.images) for each in state.manifest.sets)
 
         def chunks(entry: ImageEntry, kind: str) -> Chunks:
             if kind == "labels":
-                work.report(next(done) / total)
+                work.report(next(done) / state.images)
             if name := state.blobs.get(f"{entry.key}/{kind}"):
                 return dict(
                     msgspec.msgpack.decode(_blob(database, name), type=list[tuple[ChunkKey, bytes]])
@@ -120,14 +124,14 @@ class Recovery:
             return {}
 
         def arrays(index: int) -> Arrays:
-            data = _blob(database, state.manifest.models[index].key)
+            data = _blob(database, state.manifest["models"][index]["key"])
             parts = msgspec.msgpack.decode(data, type=_ArrayParts).items()
             return {
                 k: np.frombuffer(raw, kind).reshape(shape).copy() for k, (kind, shape, raw) in parts
             }
 
         with self._database() as database:
-            project = state.manifest.project(self.path.parent, chunks, arrays)
+            project = project_from(state.manifest, self.path.parent, chunks, arrays)
         return project.with_changed(_as_moved(project.images[key]) for key in lost)
 
     def discard(self) -> None:

@@ -9,7 +9,7 @@ from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import is_saved_as
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.outputs import LEGEND, legend_rows, parts_of, write_legend, write_outputs
-from foveate_core.jobs.results import Result, result_of
+from foveate_core.jobs.results import labels_of, result_of
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
@@ -32,6 +32,7 @@ class _Names:
 
     def path(self, image: LabelledImage, output: Output, part: str) -> Path:
         kind = {Output.PROBABILITIES: "probabilities", Output.OVERLAYS: f"{self._word}_overlay"}
+        kind[Output.IDS] = f"{self._word}_ids"
         words = filter(None, (self._stems[image.key], part, kind.get(output, self._word)))
         return self._folder / ("_".join(words) + output.suffix)
 
@@ -79,20 +80,17 @@ def export_images(
     names, failures = _Names(project, are_labels, folder), []
     segmenter = None if are_labels or project.model is None else Segmenter(project.model)
     classes = segmenter.card.classes if segmenter else project.classes
-    unlisted = () if are_labels else project.measuring.unlisted
     write_legend(names.legend, classes)
 
     def export(each: LabelledImage, own: Work) -> None:
         spill = folder if Output.PROBABILITIES in outputs else None
         try:
-            result = Result(each.image, each.labels, classes)
             if segmenter:
-                result = result_of(
-                    segmenter, each.image, project.cleanup, each.left_out, own.part(0, 0.8), spill
-                )
-            write_outputs(
-                result, outputs, partial(names.place, each), looks, unlisted, own.part(0.8, 1)
-            )
+                rules, edits = project.rules_for(project.model), project.edits_of(each)
+                result = result_of(segmenter, each.image, rules, edits, own.part(0, 0.8), spill)
+            else:
+                result = labels_of(each, classes)
+            write_outputs(result, outputs, partial(names.place, each), looks, own.part(0.8, 1))
         except FoveateError as error:
             failures.append(str(error))
 

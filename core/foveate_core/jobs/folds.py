@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from foveate_core.analysis.objects import Objects
 from foveate_core.models.patches import DENSE
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs, painted, runs_by_value
 from foveate_core.project.sets import LabelledImage
 
@@ -38,22 +37,24 @@ def by_image(images: Sequence[LabelledImage]) -> list[Fold]:
 
 
 def by_stroke(image: LabelledImage) -> list[Fold]:
-    """Whole strokes take turns. A class's only stroke always stays; a mask goes by bands."""
+    """Whole strokes and outlines take turns, but a class's only one stays. A mask goes by bands."""
     labels, turn = image.labels, Counter[int]()
     pieces: list[list[tuple[int, int, Runs]]] = [[] for _ in range(FOLDS)]
     for plane in sorted({key[0] for key in labels.chunks}):
-        found = runs_by_value(labels, plane)
-        is_mask = (
-            sum(each.lengths.sum() for each in found.values()) > DENSE * Box.of(labels.shape).area
-        )
+        found, outlined = runs_by_value(labels, plane), image.edits.outlined(plane)
+        is_mask = sum(each.area for each in found.values()) > DENSE * Box.of(labels.shape).area
         for value, runs in found.items():
-            objects = Objects.of(runs)
-            folds = (
-                runs.rows * FOLDS // labels.shape[2]
-                if is_mask
-                else (objects.owners + turn[value]) % FOLDS
-            )
-            turn[value] += FOLDS if is_mask else objects.count
+            drawn = outlined.get(value) or Objects.joined()
+            rest = runs.without(drawn.runs)[0]
+            if is_mask:  # an outline stays whole, in the band of its first row
+                tops = drawn.runs.rows[np.unique(drawn.owners, return_index=True)[1]]
+                runs = Runs.joined([drawn.runs, rest])
+                folds = np.append(tops[drawn.owners], rest.rows) * FOLDS // labels.shape[2]
+                turn[value] += FOLDS
+            else:
+                objects = Objects.joined([drawn, Objects.of(rest)])
+                runs, folds = objects.runs, (objects.owners + turn[value]) % FOLDS
+                turn[value] += objects.count
             for fold, own in enumerate(pieces):
                 own.append((plane, value, runs.at(folds == fold)))
     made = []
@@ -62,5 +63,5 @@ def by_stroke(image: LabelledImage) -> list[Fold]:
         for plane, value, runs in own:
             kept = painted(kept, plane, runs, 0) if turn[value] > 1 else kept
         if (held_out := labels.outside(kept)).chunks:
-            made.append(([replace(image, labels=kept)], [replace(image, labels=held_out)]))
+            made.append(([image.relabelled(kept)], [image.relabelled(held_out)]))
     return made

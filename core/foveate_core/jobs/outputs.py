@@ -2,13 +2,20 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 
 from foveate_core.analysis.outlines import trace
+from foveate_core.analysis.result import ids_in
 from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
 from foveate_core.files.exports.pngs import write_class_png, write_picture
 from foveate_core.files.exports.tables import Table
-from foveate_core.files.exports.tiffs import write_classes, write_mask, write_probabilities
+from foveate_core.files.exports.tiffs import (
+    write_classes,
+    write_ids,
+    write_mask,
+    write_probabilities,
+)
 from foveate_core.files.names import distinct, file_safe, plane_ending
 from foveate_core.jobs.results import Result
 from foveate_core.pixels.images import Image
@@ -27,24 +34,31 @@ def write_outputs(
     outputs: Collection[Output],
     place: Place,
     looks: Sequence[Look],
-    unlisted: Collection[int],
     work: Work,
 ) -> list[Path]:
-    image, values, classes, model = result.image, result.values, result.classes, result.model
+    image, rules, model = result.image, result.rules, result.model
+    values, classes = result.classes, rules.classes
 
     def outlines() -> Iterator[Outline]:
-        for plane in range(image.planes):
-            for kind, objects in result.objects(plane, unlisted).items():
+        for plane, analysis in enumerate(result.planes):
+            for kind, objects in analysis.objects(rules.outlined):
                 work.check()
                 yield from (Outline(plane, kind, n, own) for n, own in enumerate(trace(objects), 1))
 
+    def ids(path: Path, _: int) -> None:
+        listed = lru_cache(1)(lambda plane: result.planes[plane].listed())
+        most = max(each.next_id for each in result.planes) - 1
+        write_ids(path, lambda plane, box: ids_in(listed(plane), box), most, image, work, model)
+
     def overlay(path: Path, plane: int) -> None:
         colours = picture(image, plane, LARGEST, looks, work.quiet())
-        write_picture(path, captioned(overlaid(colours, values, plane, classes), image, classes))
+        tinted = overlaid(colours, values, plane, rules.shown, result.planes[plane].separated)
+        write_picture(path, captioned(tinted, image, rules.shown))
 
     writers: dict[Output, Callable[[Path, int], None]] = {  # also given the part's number
         Output.LABELS: lambda path, _: write_classes(path, values, image, classes, work, model),
         Output.PNG: lambda path, plane: write_class_png(path, values, plane, classes, model),
+        Output.IDS: ids,
         Output.MASKS: lambda path, k: write_mask(path, values, image, classes[k], work, model),
         Output.PROBABILITIES: lambda path, _: write_probabilities(
             path, result.probabilities, image, classes, work, model

@@ -21,6 +21,7 @@ from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import ArrayPixels
@@ -84,7 +85,7 @@ def _learns(project: Project, work: Work) -> None:
     segmenter = Segmenter(train(project, work))
     for side in (250, 256, 1):  # some kernels are handed whole arrays, or parts, by the size
         image, truth = _scene(2, segmenter.card.kind.channels, side)
-        right = (segmenter.segment(image, work).read(0) == truth).mean()
+        right = (segmenter.predict(Frame(image, 0), work).classes.read(0) == truth).mean()
         require(side == 1 or right > 0.85, f"only {right:.0%} of the pixels are right")
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from foveate_core.jobs.painting import piece_at
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import painted
@@ -20,5 +21,6 @@ def warm_up(work: Work) -> None:
     labels = PackedPixels.pack(ArrayPixels(1 + pixels[:, :1] // 128))
     images = ImageSet("noise", images=(LabelledImage(image, labels),))
     project = Project().with_new_class().with_new_class().with_set(images)
-    values = Segmenter(train(project, work.quiet(1))).segment(image, work.quiet(1))
+    segmenter = Segmenter(train(project, work.quiet(1)))
+    values = segmenter.predict(Frame(image, 0), work.quiet(1)).classes
     painted(values, 0, piece_at(values, 0, (0, 0), joins_corners=True), 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from math import ceil, sqrt
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,34 +11,21 @@ from foveate_core.features.resampling import resample, source_box
 from foveate_core.features.view import Intake, View
 from foveate_core.models.matching import fitted
 from foveate_core.models.ntree.model import NTreeModel
+from foveate_core.models.prediction import Block, Gathering, Prediction
 from foveate_core.models.scmmo.model import ScmmoModel
 from foveate_core.models.soundness import is_sound
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.gaps import find_gaps
 from foveate_core.pixels.images import Image
-from foveate_core.pixels.packed import CHUNK, PackedPixels, Packer
+from foveate_core.pixels.packed import CHUNK
 from foveate_core.project.model import Model
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
 TILE_BYTES = 240 * 2**20  # of working memory for all threads, before the tiles' surroundings
 SMALLEST_TILE, LARGEST_TILE = 192, 2048
-DOUBTFUL = 70  # percent of confidence
 BLOCK = 4 * CHUNK  # the side in which probabilities return to the image's own pixel size
-
-
-class Block(NamedTuple):
-    """What the model makes of a box, in the image's own pixels. All is 0 in their gaps."""
-
-    plane: int
-    box: Box
-    probabilities: np.ndarray  # (classes, rows, columns)
-    values: np.ndarray  # (1, rows, columns): the likeliest class
-    confidence: np.ndarray  # (1, rows, columns): its probability in whole percent
-
-    @property
-    def doubted(self) -> int:
-        return int(np.count_nonzero(self.confidence - np.uint8(1) < DOUBTFUL - 1))  # 0 wraps round
 
 
 class Segmenter:
@@ -83,32 +69,29 @@ class Segmenter:
             _choose(np.ascontiguousarray(own), self._values, values[0], confidence[0])
             yield Block(view.plane, box, own, values, confidence)
 
-    def segment(
+    def predict(
         self,
-        image: Image,
+        frame: Frame,
         work: Work,
+        keeps_confidence: bool = False,
         on_block: Callable[[Block], object] = lambda _: None,
         wanted: Callable[[int, Box], bool] = lambda plane, box: True,
-    ) -> PackedPixels:
-        """Class values. `on_block` is called from any thread, and may change a block's values."""
-        packer = Packer(PackedPixels.blank(image.planes, image.shape))
-        whole = Box.of(image.shape)
+    ) -> Prediction:
+        """`on_block` is called from any thread. A tile that is not `wanted` gets no class."""
+        gathering, whole = Gathering(frame.image, keeps_confidence), Box.of(frame.image.shape)
 
-        def fill(plane: int, own: Work) -> None:
-            def fill_tile(tile: Box) -> None:
-                if not wanted(plane, tile):
-                    packer.add(plane, tile, np.broadcast_to(np.uint8(0), (1, *tile.shape)))
-                    return
-                for block in self.blocks(view, tile, own):
-                    on_block(block)
-                    packer.add(plane, block.box, block.values)
+        def fill(tile: Box) -> None:
+            if not wanted(frame.plane, tile):
+                gathering.skip(frame.plane, tile)
+                return
+            for block in self.blocks(view, tile, work):
+                on_block(block)
+                gathering.add(block)
 
-            if wanted(plane, whole):
-                view = self.view(image, plane)
-                list(own.map(fill_tile, self.tiles(view, whole, own.threads)))
-
-        list(work.spread(fill, range(image.planes)))
-        return packer.packed
+        if wanted(frame.plane, whole):
+            view = self.view(*frame)
+            list(work.map(fill, self.tiles(view, whole, work.threads)))
+        return gathering.prediction
 
     def tiles(self, view: View, box: Box, threads: int) -> list[Box]:
         """Equal tiles, as large as memory allows, and enough to keep all threads busy."""

@@ -1,7 +1,7 @@
 """Pixels kept in deflated chunks: a project's images and labels, and segmentations."""
 
 import zlib
-from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from math import prod
@@ -32,9 +32,9 @@ class PackedPixels:
     levels: Sequence[Pixels] = ()
 
     @classmethod
-    def blank(cls, planes: int, shape: Shape) -> "PackedPixels":
-        """For class values."""
-        return cls((planes, 1, *shape), np.dtype(np.uint8))
+    def blank(cls, planes: int, shape: Shape, dtype: type = np.uint8) -> "PackedPixels":
+        """For class values, or for ids."""
+        return cls((planes, 1, *shape), np.dtype(dtype))
 
     @classmethod
     def pack(cls, pixels: Pixels, check: Callable[[], object] = lambda: None) -> "PackedPixels":
@@ -118,20 +118,25 @@ class PackedPixels:
 
     def outside(self, mask: "PackedPixels") -> "PackedPixels":
         """A copy with 0 wherever `mask` is not."""
-        changes = {
-            key: self.deflate(
-                self.inflate(self.chunks[key]) * (mask.inflate(mask.chunks[key]) == 0)
-            )
-            for key in self.chunks.keys() & mask.chunks.keys()
-        }
+        return self.where(mask, np.logical_not, self.chunks.keys() & mask.chunks.keys())
+
+    def where(
+        self,
+        other: "PackedPixels",
+        keeps: Callable[[np.ndarray], np.ndarray],
+        keys: Iterable[ChunkKey] | None = None,
+    ) -> "PackedPixels":
+        """A copy with 0 wherever the values of `other` fail a test: in some chunks, or in all."""
+        changes = {}
+        for key in self.chunks if keys is None else keys:
+            at = key[0], self.cell(*key[1:])
+            changes[key] = self.deflate(self.read(*at) * keeps(other.read(*at)))
         return self.changed(changes) if changes else self
 
-    def by_plane(self) -> list["PackedPixels"]:
-        """For each plane, a copy in which the others are empty."""
-        groups: list[dict[ChunkKey, bytes]] = [{} for _ in range(self.shape[0])]
-        for key, chunk in self.chunks.items():
-            groups[key[0]][key] = chunk
-        return [replace(self, chunks=chunks) for chunks in groups]
+    def of_plane(self, plane: int) -> "PackedPixels":
+        """A copy in which the other planes are empty."""
+        keys = ((plane, *cell[:2]) for cell in self.cells(Box.of(self.shape)))
+        return replace(self, chunks={key: self.chunks[key] for key in keys if key in self.chunks})
 
     def moved(self, places: Sequence[int], planes: int) -> "PackedPixels":
         """A stack of `planes`, with plane k at `places[k]`. Where planes meet, the first wins."""
@@ -190,6 +195,10 @@ class Packer:
         self._partial: dict[ChunkKey, tuple[np.ndarray, int]] = {}
         self._lock = Lock()
         self.packed = replace(blank, chunks=self._chunks)
+
+    def so_far(self) -> PackedPixels:
+        """A copy that later boxes leave alone."""
+        return replace(self.packed, chunks=dict(self._chunks))
 
     def add(self, plane: int, box: Box, values: np.ndarray) -> None:
         """`values` is (channels, rows, columns)."""

@@ -22,13 +22,32 @@ class Runs(NamedTuple):
     @classmethod
     def of(cls, marks: np.ndarray, top: int = 0, left: int = 0) -> "Runs":
         """From (rows, columns) booleans whose corner lies at `top`, `left`."""
-        rows, starts, ends, _ = _find(marks.view(np.uint8))
-        return cls(rows + top, starts + left, ends + left)
+        return cls.valued(marks.view(np.uint8), top, left)[0]
 
     @classmethod
-    def joined(cls, parts: Sequence["Runs"]) -> "Runs":
+    def valued(cls, values: np.ndarray, top: int = 0, left: int = 0) -> tuple["Runs", np.ndarray]:
+        """The runs of equal values but 0 in (rows, columns) uint8 or uint32, and those values."""
+        rows, starts, ends, found = _find(values)
+        return cls(rows + top, starts + left, ends + left), found
+
+    @classmethod
+    def joined(cls, parts: Sequence["Runs"] = ()) -> "Runs":
         empty = np.empty(0, np.int32)
         return cls(*(np.concatenate([empty, *(part[k] for part in parts)]) for k in range(3)))
+
+    @classmethod
+    def union(cls, parts: Sequence["Runs"]) -> "Runs":
+        """Of runs in any order, which may touch or overlap."""
+        runs = cls.joined(parts)
+        runs = runs.at(np.argsort(runs.places(runs.starts), kind="stable"))
+        reach = np.maximum.accumulate(runs.places(runs.ends))
+        is_first = runs.places(runs.starts) > np.append(-1, reach[:-1])
+        ends = reach[np.roll(is_first, -1)] % FAR
+        return cls(runs.rows[is_first], runs.starts[is_first], ends.astype(np.int32))
+
+    @property
+    def area(self) -> int:
+        return int(self.lengths.sum())
 
     @property
     def lengths(self) -> np.ndarray:
@@ -53,28 +72,45 @@ class Runs(NamedTuple):
         rest = Runs(*(each.astype(np.int32) for each in (starts // FAR, starts % FAR, ends % FAR)))
         return rest.at(rest.lengths > 0)
 
+    def without(self, other: "Runs") -> tuple["Runs", np.ndarray]:
+        """What `other` leaves of these runs, and the index of the run that each is part of."""
+        if not (len(self.rows) and len(other.rows)):
+            return self, np.arange(len(self.rows))
+        shape = max(self.box.bottom, other.box.bottom), max(self.box.right, other.box.right)
+        own, _, rest = overlaps(self, other.complement(shape))
+        return rest, own
+
     def places(self, columns: np.ndarray) -> np.ndarray:
         """A number for a column of each run's row, which rises in reading order."""
         return self.rows.astype(np.int64) * FAR + columns
 
     def marks(self, box: Box) -> np.ndarray:
         """(rows, columns) booleans for a box that holds all the runs."""
-        marks = np.zeros(box.shape, np.uint8)
-        _fill(marks, box.top, box.left, *self, np.ones(len(self.rows), np.uint8))
-        return marks.view(bool)
+        return self.drawn(box, np.ones(len(self.rows), np.uint8)).view(bool)
+
+    def drawn(self, box: Box, values: np.ndarray) -> np.ndarray:
+        """(rows, columns) of a box, with a uint8 or uint32 value for each run, and 0 elsewhere."""
+        starts, ends = (each.clip(box.left, box.right) for each in (self.starts, self.ends))
+        own = (self.rows >= box.top) & (self.rows < box.bottom)
+        plane = np.zeros(box.shape, values.dtype)
+        _fill(plane, box.top, box.left, self.rows[own], starts[own], ends[own], values[own])
+        return plane
+
+
+def runs_in(stack: PackedPixels, plane: int) -> tuple[Runs, np.ndarray]:
+    """The runs of equal values but 0 in a plane of classes or ids, and those values."""
+    bands = Box.of(stack.shape).tiles(CHUNK, stack.shape[3])
+    used = (b for b in bands if any((plane, *cell[:2]) in stack.chunks for cell in stack.cells(b)))
+    parts = [Runs.valued(stack.read(plane, band)[0], band.top) for band in used]
+    values = np.concatenate([np.empty(0, stack.dtype), *(values for _, values in parts)])
+    return Runs.joined([runs for runs, _ in parts]), values
 
 
 def runs_by_value(stack: PackedPixels, plane: int) -> dict[int, Runs]:
     """For each value but 0 in a plane of class values."""
-    parts = []
-    for band in Box.of(stack.shape).tiles(CHUNK, stack.shape[3]):
-        rows, starts, ends, values = _find(stack.read(plane, band)[0])
-        parts.append((rows + band.top, starts, ends, values))
-    rows, starts, ends, values = map(np.concatenate, zip(*parts, strict=True))
+    runs, values = runs_in(stack, plane)
     present = np.flatnonzero(np.bincount(values)).tolist()
-    return {
-        value: Runs(rows, starts, ends).at(np.flatnonzero(values == value)) for value in present
-    }
+    return {value: runs.at(np.flatnonzero(values == value)) for value in present}
 
 
 def painted(stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarray) -> PackedPixels:

@@ -1,8 +1,10 @@
 """Named, coloured class values."""
 
 import colorsys
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -11,6 +13,20 @@ MAX_CLASSES = 63
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
 _FIRST_COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00")
+_BACKGROUNDS = re.compile(
+    r"(back ?ground|bg|bkg|bkgd|glass|slide|empty|blank|air|outside|medium|hintergrund|fondo?"
+    r"|arrière.plan|背景)s?",
+    re.IGNORECASE,
+)
+DELETED = " (deleted)"  # ends the name of a class that only a model still has
+
+
+class Use(StrEnum):
+    """What the user wants to know about a class."""
+
+    COUNTED = "counted"
+    AREA = "area"
+    BACKGROUND = "background"
 
 
 @dataclass(frozen=True)
@@ -18,6 +34,20 @@ class Class:
     value: int
     name: str
     colour: str  # "#rrggbb"
+    use: Use = Use.AREA
+
+    @property
+    def is_counted(self) -> bool:
+        return self.use is Use.COUNTED
+
+    @property
+    def is_background(self) -> bool:
+        return self.use is Use.BACKGROUND
+
+    def preset(self) -> "Class":
+        """As background, if it is an area whose name says so."""
+        is_ground = self.use is Use.AREA and _BACKGROUNDS.fullmatch(self.name.strip())
+        return replace(self, use=Use.BACKGROUND) if is_ground else self
 
     @property
     def is_unnamed(self) -> bool:

@@ -11,9 +11,9 @@ class Tidying:
     """For one class."""
 
     value: int
-    min_pixels: float = 0
+    min_pixels: float = 0  # 0 leaves it to the objects' sizes if they are counted
     fills_holes: bool = False
-    splits: bool = False
+    splits: bool | None = None  # unless it is chosen, counted classes are split
     drops_border: bool = False
 
 
@@ -55,8 +55,8 @@ Address = tuple[int, int]  # a word of a name, or below 0 a folder; and a part o
 
 @dataclass(frozen=True)
 class Measuring:
-    outside: tuple[int, ...] = ()  # classes that are no part of the whole, such as glass
-    unlisted: tuple[int, ...] = ()  # classes whose objects get no rows or outlines
+    outside: tuple[int, ...] | None = None  # classes that are no part of the whole, once chosen
+    unlisted: tuple[int, ...] = ()  # areas whose pieces get no rows or outlines
     columns: tuple[tuple[str, Address], ...] = ()  # titles, and where in a file's name each is
 
 

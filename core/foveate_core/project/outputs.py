@@ -9,6 +9,7 @@ class Output(StrEnum):
 
     LABELS = "labels"
     PNG = "png"
+    IDS = "ids"
     MASKS = "masks"
     PROBABILITIES = "probabilities"
     OVERLAYS = "overlays"

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import msgspec
@@ -11,11 +11,13 @@ import numpy as np
 
 from foveate_core.errors import FoveateError
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, usual_colour
+from foveate_core.project.classes import DELETED, MAX_CLASSES, NO_CLASS, Class, usual_colour
+from foveate_core.project.edits import Edits
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.model import Model, ModelCard
 from foveate_core.project.outputs import LastBatch
 from foveate_core.project.reading import Correction, Likeness, Reading
+from foveate_core.project.rules import Rules
 from foveate_core.project.score import Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.project.settings import Settings
@@ -45,14 +47,18 @@ class Project:
     def with_model(self, model: Model) -> "Project":
         """It replaces any that is not kept. Its classes may have changed while it was trained."""
         kept = (each for each in self.models if each.card.is_kept)
-        return replace(self, models=(*kept, self._in_step(model, model.card.classes)), chosen="")
+        return replace(self, models=(*kept, self.in_step(model)), chosen="")
+
+    def in_step(self, model: Model) -> Model:
+        """With its classes as this project has them now."""
+        return self._in_step(model, model.card.classes)
 
     def keeping(self, model: Model, **facts: Any) -> "Project":
         """Keep a model for good, even if it has been replaced meanwhile, with any new facts."""
         if not any(each.card.key == model.card.key for each in self.models):
             taken = [each.card.name for each in self.models if each.card.is_kept]
             card = replace(model.card, name=unused_name(model.card.name, taken))
-            own = self._in_step(replace(model, card=card), card.classes)
+            own = self.in_step(replace(model, card=card))
             return replace(self, models=(*self.models[:-1], own, *self.models[-1:])).keeping(
                 model, **facts
             )
@@ -60,8 +66,13 @@ class Project:
 
     def score_of(self, card: ModelCard) -> Score | None:
         """If it was measured with today's clean-up."""
-        score = card.score
-        return score if score and score.cleanup == self.cleanup.as_scored else None
+        score, counted = card.score, tuple(each.value for each in card.classes if each.is_counted)
+        is_true = score and (score.cleanup, score.counted) == (self.cleanup.as_scored, counted)
+        return score if is_true else None
+
+    def rules_for(self, model: Model | None) -> Rules:
+        """With no model, for the project's own labels."""
+        return Rules(model.card.classes if model else self.classes, self.cleanup, self.measuring)
 
     def with_card(self, key: str, **facts: Any) -> "Project":
         if "name" in facts:
@@ -115,9 +126,10 @@ class Project:
     def fingerprint(self) -> int:
         """Changes with whatever training depends on."""
         labels = [
-            (image.key, image.labels.checksum, image.correction) for image in self.training_images
+            (each.key, each.edits.checksums[1:], each.correction) for each in self.training_images
         ]
-        return zlib.crc32(msgspec.json.encode([self.settings, labels]))
+        counted = sorted(each.value for each in self.classes if each.is_counted)
+        return zlib.crc32(msgspec.json.encode([self.settings, counted, labels]))
 
     @property
     def is_model_behind(self) -> bool:
@@ -133,6 +145,15 @@ class Project:
     def training_images(self) -> list[LabelledImage]:
         sets = (each for each in self.sets if each.role is Role.TRAINING)
         return [image for each in sets for image in each.images if image.has_labels]
+
+    def edits_of(self, image: LabelledImage) -> Edits:
+        """Those that hold in its results. A test image's labels are what its result is compared
+        with, so they stay out of it."""
+        return Edits(image.left_out) if image.key in self._test_keys else image.edits
+
+    @cached_property
+    def _test_keys(self) -> set[str]:
+        return {i.key for each in self.sets if each.role is Role.TESTING for i in each.images}
 
     @property
     def channel_titles(self) -> tuple[str, ...]:
@@ -162,7 +183,7 @@ class Project:
 
     def with_labels(self, labels: dict[str, PackedPixels]) -> "Project":
         """Replace the labels of some images, given by their keys."""
-        return self.with_changed(replace(self.images[k], labels=v) for k, v in labels.items())
+        return self.with_changed(self.images[k].relabelled(v) for k, v in labels.items())
 
     def with_correction(
         self, image: LabelledImage, correction: Correction | None, is_for_all: bool
@@ -218,12 +239,16 @@ class Project:
         )
 
     def with_class(self, new: Class) -> "Project":
-        """Rename or recolour a class, in the models that predict it too."""
+        """Change a class's name, colour or use, in the models that predict it too."""
         old = self.class_of(new.value)
         others = [each.name for each in self.classes if each != old]
         new = replace(new, name=_checked_name(new.name, others, "class"))
 
         return self._with_swapped(old, new)
+
+    def with_presets(self) -> "Project":
+        """With the classes whose names say so as background."""
+        return reduce(Project.with_class, (each.preset() for each in self.classes), self)
 
     def _with_swapped(self, old: Class | None, new: Class) -> "Project":
         def swapped(classes: tuple[Class, ...]) -> tuple[Class, ...]:
@@ -246,9 +271,10 @@ class Project:
         table[value] = heir if self.class_of(heir) else NO_CLASS
         images = (each for each in self.images.values() if each.labels.counts[value])
         project = self.with_labels({each.key: each.labels.looked_up(table) for each in images})
+        outside = self.measuring.outside
         measuring = replace(
             self.measuring,
-            outside=tuple(each for each in self.measuring.outside if each != value),
+            outside=outside and tuple(each for each in outside if each != value),
             unlisted=tuple(each for each in self.measuring.unlisted if each != value),
         )
         return replace(
@@ -260,7 +286,7 @@ class Project:
 
 
 def _deleted(old: Class) -> Class:
-    return replace(old, name=old.name.removesuffix(" (deleted)") + " (deleted)")
+    return replace(old, name=old.name.removesuffix(DELETED) + DELETED)
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

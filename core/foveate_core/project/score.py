@@ -26,6 +26,20 @@ class ClassScore(NamedTuple):
     iou: float | None
 
 
+class ObjectScore(NamedTuple):
+    """Of one class, against outlines. Two objects match if they share over half their union."""
+
+    value: int
+    true: int
+    found: int
+    matched: int
+    count_error: float | None  # percent of the true count, in the planes that are fully outlined
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.matched / (self.true + self.found)
+
+
 @dataclass(frozen=True)
 class Score:
     basis: Basis
@@ -34,6 +48,8 @@ class Score:
     confusion: tuple[tuple[int, ...], ...]  # pixels by label, and then by result
     untested: tuple[str, ...] = ()  # the model's classes that had no labels to be scored on
     cleanup: Cleanup = field(default_factory=Cleanup)  # with any other, the figures do not hold
+    counted: tuple[int, ...] = ()  # nor if other classes are counted
+    objects: tuple[ObjectScore, ...] = ()
 
     @property
     def error(self) -> float:

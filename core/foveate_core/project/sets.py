@@ -9,6 +9,7 @@ import numpy as np
 
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import PackedPixels
+from foveate_core.project.edits import Edits
 from foveate_core.project.reading import Correction
 
 
@@ -35,6 +36,7 @@ class LabelledImage:
     key: str = field(default_factory=new_key)  # stays the same through edits
     correction: Correction | None = None
     left_out: PackedPixels | None = None  # 1 where it is not to be measured
+    outlines: PackedPixels | None = None  # uint32: an id for each whole object among the labels
 
     @classmethod
     def of(
@@ -52,6 +54,18 @@ class LabelledImage:
     @property
     def excluded(self) -> PackedPixels:
         return self.left_out or PackedPixels(self.labels.shape, self.labels.dtype)
+
+    @property
+    def edits(self) -> Edits:
+        return Edits(self.left_out, self.labels, self.outlines)
+
+    def relabelled(self, labels: PackedPixels) -> "LabelledImage":
+        """What is erased is no longer part of an outline."""
+        outlines, old = self.outlines, self.labels.chunks
+        if outlines:
+            keys = [key for key in outlines.chunks if labels.chunks.get(key) is not old.get(key)]
+            outlines = outlines.where(labels, lambda values: values > 0, keys)
+        return replace(self, labels=labels, outlines=outlines)
 
     @property
     def identity(self) -> tuple[int, ...]:
@@ -73,6 +87,7 @@ class LabelledImage:
     def stacks(self) -> dict[str, PackedPixels]:
         """What the project holds of it."""
         own = {"pixels": self.stored.pixels, "labels": self.labels, "excluded": self.left_out}
+        own["outlines"] = self.outlines
         return {name: stack for name, stack in own.items() if isinstance(stack, PackedPixels)}
 
     def corrected(self, correction: Correction | None) -> "LabelledImage":
@@ -80,9 +95,8 @@ class LabelledImage:
         before = (self.correction or Correction.of(self.stored)).layout(self.stored)
         after = (correction or Correction.of(self.stored)).layout(self.stored)
         planes = (np.argsort(after, axis=None) // after.shape[1])[before[:, 0]]
-        labels = self.labels.moved(planes.tolist(), len(after))
-        left_out = self.left_out and self.left_out.moved(planes.tolist(), len(after))
-        return replace(self, labels=labels, correction=correction, left_out=left_out)
+        moved = (each and each.moved(planes.tolist(), len(after)) for each in self.edits)
+        return replace(self, correction=correction, **Edits(*moved)._asdict())
 
 
 class Role(StrEnum):

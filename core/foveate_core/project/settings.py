@@ -95,14 +95,16 @@ class Settings:
     scmmo: ScmmoSettings = ScmmoSettings()  # also for its variants, SCM and PCM
     exposure_varies: bool = False
     seed: int = 0
-    left_out: tuple[int, ...] = ()  # channels that the model does not see
+    ignored_channels: tuple[int, ...] = ()  # channels that the model does not see
     shrink: int = 1  # the model works on images that are this many times smaller
 
     def __post_init__(self) -> None:
         _check_limits(self, {"shrink": (1, SHRINKS[-1])})
 
     def used(self, channels: int) -> list[int]:
-        return [k for k in range(channels) if k not in self.left_out] or list(range(channels))
+        return [k for k in range(channels) if k not in self.ignored_channels] or list(
+            range(channels)
+        )
 
     @property
     def colour(self) -> ColourSpace:

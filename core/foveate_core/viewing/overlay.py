@@ -1,6 +1,6 @@
 """A plane with its classes over it, as a picture for people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -11,6 +11,7 @@ from PIL import ImageDraw, ImageFont
 from foveate_core.cache import ArrayCache
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import ArrayPixels, Rearranged
 from foveate_core.pixels.survey import survey
@@ -18,6 +19,7 @@ from foveate_core.project.classes import Class, palette
 from foveate_core.viewing.axes import scale_bar
 from foveate_core.viewing.looks import Look, coloured, settled, usual_looks
 from foveate_core.viewing.pyramid import Pyramid, level_within, reduced_classes, shape_at
+from foveate_core.viewing.shades import shaded, shaded_classes
 from foveate_core.work import Work
 
 LARGEST, SMALLEST = 4096, 512  # the longer side of an exported overlay
@@ -41,13 +43,19 @@ def picture(image: Image, plane: int, side: int, looks: Sequence[Look], work: Wo
 
 
 def overlaid(
-    colours: np.ndarray, values: PackedPixels, plane: int, classes: Sequence[Class]
+    colours: np.ndarray,
+    values: PackedPixels,
+    plane: int,
+    classes: Sequence[Class],
+    objects: Mapping[int, Objects] | None = None,
 ) -> np.ndarray:
-    """A `picture` with each class tinted, and its edges drawn in full."""
+    """A `picture` with each class tinted, and its edges and those between `objects` in full."""
     level = level_within((values.shape[2], values.shape[3]), max(colours.shape[:2]))
-    own = reduced_classes(values, plane, level, Box.of(colours.shape[:2]))
+    shades = shaded(values, plane, objects or {})
+    shown = reduced_classes(shades, plane, level, Box.of(colours.shape[:2]))
+    own = shaded_classes(list(objects or ()))[shown]
     is_listed = np.isin(np.arange(256), [each.value for each in classes])
-    strength = (is_listed[own] * np.where(edges(own), 0.9, TINT).astype(np.float32))[..., None]
+    strength = (is_listed[own] * np.where(edges(shown), 0.9, TINT).astype(np.float32))[..., None]
     return np.asarray(colours * (1 - strength) + palette(classes)[own] * strength).astype(np.uint8)
 
 

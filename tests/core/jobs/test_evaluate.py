@@ -5,14 +5,15 @@ import pytest
 import tifffile
 
 from foveate_core import cli
-from foveate_core.analysis.objects import Objects
+from foveate_core.analysis.trials import by_class
 from foveate_core.errors import FoveateError
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
 from foveate_core.files.project_file import save_project
 from foveate_core.jobs import evaluate as module
-from foveate_core.jobs.evaluate import by_class, evaluate, evaluate_on
+from foveate_core.jobs.evaluate import evaluate, evaluate_on
 from foveate_core.jobs.train import train
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs
 from foveate_core.project.score import Basis
 from foveate_core.project.sets import ImageSet, Role
@@ -81,7 +82,7 @@ def test_whole_images_are_left_out_in_turn_with_their_copies(lessons):
         i.labels.counts[1:].sum() for i in project.images.values()
     )
     assert evaluation.score.mean_f1 > 95
-    assert evaluation.comparisons((), 0.75, Work()) == []  # strokes are no complete truth
+    assert evaluation.comparisons(0.75, Work()) == []  # strokes are no complete truth
 
 
 def test_one_image_holds_out_whole_strokes_and_says_that_this_is_optimistic(lessons):
@@ -115,7 +116,7 @@ def test_region_outcomes_on_a_real_mosaic():
         open_image(data / "test/images/tm01.png"), (np.searchsorted(values, truth) + 1).astype("u1")
     )
     evaluation = evaluate_on(project, train(project, Work()), [test], Work())
-    regions = [each.regions for each in by_class(evaluation.comparisons((), 0.75, Work())).values()]
+    regions = [each.regions for each in by_class(evaluation.comparisons(0.75, Work())).values()]
     true = sum(Objects.of(Runs.of(truth == value)).count for value in values)
     assert sum(n for each in regions for kind, n in each.items() if kind != "noise") == true
     assert sum(each["correct"] for each in regions) > true / 2

@@ -75,7 +75,7 @@ def test_a_channel_that_is_left_out_has_no_say_and_named_ones_match_by_name():
     pixels, truth = cells(0)
     noise = np.random.default_rng(0).integers(0, 255, pixels.shape, "u1")
     named = image_of(np.vstack([truth[None] * 99, pixels]), channel_names=("cheat", "DNA"))
-    model = trained((named, strokes(truth)), settings=Settings(left_out=(0,)))
+    model = trained((named, strokes(truth)), settings=Settings(ignored_channels=(0,)))
     want = segmented(model, named)
     assert agreement(want, truth) > 0.95
     assert (segmented(model, np.vstack([noise, pixels])) == want).all()

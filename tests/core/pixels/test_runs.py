@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
-from foveate_core.analysis.objects import Objects
 from foveate_core.analysis.outlines import BAND, trace
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels, Packer
 from foveate_core.pixels.runs import Runs, painted, runs_by_value
 from foveate_core.pixels.shapes import inside

@@ -65,6 +65,13 @@ def write_mask(
     )
 
 
+def write_ids(path: Path, read: Read, most: int, image: Image, work: Work, model: str = "") -> None:
+    """16-bit, unless the highest id is too high for that."""
+    dtype, info = "u2" if most < 2**16 else "u4", signed("each value but 0 = one object", model)
+    about = {"software": OTHER}
+    _write(path, lambda *at: read(*at).astype(dtype), image, dtype, (), info, about, work)
+
+
 def write_probabilities(
     path: Path,
     probabilities: Sequence[Pixels],
@@ -98,7 +105,8 @@ def _write(
     whole = Box.of(shape)
     pages = image.planes * shape[2]
     item = np.dtype(dtype).itemsize
-    if pages * whole.area * item <= IMAGEJ_BYTES and whole.area <= IMAGEJ_PIXELS:
+    fits = pages * whole.area * item <= IMAGEJ_BYTES and whole.area <= IMAGEJ_PIXELS
+    if fits and dtype != "u4":
         rows = CHUNK if CHUNK * shape[4] * item <= STRIP_BYTES else CHUNK // 8
         boxes = whole.tiles(rows, shape[4])
         layout = {"imagej": True, "rowsperstrip": rows, "metadata": _imagej(image, channels, info)}

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 from foveate_core.project.model import ModelCard
 from foveate_core.project.project import Project
+from foveate_core.project.rules import Rules
 from foveate_core.project.settings import Method
 
 CITATIONS = [
@@ -25,7 +26,7 @@ def methods_paragraph(project: Project, card: ModelCard) -> str:
         *model_sentences(project, card),
         *_cleanup(project, names),
     ]
-    if inside := [name for value, name in names.items() if value not in project.measuring.outside]:
+    if inside := [c.name for c in Rules(card.classes, measuring=project.measuring).whole]:
         sentences.append(f"Percentages are of the area of {_listed(inside)}.")
     sentences.append("Pixels of one class that touch along an edge or at a corner form one object.")
     return " ".join(sentences)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.analysis.measures import geometry, intensities
 from foveate_core.errors import Cancelled, DiskFull, FoveateError
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.images import fingerprint
@@ -35,13 +34,15 @@ from foveate_core.models.habits import Habits
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import PackedPixels
+from foveate_core.project.edits import Edits
 from foveate_core.project.model import Model
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
+from foveate_core.project.rules import Rules
 from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
-REVISION = 1  # raise it when results change, so that a resumed batch does not mix old with new
+REVISION = 2  # raise it when results change, so that a resumed batch does not mix old with new
 NO_CLASSES = (
     "No pixel has a class: all are without a value, left out or below the least confidence."
 )
@@ -85,6 +86,10 @@ class Batch:
     def model(self) -> Model:
         assert self.project.model
         return self.project.model
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.project.rules_for(self.model)
 
     @cached_property
     def segmenter(self) -> Segmenter:
@@ -169,9 +174,8 @@ class Batch:
             except FoveateError as error:  # a file's scenes often differ in their channels
                 record.failures.append((stored.name, str(error)))
                 continue
-            result = result_of(
-                self.segmenter, image, self.project.cleanup, excluded, own.part(0, 0.9), spill
-            )
+            edits_of = Edits(excluded)
+            result = result_of(self.segmenter, image, self.rules, edits_of, own.part(0, 0.9), spill)
             planes = list(own.quiet().map(partial(self._measured, result), range(image.planes)))
             if old and old.origin != record.origin and old.contents != contents:  # another image
                 set_aside(self.out, old.files)
@@ -180,8 +184,7 @@ class Batch:
             set_aside(self.out, edits)
             edits.clear()
             place = partial(each.place, self.out, image)
-            unlisted = self.project.measuring.unlisted
-            written = write_outputs(result, outputs, place, (), unlisted, own.part(0.9, 1))
+            written = write_outputs(result, outputs, place, (), own.part(0.9, 1))
             names = [readable(path.relative_to(self.out)) for path in written]
             record.files |= {n: fingerprint([p]) for n, p in zip(names, written, strict=True)}
             size = image.metadata.pixel_size
@@ -206,20 +209,13 @@ class Batch:
         return record
 
     def _measured(self, result: Result, plane: int) -> PlaneRecord:
-        found, image = result.objects(plane), result.image
-        pixels = {kind.value: int(own.runs.lengths.sum()) for kind, own in found.items()}
-        counts = {kind.value: own.count for kind, own in found.items()}
-        remarks = Habits.of(self.model).remarks(self.segmenter, image, plane, result.doubt[plane])
+        analysis, image = result.planes[plane], result.image
+        pixels, counts = analysis.tally
+        remarks = Habits.of(self.model).remarks(self.segmenter, image, plane, analysis.doubt)
         cleanup = self.project.cleanup
         if cleanup.has_sizes and cleanup.pixel_size and not image.metadata.pixel_size:
             remarks.append(NO_PIXEL_SIZE.format(cleanup.pixel_size.x))
-        record = PlaneRecord(
-            pixels, counts, result.doubt[plane], remarks if pixels else [NO_CLASSES]
-        )
-        for kind, own in found.items() if self.has_objects else ():
-            if kind.value not in self.project.measuring.unlisted:
-                columns = geometry(own, image.metadata.pixel_size) | intensities(own, image, plane)
-                record.objects[kind.value] = {
-                    k: np.asarray(v, "<f8").tobytes() for k, v in columns.items()
-                }
+        record = PlaneRecord(pixels, counts, analysis.doubt, remarks if pixels else [NO_CLASSES])
+        for value, table in analysis.tables().items() if self.has_objects else ():
+            record.objects[value] = {k: np.asarray(v, "<f8").tobytes() for k, v in table.items()}
         return record

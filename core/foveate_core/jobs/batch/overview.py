@@ -93,7 +93,7 @@ class Overview:
 
     def images(self) -> Iterator[list[Entry] | Failure]:
         """Read from the disk one file at a time, so that memory stays flat."""
-        outside = self.batch.project.measuring.outside
+        outside = self.batch.rules.outside
         for each, end in zip(self.inputs, self.finished, strict=True):
             if not end.has_record:
                 yield Failure(each.name, end.message)

@@ -123,7 +123,9 @@ def _plots(overview: Overview, entries: Sequence[Entry]) -> Iterator[str]:
     measuring = overview.batch.project.measuring
     area = "area_um2" if all(each.image.pixel_size for each in entries) else "pixels"
     measures = (area, "percent") if is_over_time(entries) else ("percent", "objects")
-    for kind in [c for c in overview.classes if c.value not in measuring.outside][:MOST_PLOTTED]:
+    for kind in [c for c in overview.classes if c.value not in overview.batch.rules.outside][
+        :MOST_PLOTTED
+    ]:
         for measure in measures if entries else ():
             if measure != "objects" or kind.value not in measuring.unlisted:
                 yield _plot(entries, measure, kind)

@@ -90,7 +90,7 @@ def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[l
 
 def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
     measuring = overview.batch.project.measuring
-    left_out = {"percent": measuring.outside, "objects": measuring.unlisted}
+    left_out = {"percent": overview.batch.rules.outside, "objects": measuring.unlisted}
     has_stacks = is_calibrated = is_timed = False
     for own in overview.images():
         if not isinstance(own, Failure):

@@ -24,9 +24,7 @@ def thumbnail(batch: Batch, entry: Entry, side: int, work: Work) -> np.ndarray |
         if (image.planes, 1, *image.shape) != values.shape:
             return None
         own = PackedPixels.pack(Rearranged(values, np.array([[entry.plane]])), work.check)
-        shown = [
-            c for c in batch.model.card.classes if c.value not in batch.project.measuring.outside
-        ]
+        shown = [c for c in batch.model.card.classes if c.value not in batch.rules.outside]
         return overlaid(picture(image, entry.plane, side, (), work), own, 0, shown)
     except FoveateError:
         return None

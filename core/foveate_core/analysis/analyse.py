@@ -1,0 +1,176 @@
+"""From what a model predicts to the result. The window, exports, batches and scores all come
+through here, so they agree."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from foveate_core.analysis import cleanup
+from foveate_core.analysis.result import Analysis
+from foveate_core.analysis.separation import fitted_to, split_at_waists
+from foveate_core.models.prediction import Prediction
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.frames import Frame
+from foveate_core.pixels.gaps import find_gaps
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.packed import CHUNK, PackedPixels
+from foveate_core.pixels.runs import Runs, overlaps, painted, runs_by_value, runs_in
+from foveate_core.project.classes import DELETED, NO_CLASS
+from foveate_core.project.edits import Edits
+from foveate_core.project.rules import Rules
+from foveate_core.work import Work
+
+ADDITION = 0.5  # of its size may be painted or filled onto an object; more is another object
+
+
+def analyse(
+    frame: Frame, prediction: Prediction, rules: Rules, edits: Edits, work: Work
+) -> Analysis:
+    """Each step is taken for all classes before the next."""
+    paint = _paint(frame, rules, edits)
+    classes, separated = by_pixel(frame, prediction, rules, edits), {}
+    if not rules.is_by_pixel:
+        tidier = _Tidier(frame, classes, paint, rules, edits, work)
+        tidier.fill_holes()
+        tidier.drop_specks_of_areas()
+        separated = tidier.drop_border(tidier.separate(prediction))
+        classes = tidier.classes
+    is_edited = bool(paint.chunks)
+    return Analysis(frame, classes, rules, separated, prediction.doubt, is_edited)
+
+
+def by_pixel(frame: Frame, prediction: Prediction, rules: Rules, edits: Edits) -> PackedPixels:
+    """The steps that hold for any part of a plane: least confidence, paint and leaving out."""
+    classes, least = prediction.classes, rules.cleanup.min_confidence
+    if least and prediction.confidence:
+        classes = classes.where(prediction.confidence, lambda percent: percent >= least)
+    classes = _paint(frame, rules, edits).over(classes)
+    return classes.outside(edits.left_out.of_plane(frame.plane)) if edits.left_out else classes
+
+
+def _paint(frame: Frame, rules: Rules, edits: Edits) -> PackedPixels:
+    """The user's labels of the classes that the result has."""
+    if edits.labels is None:
+        return PackedPixels.blank(frame.image.planes, frame.image.shape)
+    labels, table = edits.labels.of_plane(frame.plane), np.zeros(256, np.uint8)
+    known = [each.value for each in rules.classes if not each.name.endswith(DELETED)]
+    table[known] = known
+    return labels.looked_up(table) if labels.counts[1:][table[1:] == 0].any() else labels
+
+
+class _Tidier:
+    """A plane's classes on their way through the steps that look at whole objects."""
+
+    def __init__(
+        self,
+        frame: Frame,
+        classes: PackedPixels,
+        paint: PackedPixels,
+        rules: Rules,
+        edits: Edits,
+        work: Work,
+    ) -> None:
+        self.classes, self._frame, self._rules = classes, frame, rules
+        self._edits, self._work = edits, work
+        self._shape, self._paint = frame.image.shape, runs_by_value(paint, frame.plane)
+        sized = Rules(rules.classes, rules.cleanup.at(frame.image.metadata.pixel_size))
+        self._wishes = {each.value: sized.tidying(each) for each in rules.classes}
+        self._found: dict[int, Runs] | None = None
+        unseen = [runs_in(edits.left_out, frame.plane)[0]] if edits.left_out else []
+        if any(each.fills_holes or each.drops_border for each in self._wishes.values()):
+            for box in Box.of(self._shape).tiles(CHUNK, 16 * CHUNK):  # a gap is a border, no hole
+                if (gaps := find_gaps(*frame, box)) is not None:
+                    unseen.append(Runs.of(gaps, box.top, box.left))
+        self._unseen = Runs.union(unseen)
+        self._settled = Runs.union([self._unseen, *self._paint.values()])
+
+    @property
+    def found(self) -> dict[int, Runs]:
+        self._work.check()
+        if self._found is None:
+            self._found = runs_by_value(self.classes, self._frame.plane)
+        return self._found
+
+    def fill_holes(self) -> None:
+        ground = [each.value for each in self._rules.classes if each.is_background]
+        for value, wish in self._wishes.items():
+            if wish.fills_holes and value in self.found:
+                holes = cleanup.holes(self.found, value, self._shape, ground)
+                counted = (self._region(c.value) for c in self._rules.counted)
+                self._give(holes.without(Runs.union(list(counted)))[0], value)
+
+    def drop_specks_of_areas(self) -> None:
+        for each in self._rules.classes:
+            least = round(self._wishes[each.value].min_pixels, 6)
+            if least and each not in self._rules.separated:
+                pieces = Objects.of(self._region(each.value))
+                specks = pieces.only(pieces.pixels < least)
+                hosts = {v: runs for v, runs in self.found.items() if v != each.value}
+                self._give(specks.runs, cleanup.heirs(specks, hosts))
+
+    def separate(self, prediction: Prediction) -> dict[int, Objects]:
+        """The user's outlines are objects as they stand. The rest is told apart by the model, or
+        else at its waists, and what is too little to be an object goes to its neighbours."""
+        outlined, kept, specks = self._edits.outlined(self._frame.plane), {}, []
+        is_painted = bool(self._paint and self._rules.separated)
+        predicted = runs_by_value(prediction.classes, self._frame.plane) if is_painted else {}
+        hosts = dict(self.found)
+        for each in self._rules.separated:
+            value = each.value
+            drawn = outlined.get(value, Objects.joined()).inside(self._region(value))
+            free, least = self._told_apart(each.value, drawn, prediction.objects.get(value))
+            is_speck = free.pixels < (
+                round(self._wishes[value].min_pixels, 6) or least * each.is_counted
+            )
+            if value in predicted:
+                is_speck |= cleanup.remnants(free, self._overruled(value, drawn, predicted[value]))
+            specks.append(free.only(is_speck))
+            free = free.only(~is_speck)
+            hosts[value], kept[value] = free.runs, Objects.joined([free, drawn])
+        areas = {v: runs.area for v, runs in hosts.items() if v not in kept}
+        lost = Objects.joined(specks)
+        ground = max(areas, key=areas.__getitem__, default=NO_CLASS)
+        self._give(lost.runs, cleanup.heirs(lost, hosts, ground))
+        return {value: fitted_to(self._region(value), own) for value, own in kept.items()}
+
+    def drop_border(self, separated: Mapping[int, Objects]) -> dict[int, Objects]:
+        """It goes for painted objects too, as they are no more whole than any other."""
+        separated = dict(separated)
+        for value in (value for value, wish in self._wishes.items() if wish.drops_border):
+            objects = separated.get(value) or Objects.of(self._region(value))
+            is_cut = cleanup.cut_off(objects, self._shape, self._unseen)
+            self._set(objects.only(is_cut).runs, NO_CLASS)
+            if value in separated:
+                separated[value] = objects.only(~is_cut)
+        return separated
+
+    def _told_apart(
+        self, value: int, drawn: Objects, told: Objects | None
+    ) -> tuple[Objects, float]:
+        """A class's objects beside the `drawn` ones, and the size under which one is a speck."""
+        region = self._region(value).without(drawn.runs)[0]
+        if not self._wishes[value].splits:
+            free = Objects.of(region)
+        elif told is None:
+            free = split_at_waists(region, self._shape, self._work)
+        else:
+            free = fitted_to(region, told.inside(region).pieces(), ADDITION)
+        least = cleanup.least_size(Objects.joined([free, drawn]) if drawn.count else free)
+        return free, min(least, told.pixels.min()) if told and told.count else least
+
+    def _overruled(self, value: int, drawn: Objects, predicted: Runs) -> Objects:
+        """Where the model has a class, and the user an outline or another class."""
+        other = Runs.union([runs for v, runs in self._paint.items() if v != value])
+        return Objects.joined([drawn, Objects.of(overlaps(other, predicted)[2])])
+
+    def _region(self, value: int) -> Runs:
+        return self.found.get(value) or Runs.joined()
+
+    def _give(self, runs: Runs, values: int | np.ndarray) -> None:
+        """To a class, or each run to its own, but for what is painted or left out."""
+        free, own = runs.without(self._settled)
+        self._set(free, np.broadcast_to(values, len(runs.rows))[own])
+
+    def _set(self, runs: Runs, values: int | np.ndarray) -> None:
+        if len(runs.rows):
+            self.classes, self._found = painted(self.classes, self._frame.plane, runs, values), None

@@ -1,0 +1,257 @@
+"""What a model makes of the plane on show, worked out from the middle of the view outwards.
+
+Once it has settled, it is exactly what an export or a batch gives.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from threading import Lock
+from typing import NamedTuple
+
+from foveate_core.analysis.analyse import analyse, by_pixel
+from foveate_core.analysis.result import Analysis
+from foveate_core.errors import FoveateError
+from foveate_core.jobs.live.runner import Runner
+from foveate_core.models.prediction import Gathering, Prediction
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.frames import Frame
+from foveate_core.pixels.packed import Chunks, PackedPixels
+from foveate_core.project.edits import Edits
+from foveate_core.project.model import Model
+from foveate_core.project.project import Project
+from foveate_core.project.rules import Rules
+from foveate_core.project.sets import LabelledImage
+from foveate_core.viewing.shades import shaded
+from foveate_core.work import Work
+
+SMALL, LARGE = 2048**2, 6000**2  # pixels; of a large plane, only what is in view is done
+CANCELLED = "Segmenting was cancelled. It starts again with the next image or training."
+
+
+class Subject(NamedTuple):
+    """What is to be shown."""
+
+    project: Project
+    image: LabelledImage
+    plane: int
+    model: Model
+
+    @property
+    def frame(self) -> Frame:
+        return Frame(self.image.image, self.plane)
+
+    @property
+    def area(self) -> int:
+        return Box.of(self.image.image.shape).area
+
+    @property
+    def place(self) -> object:
+        return self.image.key, self.image.source, self.image.correction, self.plane
+
+    @property
+    def rules(self) -> Rules:
+        return self.project.rules_for(self.model)
+
+    @property
+    def edits(self) -> Edits:
+        return self.project.edits_of(self.image)
+
+
+@dataclass
+class _Queue:
+    """The cells that are still to do. Workers take from it while the user moves the view."""
+
+    gathering: Gathering
+    cells: list[Box]
+    view: Box
+    is_all_wanted: bool = False
+    lock: Lock = field(default_factory=Lock)
+
+    def wanted(self) -> list[Box]:
+        return [each for each in self.cells if self.is_all_wanted or each.clipped(self.view).area]
+
+    def take(self) -> Box | None:
+        def distance(cell: Box) -> tuple[bool, int]:
+            apart = (cell[k] + cell[k + 2] - self.view[k] - self.view[k + 2] for k in (0, 1))
+            return not cell.clipped(self.view).area, sum(each**2 for each in apart)
+
+        with self.lock:
+            if cell := min(self.wanted(), key=distance, default=None):
+                self.cells.remove(cell)
+            return cell
+
+
+class Preview:
+    def __init__(
+        self,
+        segmenting: Runner,
+        analysing: Runner,
+        on_change: Callable[[], object],
+        on_fault: Callable[[Exception], object],
+    ) -> None:
+        self._segmenting, self._analysing = segmenting, analysing
+        self._on_change, self._on_fault = on_change, on_fault
+        self._subject: Subject | None = None
+        self._view = Box(0, 0, 0, 0)
+        self._queue: _Queue | None = None
+        self._predicted: tuple[Model, Prediction] | None = None  # the last of the whole plane
+        self.analysis: Analysis | None = None  # the last of the whole plane; a newer may be coming
+        self.values: PackedPixels | None = None  # the classes on show
+        self.shades: PackedPixels | None = None  # the same, with the analysis's objects shaded
+        self.confidence: PackedPixels | None = None
+        self.problem: FoveateError | None = None  # why there is none, though there is a model
+
+    @property
+    def is_settled(self) -> bool:
+        is_busy = self._segmenting.is_active or self._analysing.is_active
+        return self.values is not None and not is_busy
+
+    @property
+    def editable(self) -> Analysis | None:
+        """What the user sees, for an edit to go by. None while tiles are replacing it."""
+        subject, values = self._subject, self.values
+        if self.analysis and self.analysis.classes is values:
+            return self.analysis
+        if subject and values and subject.rules.is_by_pixel and not self._segmenting.is_active:
+            return Analysis(subject.frame, values, subject.rules)
+        return None
+
+    def follow(self, subject: Subject | None) -> None:
+        """Call it whenever anything may have changed. Only what has is worked out again."""
+        old, self._subject = self._subject, subject
+        if not (old and subject and old.place == subject.place):
+            old = None
+            self._clear()
+        if subject is None:
+            return
+        if old is None or old.model.card.key != subject.model.card.key:
+            self._begin(subject)
+        elif (old.rules, old.edits) == (subject.rules, subject.edits):
+            return
+        self._go_on()
+        if old and (old.rules, old.edits) != (subject.rules, subject.edits):
+            self._analyse()
+
+    def look_at(self, view: Box) -> None:
+        self._view = view
+        self._go_on()
+
+    def _clear(self, problem: FoveateError | None = None) -> None:
+        """An earlier model's result must not pass for this one's."""
+        self._segmenting.drop()
+        self._analysing.drop()
+        self._queue = self._predicted = self.analysis = None
+        self.values = self.shades = self.confidence = None
+        self.problem = problem
+        self._on_change()
+
+    def _begin(self, subject: Subject) -> None:
+        self._segmenting.drop()
+        image = subject.image.image
+        side = (512 if subject.area <= SMALL else 1024) * subject.model.card.settings.shrink
+        cells = Box.of(image.shape).tiles(side, side)
+        self._queue, self.problem = _Queue(Gathering(image, True), cells, self._view), None
+        if subject.area > LARGE and self.values and self.confidence:
+            self._analysing.drop()
+            self._predicted = self.analysis = None
+            self.values = self.shades = _part(self.values, subject.plane, self._view)
+            self.confidence = _part(self.confidence, subject.plane, self._view)
+
+    def _go_on(self) -> None:
+        queue, subject = self._queue, self._subject
+        if queue is None or subject is None:
+            return
+        queue.view = self._view
+        queue.is_all_wanted = subject.area <= LARGE or not subject.rules.is_by_pixel
+        if self._segmenting.is_active or not (total := len(queue.wanted())):
+            return
+        frame, left_out = subject.frame, Edits(subject.image.left_out)
+
+        def job(work: Work) -> Prediction:
+            segmenter = Segmenter(subject.model)
+            view = segmenter.view(*frame)
+
+            def serve(_: int) -> None:
+                while cell := queue.take():
+                    for tile in segmenter.tiles(view, cell, 1):
+                        for block in segmenter.blocks(view, tile, work):
+                            queue.gathering.add(block)
+                    own = queue.gathering.prediction
+                    own = replace(own, classes=_part(own.classes, frame.plane, cell))
+                    values = by_pixel(frame, own, subject.rules, left_out)
+                    self._segmenting.post(work, self._arrived, cell, values, own.confidence)
+                    work.report(max(1 - len(queue.wanted()) / total, 0))
+
+            list(work.quiet().map(serve, range(work.threads)))
+            return queue.gathering.prediction
+
+        def done(prediction: Prediction) -> None:
+            if not queue.cells:
+                self._predicted = subject.model, prediction
+            self._go_on()
+            self._analyse()
+
+        self._segmenting.run("Segmenting", job, done, self._fail, self._stopped)
+
+    def _arrived(self, cell: Box, values: PackedPixels, confidence: PackedPixels) -> None:
+        """Until a small plane is analysed, its last result stays, or specks would flash up."""
+        assert self._subject
+        subject = self._subject
+
+        def renewed(old: PackedPixels | None, new: PackedPixels) -> PackedPixels:
+            return (old or replace(new, chunks={})).changed(_chunks(new, subject.plane, cell))
+
+        self.confidence = renewed(self.confidence, confidence)
+        if not self.analysis or subject.rules.is_by_pixel or subject.area > SMALL:
+            self.values, self.shades = renewed(self.values, values), renewed(self.shades, values)
+        self._on_change()
+
+    def _analyse(self) -> None:
+        """An edit shows at once on the last prediction, though a newer one is on its way."""
+        subject, queue = self._subject, self._queue
+        if subject is None or queue is None:
+            return
+        if self._predicted:
+            model, prediction = self._predicted
+            rules = subject.rules
+            if model.card.key != subject.model.card.key:
+                rules = subject.project.rules_for(subject.project.in_step(model))
+
+            def job(work: Work) -> tuple[PackedPixels, PackedPixels, Analysis | None]:
+                own = analyse(subject.frame, prediction, rules, subject.edits, work)
+                _ = own.tally  # not for the window's thread
+                return own.classes, shaded(own.classes, subject.plane, own.separated), own
+        elif not self._segmenting.is_active:
+
+            def job(work: Work) -> tuple[PackedPixels, PackedPixels, Analysis | None]:
+                part = queue.gathering.prediction
+                values = by_pixel(subject.frame, part, subject.rules, subject.edits)
+                return values, values, None
+        else:
+            return
+
+        def done(found: tuple[PackedPixels, PackedPixels, Analysis | None]) -> None:
+            self.values, self.shades, self.analysis = found
+            self._on_change()
+
+        is_slow = subject.area > SMALL and not subject.rules.is_by_pixel
+        self._analysing.run("Finding objects" * is_slow, job, done, self._fail, self._stopped)
+
+    def _stopped(self) -> None:
+        self._clear(FoveateError(CANCELLED))
+
+    def _fail(self, error: Exception) -> None:
+        self._clear(error if isinstance(error, FoveateError) else None)
+        if not isinstance(error, FoveateError):
+            self._on_fault(error)
+
+
+def _chunks(stack: PackedPixels, plane: int, box: Box) -> Chunks:
+    """Those that a box touches, with an empty one wherever all is 0."""
+    keys = ((plane, *cell[:2]) for cell in stack.cells(box))
+    return {key: stack.chunks.get(key, b"") for key in keys}
+
+
+def _part(stack: PackedPixels, plane: int, box: Box) -> PackedPixels:
+    return replace(stack, chunks={}).changed(_chunks(stack, plane, box))

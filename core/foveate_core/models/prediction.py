@@ -1,0 +1,69 @@
+"""What a model makes of a plane, and gathering that from its tiles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.packed import PackedPixels, Packer
+
+DOUBTFUL = 70  # percent of confidence
+
+
+class Block(NamedTuple):
+    """What the model makes of a box, in the image's own pixels. All is 0 in their gaps."""
+
+    plane: int
+    box: Box
+    probabilities: np.ndarray  # (classes, rows, columns)
+    values: np.ndarray  # (1, rows, columns): the likeliest class
+    confidence: np.ndarray  # (1, rows, columns): its probability in whole percent
+
+    @property
+    def doubted(self) -> int:
+        return int(np.count_nonzero(self.confidence - np.uint8(1) < DOUBTFUL - 1))  # 0 wraps round
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Its stacks have the image's shape, and only this plane filled in."""
+
+    classes: PackedPixels
+    confidence: PackedPixels | None = None  # in percent, if it was asked for
+    doubt: float = 0  # the percent of the pixels with a class that the model doubts
+    objects: Mapping[int, Objects] = field(default_factory=dict)  # by class, if it tells them apart
+
+
+class Gathering:
+    """Packs a plane's blocks as they finish, in any order and from any threads."""
+
+    def __init__(self, image: Image, keeps_confidence: bool) -> None:
+        blank = PackedPixels.blank(image.planes, image.shape)
+        self._classes, self._confidence = Packer(blank), Packer(blank) if keeps_confidence else None
+        self._doubted = self._classed = 0
+        self._lock = Lock()
+
+    def add(self, block: Block) -> None:
+        self._classes.add(block.plane, block.box, block.values)
+        if self._confidence:
+            self._confidence.add(block.plane, block.box, block.confidence)
+        doubted, classed = block.doubted, int(np.count_nonzero(block.values))
+        with self._lock:
+            self._doubted, self._classed = self._doubted + doubted, self._classed + classed
+
+    def skip(self, plane: int, box: Box) -> None:
+        """A box gets no class."""
+        for packer in filter(None, (self._classes, self._confidence)):
+            packer.add(plane, box, np.broadcast_to(np.uint8(0), (1, *box.shape)))
+
+    @property
+    def prediction(self) -> Prediction:
+        """Of the chunks that are complete so far."""
+        confidence = self._confidence.so_far() if self._confidence else None
+        doubt = 100 * self._doubted / max(self._classed, 1)
+        return Prediction(self._classes.so_far(), confidence, doubt)

@@ -1,0 +1,161 @@
+"""Things in a plane, each with its own pixels. They are runs, so a plane may be of any size."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from foveate_core.compiled import kernel
+from foveate_core.pixels.box import Box, Shape
+from foveate_core.pixels.runs import Runs, overlaps
+
+STEPS = (0, 1), (0, -1), (1, 0), (-1, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Objects:
+    """Numbered from 0, in the order of their first pixels. They may touch, but not overlap."""
+
+    runs: Runs  # in reading order
+    owners: np.ndarray  # the object of each run
+    count: int
+
+    @classmethod
+    def of(cls, runs: Runs, joins_corners: bool = True) -> "Objects":
+        """A region's connected pieces. Pixels that touch at a corner are one, as in Fiji."""
+        return cls(runs, *_join(*runs, np.zeros(len(runs.rows), np.int32), int(joins_corners)))
+
+    @classmethod
+    def keyed(cls, runs: Runs, keys: np.ndarray) -> "Objects":
+        """Runs in any order, of which those with the same key are one object."""
+        order = np.argsort(runs.places(runs.starts), kind="stable")
+        runs, keys = runs.at(order), keys[order]
+        is_first = np.ones(len(keys), bool)
+        is_first[1:] = runs.places(runs.starts)[1:] != runs.places(runs.ends)[:-1]
+        is_first[1:] |= keys[1:] != keys[:-1]
+        runs = Runs(runs.rows[is_first], runs.starts[is_first], runs.ends[np.roll(is_first, -1)])
+        _, firsts, owners = np.unique(keys[is_first], return_index=True, return_inverse=True)
+        return cls(runs, np.argsort(np.argsort(firsts)).astype(np.int32)[owners], len(firsts))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Objects"] = ()) -> "Objects":
+        firsts = np.cumsum([0, *(each.count for each in parts)])
+        keys = [each.owners + first for each, first in zip(parts, firsts, strict=False)]
+        runs = Runs.joined([each.runs for each in parts])
+        return cls.keyed(runs, np.concatenate([firsts[:0], *keys]))
+
+    def pieces(self, joins_corners: bool = True) -> "Objects":
+        """With each connected piece of each as an object."""
+        return Objects(self.runs, *_join(*self.runs, self.owners, int(joins_corners)))
+
+    def only(self, marks: np.ndarray) -> "Objects":
+        """The marked objects."""
+        own, numbers = marks[self.owners], np.cumsum(marks, dtype=np.int32) - 1
+        return Objects(self.runs.at(own), numbers[self.owners[own]], int(marks.sum()))
+
+    def inside(self, region: Runs) -> "Objects":
+        """What lies of each in a region."""
+        own, _, common = overlaps(self.runs, region)
+        return Objects.keyed(common, self.owners[own])
+
+    def without(self, region: Runs) -> "Objects":
+        rest, own = self.runs.without(region)
+        return Objects.keyed(rest, self.owners[own])
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        """For each object, the sum of a value of each run."""
+        return np.bincount(self.owners, values, self.count)
+
+    @cached_property
+    def pixels(self) -> np.ndarray:
+        return self.total(self.runs.lengths).astype(np.int64)
+
+    def on_border(self, shape: Shape) -> np.ndarray:
+        rows, starts, ends = self.runs
+        is_outer = (rows == 0) | (rows == shape[0] - 1) | (starts == 0) | (ends == shape[1])
+        return self.total(is_outer) > 0
+
+    def shared(self, region: Runs) -> np.ndarray:
+        """The pixels that each object has in common with a region."""
+        own, _, common = overlaps(self.runs, region)
+        return np.bincount(self.owners[own], common.lengths, self.count)
+
+    def contact(self, region: Runs) -> np.ndarray:
+        """The sides of its pixels with which each object touches a region."""
+        return np.asarray(sum(self.shared(region.moved(*step)) for step in STEPS))
+
+    def entries(self, down: int, right: int) -> np.ndarray:
+        """How often lines of one direction enter each object."""
+        own, theirs, common = overlaps(self.runs, self.runs.moved(down, right))
+        inner = common.lengths * (self.owners[own] == self.owners[theirs])
+        return self.pixels - np.bincount(self.owners[own], inner, self.count)
+
+    def pairs(
+        self, other: "Objects", steps: Sequence[tuple[int, int]] = ((0, 0),)
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The numbers of each two that overlap, or with STEPS that touch, and by how much."""
+        keys, lengths, count = [], [], max(other.count, 1)
+        for step in steps:
+            own, theirs, common = overlaps(self.runs, other.runs.moved(*step))
+            keys.append(self.owners[own].astype(np.int64) * count + other.owners[theirs])
+            lengths.append(common.lengths)
+        found, index = np.unique(np.concatenate(keys), return_inverse=True)
+        return found // count, found % count, np.bincount(index, np.concatenate(lengths))
+
+    def number_at(self, row: int, column: int) -> int | None:
+        own = slice(*np.searchsorted(self.runs.rows, np.array([row, row + 1], np.int32)))
+        found = self.owners[own][(self.runs.starts[own] <= column) & (column < self.runs.ends[own])]
+        return int(found[0]) if len(found) else None
+
+    def runs_of(self, number: int) -> Runs:
+        order, starts = self._grouped
+        return self.runs.at(order[starts[number] : starts[number + 1]])
+
+    def ids(self, box: Box, first: int = 1) -> np.ndarray:
+        """(rows, columns) uint32: each object's number plus `first`, and 0 elsewhere."""
+        own = slice(*np.searchsorted(self.runs.rows, np.array([box.top, box.bottom], np.int32)))
+        return self.runs.at(own).drawn(box, (self.owners[own] + first).astype(np.uint32))
+
+    @cached_property
+    def _grouped(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.owners, kind="stable")
+        return order, np.searchsorted(self.owners[order], np.arange(self.count + 1))
+
+
+def strongest(own: np.ndarray, theirs: np.ndarray, amounts: np.ndarray, count: int) -> np.ndarray:
+    """From `Objects.pairs`: for each of `count` objects its partner with the most, or else -1."""
+    partners, order = np.full(count, -1), np.lexsort((-amounts, own))
+    numbers, firsts = np.unique(own[order], return_index=True)
+    partners[numbers] = theirs[order[firsts]]
+    return partners
+
+
+@kernel
+def _join(
+    rows: np.ndarray, starts: np.ndarray, ends: np.ndarray, keys: np.ndarray, reach: int
+) -> tuple[np.ndarray, int]:
+    """Union-find, in which a run always points to an earlier one of its object."""
+    parents, above = np.arange(len(rows), dtype=np.int32), 0
+    for run in range(len(rows)):
+        while rows[above] < rows[run] - 1 or (
+            rows[above] < rows[run] and ends[above] + reach <= starts[run]
+        ):
+            above += 1
+        other = above
+        while rows[other] < rows[run] and starts[other] < ends[run] + reach:
+            one, two = run, other if keys[other] == keys[run] else run
+            while parents[one] != one:
+                parents[one] = parents[parents[one]]
+                one = parents[one]
+            while parents[two] != two:
+                parents[two] = parents[parents[two]]
+                two = parents[two]
+            parents[max(one, two)] = min(one, two)
+            other += 1
+    count = 0
+    for run in range(len(rows)):
+        is_first = parents[run] == run
+        parents[run] = count if is_first else parents[parents[run]]
+        count += is_first
+    return parents, count

@@ -1,0 +1,63 @@
+"""What the user's choices mean for the classes of one model."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from foveate_core.project.classes import Class
+from foveate_core.project.measuring import Cleanup, Measuring, Tidying
+
+
+@dataclass(frozen=True)
+class Rules:
+    classes: tuple[Class, ...]
+    cleanup: Cleanup = field(default_factory=Cleanup)
+    measuring: Measuring = field(default_factory=Measuring)
+
+    @cached_property
+    def counted(self) -> tuple[Class, ...]:
+        return tuple(each for each in self.classes if each.is_counted)
+
+    @cached_property
+    def shown(self) -> tuple[Class, ...]:
+        """Those that are tinted and plotted."""
+        return tuple(each for each in self.classes if not each.is_background)
+
+    @cached_property
+    def outlined(self) -> tuple[Class, ...]:
+        unlisted = self.measuring.unlisted
+        return tuple(each for each in self.shown if each.is_counted or each.value not in unlisted)
+
+    @cached_property
+    def listed(self) -> tuple[Class, ...]:
+        """Those whose objects get ids and rows."""
+        return self.counted or self.outlined
+
+    @cached_property
+    def whole(self) -> tuple[Class, ...]:
+        """What percentages are of. Unless it is chosen, that leaves out the background, but not
+        where one class would remain and always be 100%."""
+        if (outside := self.measuring.outside) is not None:
+            return tuple(each for each in self.classes if each.value not in outside)
+        return self.shown if len(self.shown) > 1 else self.classes
+
+    @cached_property
+    def outside(self) -> tuple[int, ...]:
+        return tuple(each.value for each in self.classes if each not in self.whole)
+
+    def tidying(self, of: Class) -> Tidying:
+        own = self.cleanup.of(of.value)
+        return own if own.splits is not None else replace(own, splits=of.is_counted)
+
+    @cached_property
+    def separated(self) -> tuple[Class, ...]:
+        """Those whose objects may touch. Any other's are simply its connected pieces."""
+        return tuple(each for each in self.classes if each.is_counted or self.tidying(each).splits)
+
+    @property
+    def is_by_pixel(self) -> bool:
+        """Whether each pixel's class can be had without the rest of its plane."""
+        return not (self.cleanup.classes or self.counted)
+
+    @property
+    def as_scored(self) -> "Rules":
+        return replace(self, cleanup=self.cleanup.as_scored)
