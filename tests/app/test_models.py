@@ -65,7 +65,7 @@ def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     user.press("M")
     user.click("Stop comparing")
     in_models(user, 1, "Use this model")
-    assert (user.result() == first).all() and not user.window.tools.is_live
+    assert (user.result() == np.where(labels, labels, first)).all() and not user.window.tools.is_live
 
     in_models(user, 1, "Export…", user.folder / "shared")
     assert not open_project(user.folder / "shared.foveate", Work()).images
