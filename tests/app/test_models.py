@@ -48,7 +48,7 @@ def test_with_live_off_it_is_clear_that_the_labels_are_newer(user):
 
 def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     user.with_model()
-    first = user.result()
+    first, own = user.result(), segmented(user.document.project.model, user.document.image.image)
     in_models(user, 0, "Name and keep…", lambda d: user.type("<i>first", d.findChild(QLineEdit)))
     user.drag((5, 5), (90, 5), (90, 40), (5, 40))
     second = user.result()
@@ -65,7 +65,8 @@ def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     user.press("M")
     user.click("Stop comparing")
     in_models(user, 1, "Use this model")
-    assert (user.result() == np.where(labels, labels, first)).all() and not user.window.tools.is_live
+    assert (user.result() == np.where(labels, labels, own)).all()
+    assert not user.window.tools.is_live
 
     in_models(user, 1, "Export…", user.folder / "shared")
     assert not open_project(user.folder / "shared.foveate", Work()).images
@@ -75,7 +76,8 @@ def test_a_named_model_is_kept_compared_gone_back_to_and_passed_on(user):
     for row, key in enumerate("12"):
         user.press(key)
         user.drag((10 + 20 * row, 10))
-    assert user.labels().max() == 2 and (user.result() == first).all()
+    labels = user.labels()
+    assert labels.max() == 2 and (user.result() == np.where(labels, labels, own)).all()
     user.will(user.folder / "mine").press("Ctrl+S")
     user.wait()
     assert not open_project(user.folder / "shared.foveate", Work()).images
