@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_core.jobs.evaluate import evaluate
+from foveate_core.jobs.examples import examples
 from foveate_core.work import Work
 from scenes import agreement, cells
 from user import LEFT
@@ -95,7 +96,19 @@ def test_from_an_empty_window_to_exported_files(user):
     assert not window.isWindowModified() and batch.target.path == results
     user.press("Ctrl+R")
     user.qtbot.waitUntil(lambda: window.findChild(ReviewDialog) is not None)
+    assert user.document.project.last_batch.signature
     assert window.findChild(ReviewDialog).list.model().rowCount() == 3
+
+
+def test_an_examples_batch_has_only_its_own_image_and_keeps_out_of_the_installation(user):
+    user.window.projects.open_example(example := examples()[0])
+    user.wait()
+    user.click("batch")
+    dialog = user.window.dialogs.batch_dialog
+    user.qtbot.waitUntil(lambda: bool(dialog.files.inputs))
+    assert [each.files.paths for each in dialog.files.inputs] == [(example.path,)]
+    assert dialog.target.path.is_absolute()
+    assert not dialog.target.path.is_relative_to(example.path.parents[2])
 
 
 def test_clean_up_starts_on_the_objects_and_counts_them(user):

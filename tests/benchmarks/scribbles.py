@@ -18,7 +18,7 @@ def run():
     for labels in ("labels", "annotator2", "annotator3"):
         model = train(real_project(data.root.name, labels), Work(THREADS))
         ours = data.score({path.stem: segmented(model, open_image(path)) for path in paths})
-        theirs = data.score(Baseline(data, labels, FULL, THREADS).segment(paths))
+        theirs = data.score(Baseline(data.pairs("train", labels), FULL, THREADS).segment(paths))
         show(f"wbc_scribbles, {labels}", f"F1 {ours.f1:.1f}, baseline {theirs.f1:.1f}", "no lower")
     for name in ("monuseg", "isbi2012"):
         model = train(real_project(name, "strokes"), Work(THREADS))

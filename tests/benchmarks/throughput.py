@@ -20,9 +20,9 @@ def run():
 
 def compare(data, scratch):
     """Foveate's time covers its whole process and its output; the baseline's covers neither."""
-    batch = write_batch(data, scratch)
+    batch = write_batch(data, scratch / "batch")
     paths, area = [path for path, _ in batch], batch[0][1]
-    baseline = Baseline(data, "labels", FULL, THREADS)
+    baseline = Baseline(data.pairs("train"), FULL, THREADS)
     sample = paths[: round(2e6 / area)]
     start = time.perf_counter()
     baseline.segment(sample)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import QStandardPaths, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QProgressBar, QWidget
 
@@ -20,18 +20,21 @@ from foveate_app.flows.training import Training
 from foveate_app.tasks import Latest
 from foveate_app.widgets import button, column, holder, row, tick
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.batch.aside import ASIDE
-from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.earlier import news_of
+from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input, plan_batch
+from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.project.measuring import name_parts
 from foveate_core.project.outputs import LastBatch, Output
 from foveate_core.work import Work
+from foveate_resources import EXAMPLES
 
 PURPOSE = (
-    "You get a segmentation of each image, an Excel workbook, CSV tables and a report. These "
-    "images' earlier results in that folder are brought up to date."
+    "You get a segmentation of each image, an Excel workbook, CSV tables and a report. If the "
+    f"folder holds results of other images, models or settings, they move into “{ASIDE}”."
 )
 BEHIND = "Your labels or settings are newer than this model. Train again to use them."
 
@@ -105,7 +108,10 @@ class BatchDialog(QDialog):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.source.field.text() and (image := self._document.image) and image.source.paths:
-            self.source.field.setText(str(Path(image.source.paths[0]).parent))
+            if (path := Path(image.source.paths[0])).parent == EXAMPLES:  # beside other examples
+                self._pick([path], f"The example's image, {path.name}")
+            else:
+                self.source.field.setText(str(path.parent))
             self.source.field.selectAll()
         super().showEvent(event)
 
@@ -140,15 +146,18 @@ class BatchDialog(QDialog):
 
     def _pick_files(self) -> None:
         if paths := choose_files(self, "Images to segment", IMAGES):
-            self._picked = f"{theme.counted(len(paths), 'file')} in {paths[0].parent}", paths
-            self.source.field.setText(self._picked[0])
+            self._pick(paths, f"{theme.counted(len(paths), 'file')} in {paths[0].parent}")
+
+    def _pick(self, paths: list[Path], words: str) -> None:
+        self._picked = words, paths
+        self.source.field.setText(words)
 
     def _source_changed(self, words: str) -> None:
         if self.target.field.text() == self._suggestion:
             folder = (
                 self._sources[0].parent if words and words == self._picked[0] else self.source.path
             )
-            self._suggestion = f"{folder} results" if words else ""
+            self._suggestion = f"{_outside_installation(folder)} results" if words else ""
             self.target.field.setText(self._suggestion)
         self.files.show_inputs([])
         self.state.setText(PURPOSE)
@@ -184,11 +193,13 @@ class BatchDialog(QDialog):
         if model is None or not was_waiting:
             return
         source = "" if self._sources is self._picked[1] else str(self.source.path)
-        out = self._sources[0].parent / self.target.path  # a bare name lies beside the images
+        # A bare name lies beside the images.
+        out = _outside_installation(self._sources[0].parent) / self.target.path
         outputs, has_objects = self.outputs.chosen, self.objects.isChecked()
-        last = LastBatch(source, str(out), tuple(sorted(outputs)), has_objects)
-        document.set_models(replace(document.project.keeping(model), last_batch=last))
-        batch = Batch(replace(document.project, chosen=model.card.key), out, outputs, has_objects)
+        project = document.project.keeping(model)
+        batch = Batch(replace(project, chosen=model.card.key), out, outputs, has_objects)
+        last = LastBatch(source, str(out), tuple(sorted(outputs)), has_objects, batch.signature)
+        document.set_models(replace(project, last_batch=last))
 
         def job(work: Work) -> Overview:
             self._running.post(work, self.files.show_inputs, inputs := plan(work))
@@ -280,6 +291,12 @@ class BatchDialog(QDialog):
             each.setVisible(self.overview is not None and self.overview.has_results)
 
 
+def _outside_installation(folder: Path) -> Path:
+    """It may not be writable, and an update replaces it."""
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(documents, "Foveate example") if folder.is_relative_to(EXAMPLES.parent) else folder
+
+
 def _duration(seconds: float) -> str:
     if seconds < 60:
         return theme.counted(5 * int(seconds // 5 + 1), "second")
@@ -299,8 +316,8 @@ def _outcome_in_words(overview: Overview) -> str:
     done = theme.counted(len(ends) - counts["failed"], "file")
     again = f" ({n:,} up to date already)" if (n := sum(end.is_reused for end in ends)) else ""
     more = "".join(f", {count:,} {words}" for words, count in counts.items() if count)
-    kept = f" The tables that were there are kept in “{ASIDE}”." if overview.kept else ""
-    return f"Done with “{overview.batch.model.card.name}”: {done} segmented{again}{more}.{kept}"
+    outcome = f"Done with “{overview.batch.model.card.name}”: {done} segmented{again}{more}."
+    return " ".join([outcome, *news_of(overview)])
 
 
 def _tables_in_words(document: Document) -> str:

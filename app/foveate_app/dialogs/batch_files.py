@@ -7,11 +7,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTreeView
 
 from foveate_app import theme
-from foveate_core.jobs.batch.one_file import Finished, State
 from foveate_core.jobs.batch.plan import Input
+from foveate_core.jobs.batch.records import Finished, State
 
 Index = QModelIndex | QPersistentModelIndex
-TITLES = "File", "State", "Why"
+TITLES = "File", "State", "Message"
 STATES = {
     State.OK: ("Done", "#009e73"),
     State.CHECK: ("Check", "#e69f00"),

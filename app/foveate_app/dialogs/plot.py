@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from foveate_app import theme
-from foveate_core.jobs.batch.overview import Entry, captions, is_over_time, series, time_title
+from foveate_core.jobs.batch.overview import Entry
+from foveate_core.jobs.batch.plots import Axis, is_over_time
 from foveate_core.project.classes import Class
 from foveate_core.viewing.axes import ticks
 
@@ -23,7 +24,7 @@ class Plot(QWidget):
         super().__init__(mouseTracking=True, accessibleName="Plot")
         self.setMinimumHeight(190)
         self._all: Sequence[Entry] = ()
-        self._last = 1  # place along the axis
+        self._axis = Axis("", [], {})
         self._entries: list[Entry] = []  # those that have a point
         self._lines: list[slice] = []
         self._values = np.zeros((0, 2))
@@ -33,10 +34,10 @@ class Plot(QWidget):
 
     def display(self, entries: Sequence[Entry], measure: str, kind: Class) -> None:
         """A plane for which the measure is blank has no point."""
-        self._entries, self._lines, values = [], [], list[tuple[int, float]]()
-        self._all, lines = entries, series(entries)
-        self._last = max((x for line in lines for x, _ in line), default=1)
-        for line in lines:
+        self._entries, self._lines, values = [], [], list[tuple[float, float]]()
+        self._all = entries
+        self._axis = self._fitted_axis()
+        for line in self._axis.lines:
             known = [
                 (x, y, each) for x, each in line if (y := each.figure(measure, kind)) is not None
             ]
@@ -90,6 +91,9 @@ class Plot(QWidget):
                 if each is self._chosen:
                     painter.drawEllipse(point, 8, 8)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._axis = self._fitted_axis()
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self._nearest(event)
         self.setCursor(
@@ -104,6 +108,10 @@ class Plot(QWidget):
         if (index := self._nearest(event)) is not None:
             self.picked.emit(self._entries[index])
 
+    def _fitted_axis(self) -> Axis:
+        room, width = self._area.width(), self.fontMetrics().horizontalAdvance
+        return Axis.of(self._all, lambda name, share: width(name) < share * room - 6)
+
     @property
     def _area(self) -> QRectF:
         widest = self.fontMetrics().horizontalAdvance(f"{self._marks[-1]:,.10g}.5")
@@ -117,7 +125,7 @@ class Plot(QWidget):
 
     def _placed(self, values: np.ndarray) -> np.ndarray:
         area = self._area
-        x = area.left() + (values[:, 0] - 0.5) / self._last * area.width()
+        x = area.left() + values[:, 0] * area.width()
         return np.column_stack([x, area.bottom() - values[:, 1] / self._marks[-1] * area.height()])
 
     def _draw_axes(self, painter: QPainter) -> None:
@@ -126,8 +134,7 @@ class Plot(QWidget):
             y = self._placed(np.array([[0, mark]]))[0, 1]
             painter.fillRect(QRectF(area.left(), y, area.width(), 1), QColor(128, 128, 128, 60))
             painter.drawText(QRectF(0, y - line, area.left() - 6, 2 * line), RIGHT, f"{mark:,.10g}")
-        room, width = area.width() / self._last - 6, self.fontMetrics().horizontalAdvance
-        for place, caption in captions(self._all, lambda name: width(name) < room).items():
+        for place, caption in self._axis.captions.items():
             x = self._placed(np.array([[place, 0]]))[0, 0]
             painter.drawText(
                 QRectF(x - area.width() / 2, area.bottom() + 3, area.width(), line),
@@ -135,7 +142,7 @@ class Plot(QWidget):
                 caption,
             )
         words = (
-            (time_title(self._all) if self._is_timed else "Image")
+            self._axis.title
             + ". Click a point to see it"
             + "; ringed ones are to be checked" * bool(self._flagged.any())
         )

@@ -16,12 +16,13 @@ from foveate_core.jobs.batch.overview import (
     MEASURES,
     Entry,
     Overview,
-    is_over_time,
     most_doubtful_first,
 )
+from foveate_core.jobs.batch.plots import is_over_time
 from foveate_core.jobs.batch.tables import workbook_in
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
+from foveate_core.words import some_of
 from foveate_core.work import Work
 
 SMALL, LARGE = QSize(132, 100), 1400
@@ -55,7 +56,7 @@ class _Thumbnails(QAbstractListModel):
             state = "Check" if entry.record.remarks else f"Doubt {entry.record.doubt:.0f}%"
             return f"{name}\n{state}"
         if role == Qt.ItemDataRole.ToolTipRole:
-            return theme.tip(" ".join([entry.title, *entry.record.remarks]))
+            return theme.tip(" ".join([entry.title, *entry.record.messages]))
         if role != Qt.ItemDataRole.DecorationRole:
             return None
         pixmap = QPixmap(SMALL * 2)
@@ -143,8 +144,7 @@ class ReviewDialog(QDialog):
         }
         links = [button(title, lambda own=path: reveal(own())) for title, path in files.items()]  # type: ignore[misc]
         failed = [each.name for each in self._overview.failures]
-        names = ", ".join(failed[:3]) + f" and {len(failed) - 3:,} more" * (len(failed) > 3)
-        words = f"Without results: {names}. The workbook says why a file failed."
+        words = f"Without results: {some_of(failed)}. The workbook says why a file failed."
         left = column(
             *[theme.text(words, "notice") for _ in failed[:1]],
             row(theme.text("Plot"), self.measure, theme.text("of"), self.kind, None),
@@ -183,7 +183,7 @@ class ReviewDialog(QDialog):
         present = [each for each in self._overview.classes if entry.figure("percent", each)]
         figures = ", ".join(self._described(each) for each in present[:8])
         self.title.setText(entry.title)
-        self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.remarks]))
+        self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.messages]))
         self.plot.choose(entry)
         self.picture.display(None)
         gone = "The image or its result has moved or changed."

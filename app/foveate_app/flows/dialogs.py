@@ -14,8 +14,8 @@ from foveate_app.dialogs.manual import ManualDialog
 from foveate_app.dialogs.models import ModelsDialog
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_app.dialogs.settings import ask_settings
-from foveate_core.jobs.batch.earlier import recalled
 from foveate_core.jobs.batch.overview import Entry, Overview
+from foveate_core.jobs.batch.recall import recalled
 from foveate_core.work import Work
 
 if TYPE_CHECKING:

@@ -9,9 +9,11 @@ from tqdm import tqdm
 from foveate_core.allocator import keep_freed_memory
 from foveate_core.cli.progress import shown
 from foveate_core.files.project_file import open_for_segmenting
+from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.cluster import run_on_cluster
-from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.earlier import news_of
 from foveate_core.jobs.batch.plan import plan_batch
+from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.run import run_batch, run_here
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
@@ -33,8 +35,8 @@ def run(options: Namespace) -> int:
         print(f"Up to date from an earlier run: {reused}.")
     if flagged := sum(end.state is State.CHECK for end in ends):
         print(f'Marked "check" in summary.csv: {flagged}.')
-    if overview.kept:
-        print(f'The earlier tables had edits or other images, and are kept in "{overview.kept}".')
+    for words in news_of(overview):
+        print(words)
     return 1 if overview.failures else 0
 
 

@@ -4,10 +4,10 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import chain, count
 from pathlib import PurePath
 
 from foveate_core.pixels.images import Image
+from foveate_core.words import free_name
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 
@@ -48,8 +48,7 @@ def distinct(names: Sequence[str]) -> list[str]:
     """With numbers added to those that would be one file."""
     taken: dict[str, str] = {}
     for name in names:
-        options = chain([name], (f"{name} ({number})" for number in count(2)))
-        own = next(option for option in options if folded(option) not in taken)
+        own = free_name(name, lambda option: folded(option) in taken)
         taken[folded(own)] = own
     return list(taken.values())
 

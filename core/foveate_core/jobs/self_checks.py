@@ -15,7 +15,7 @@ from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.files.recovery import Recovery
-from foveate_core.jobs.batch.one_file import Batch
+from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate

@@ -30,3 +30,4 @@ class LastBatch:
     target: str = ""
     outputs: tuple[Output, ...] = (Output.LABELS,)
     has_objects: bool = False
+    signature: str = ""  # by which its results are known

@@ -24,6 +24,13 @@ def is_ours(path: Path) -> bool:
     return _mark(path)[0] in (CLASSES, OTHER)
 
 
+def began_as_ours(workbook: Path) -> bool:
+    """Even if someone has saved it since."""
+    with suppress(Exception):  # whatever cannot be read is not ours
+        return _authors(workbook) > 0
+    return False
+
+
 def legend_text(classes: Sequence[Class]) -> str:
     return "\n".join(["0 = no class", *(f"{each.value} = {each.name}" for each in classes)])
 
@@ -83,16 +90,17 @@ def _mark(path: Path) -> tuple[str, str, list[str]]:
             with zipfile.ZipFile(path) as archive:
                 return archive.comment.decode(), "", []
         if kind == ".xlsx":  # Excel names whoever saves it next, and then it is theirs
-            with zipfile.ZipFile(path) as archive:
-                return (
-                    OTHER * (archive.read("docProps/core.xml").count(OTHER.encode()) == 2),
-                    "",
-                    [],
-                )
+            return OTHER * (_authors(path) == 2), "", []
         with path.open("rb") as stream:
             starts = GEOJSON_START.encode(), HTML_START.encode()
             return OTHER * stream.read(200).startswith(starts), "", []
     return "", "", []
+
+
+def _authors(workbook: Path) -> int:
+    """How many of its first and its last author are Foveate."""
+    with zipfile.ZipFile(workbook) as archive:
+        return archive.read("docProps/core.xml").count(OTHER.encode())
 
 
 def _hex(table: bytes) -> list[str]:

@@ -1,15 +1,20 @@
 """Handing a batch's files to a Dask cluster whose computers share the files' folders."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
-from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.folder import Folder
+from foveate_core.jobs.batch.one_file import process
 from foveate_core.jobs.batch.plan import Input
+from foveate_core.jobs.batch.records import Finished, State
+from foveate_core.jobs.batch.run import Ends
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
 
@@ -18,8 +23,8 @@ PATIENCE = 20  # seconds to wait for the scheduler
 
 
 def run_on_cluster(
-    address: str, project: Path, batch: Batch, inputs: Sequence[Input], work: Work
-) -> Generator[tuple[int, Finished], None, None]:
+    address: str, project: Path, batch: Batch, folder: Folder, inputs: Sequence[Input], work: Work
+) -> Ends:
     """Dask hands a lost worker's files to another. Only paths and words travel."""
     try:
         from distributed import Client, wait
@@ -31,22 +36,26 @@ def run_on_cluster(
         raise FoveateError(
             f'Cannot reach a Dask scheduler at "{address}". Check the address, and that it runs.'
         ) from error
-    recipe = project.absolute(), batch.key, batch.out.absolute(), batch.outputs, batch.has_objects
+    folder = replace(folder, path=folder.path.absolute())
+    recipe = project.absolute(), batch.signature, folder.path, batch.outputs, batch.has_objects
     waiting, running = list(enumerate(inputs))[::-1], dict[Any, int]()
     with client:
         while waiting or running:
             room = AHEAD * max(sum(client.nthreads().values()), 1)
             while waiting and len(running) < room:
                 index, each = waiting.pop()
-                files = each.files._replace(paths=tuple(p.absolute() for p in each.files.paths))
-                running[client.submit(_process, recipe, Input(files, each.stem), pure=False)] = (
-                    index
-                )
+                future = client.submit(_process, recipe, folder, _absolute(each), pure=False)
+                running[future] = index
             with suppress(TimeoutError):
                 wait(list(running), 0.5, "FIRST_COMPLETED")
             for future in [each for each in running if each.done()]:
                 yield (index := running.pop(future)), _outcome(future, inputs[index], address)
             work.report(1 - (len(waiting) + len(running)) / len(inputs))
+
+
+def _absolute(each: Input) -> Input:
+    files = each.files._replace(paths=tuple(map(Path.absolute, each.files.paths)))
+    return Input(files, each.stem, tuple(map(Path.absolute, each.further)))
 
 
 def _outcome(future: Any, each: Input, address: str) -> Finished:
@@ -69,15 +78,15 @@ def _outcome(future: Any, each: Input, address: str) -> Finished:
 Recipe = tuple[Path, str, Path, frozenset[Output], bool]
 
 
-def _process(recipe: Recipe, each: Input) -> Finished:
-    return _batch(recipe).process(each, Work(1))
+def _process(recipe: Recipe, folder: Folder, each: Input) -> Finished:
+    return process(_batch(recipe), folder, each, Work(1))
 
 
 @lru_cache(2)
 def _batch(recipe: Recipe) -> Batch:
-    project, key, out, outputs, has_objects = recipe
+    project, signature, out, outputs, has_objects = recipe
     batch = Batch(open_for_segmenting(project), out, outputs, has_objects)
-    if batch.key != key:
+    if batch.signature != signature:
         raise FoveateError(
             f'"{project}" was changed while the cluster used it. Run the batch again.'
         )

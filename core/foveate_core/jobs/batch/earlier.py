@@ -1,96 +1,155 @@
-"""What an earlier batch has left in a results folder."""
+"""What an earlier batch has left in a results folder, and what becomes of it."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import compress
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
-
-import msgspec
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.atomic import explained, replacing
-from foveate_core.files.exports.marks import is_ours
-from foveate_core.files.images import fingerprint
-from foveate_core.jobs.batch.aside import FOLDER, aside_in, edited
-from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.files.atomic import move
+from foveate_core.files.exports.marks import began_as_ours, is_ours, require_ours
+from foveate_core.files.exports.tables import require_table
+from foveate_core.files.names import file_safe
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.folder import ASIDE, SIGN, Folder, files_in_form
 from foveate_core.jobs.batch.overview import Overview
-from foveate_core.jobs.batch.plan import plan_batch
-from foveate_core.jobs.batch.records import read_record
-from foveate_core.jobs.batch.tables import workbook_in
-from foveate_core.project.project import Project
+from foveate_core.jobs.batch.records import NOTES, Finished, load, store
+from foveate_core.jobs.batch.tables import OBJECTS, SUMMARY, WORKBOOK, workbook_in
+from foveate_core.jobs.outputs import LEGEND
+from foveate_core.project.measuring import Measuring
+from foveate_core.project.model import ModelCard
+from foveate_core.project.outputs import Output
+from foveate_core.words import free_name
 from foveate_core.work import Work
 
-NOTE = f"{FOLDER}/tables"
-TABLES = ("summary.csv", "objects.csv", "legend.csv", "report.html")
+NOTE, REPORT = f"{NOTES}/tables", "report.html"
+COLUMNS = {"summary.csv": SUMMARY, "objects.csv": OBJECTS, "legend.csv": LEGEND}
 
 
-class _Note(NamedTuple):
-    """About the tables that were written last."""
+@dataclass
+class Note:
+    """Whose results a folder holds, and what its tables were made from."""
 
-    origins: set[str]
-    fingerprints: dict[str, int]
-    is_finished: bool = False  # if not, a later run has begun, and the records may not match
-
-
-def recalled(project: Project, work: Work) -> Overview:
-    """The results of the project's last batch as they stand, with nothing segmented."""
-    batch = Batch(project, Path(project.last_batch.target))
-    if (note := _read_note(batch.out)).origins and not note.is_finished:
-        raise FoveateError("The last batch did not finish. Start it again to go on with it.")
-    inputs = plan_batch([Path(project.last_batch.source)], project.reading, work)
-    records = work.quiet(1).map(lambda each: read_record(batch.out, each), inputs)
-    lacking = Finished(State.FAILED, "It has no result.")
-    ends = [Finished.of(own) if own and own.origin in note.origins else lacking for own in records]
-    if not (overview := Overview(batch, inputs, ends)).has_results:
-        raise FoveateError(f'There are no finished results in "{batch.out}". Run the batch again.')
-    return overview
+    key: str
+    signature: str
+    card: ModelCard
+    measuring: Measuring
+    aside: str  # the name that they get when they are set aside
+    extras: frozenset[str]  # the forms and tables that a stopped run took over from the last
+    rows: list[tuple[str, str, Finished]] = field(default_factory=list)  # with names and stems
+    tables: dict[str, str] = field(default_factory=dict)  # with their digests
 
 
-def note_start(out: Path) -> None:
-    if (note := _read_note(out)).is_finished:
-        _write_note(out, note._replace(is_finished=False))
+class Earlier:
+    def __init__(self, out: Path) -> None:
+        self._out, self.note = out, load(out / NOTE, Note)
+        self.tables = list(self._tables())
+        is_stopped = self.note is not None and (out / SIGN).exists()
+        # What an earlier run wrote is renewed, even if this one does not ask for it.
+        self.extras = self.note.extras if self.note and is_stopped else self._extras()
+
+    def _tables(self) -> Iterator[str]:
+        """Those that a batch wrote, edited or not. The likeliest to be open comes first."""
+        out, listed = self._out, self.note.tables if self.note else {}
+        workbooks = [*out.glob(WORKBOOK), *sorted(out.glob(WORKBOOK.replace(".", " ([0-9]*).")))]
+        yield from (path.name for path in workbooks if path.name in listed or began_as_ours(path))
+        for name in (*COLUMNS, REPORT):
+            path = out / name
+            if path.is_file() and (name in listed or is_ours(path) or _has_our_titles(path)):
+                yield name
+
+    def _extras(self) -> frozenset[str]:
+        def is_there(output: Output) -> bool:
+            return any(is_ours(self._out / name) for name in files_in_form(self._out, output))
+
+        forms = (each for each in Output if each is not Output.LABELS and is_there(each))
+        return frozenset([*map(str, forms), *self.tables])
+
+    @property
+    def aside_name(self) -> str:
+        """For when and with what the tables were written, so that one run's work stays together."""
+        if self.note:
+            return file_safe(self.note.aside, 120)
+        times = [(self._out / name).stat().st_mtime for name in self.tables]
+        return self._unused(datetime.fromtimestamp(min(times)) if times else datetime.now())
+
+    def require_room(self, names: Sequence[str]) -> None:
+        """A user may have files of their own under the tables' names."""
+        for name in (name for name in names if name not in self.tables):
+            path = self._out / name
+            require_table(path, COLUMNS[name]) if name in COLUMNS else require_ours(path)
+
+    def make_way(self, batch: Batch, folder: Folder, work: Work) -> Folder:
+        """Set everything aside, unless it has this model and these settings. Returns the folder
+        as the rest of the run holds it."""
+        if self.note and self.note.key == batch.key:
+            self._store(replace(self.note, extras=self.extras))
+            return folder
+        folder.set_aside(self.tables)
+        folder.keep_only([], work)
+        folder.set_aside([NOTE])
+        self.tables = []
+        self._store(self._note_on(batch))
+        return replace(folder, aside_name=self.aside_name)
+
+    def renew_tables(
+        self, overview: Overview, folder: Folder, names: Sequence[str], work: Work
+    ) -> None:
+        """Put the drafted tables in place. The old go aside, unless the new say all they did."""
+        assert self.note
+        old, batch, keys = self.note, overview.batch, {end.key for end in overview.finished}
+        folder.require_held()
+        if old.signature != batch.signature or any(
+            end.key and end.key not in keys for *_, end in old.rows
+        ):
+            folder.set_aside(self.tables)
+        pairs = zip(overview.inputs, overview.finished, strict=True)
+        rows = [(each.name, each.stem, end) for each, end in pairs]
+        folder.keep_only([stem for _, stem, end in rows if end.key], work)
+        workbook = workbook_in(folder.path).name
+        others = set(self.tables) - {workbook, *names}
+        folder.set_aside(name for name in others if is_ours(folder.path / name))
+        move(folder.drafts / WORKBOOK, folder.drafts / workbook)
+        tables = folder.put([workbook, *names], old.tables, work)
+        self._store(replace(self._note_on(batch), rows=rows, tables=tables))
+
+    def _note_on(self, batch: Batch) -> Note:
+        card = batch.model.card
+        aside = self._unused(datetime.now(), f" {file_safe(card.name)}")
+        return Note(batch.key, batch.signature, card, batch.project.measuring, aside, self.extras)
+
+    def _unused(self, time: datetime, ending: str = "") -> str:
+        name = f"{time:%Y-%m-%d %H.%M.%S}{ending}"
+        return free_name(name, lambda each: (self._out / ASIDE / each).exists())
+
+    def _store(self, note: Note) -> None:
+        store(self._out / NOTE, note)
+        self.note = note
 
 
-def edited_tables(out: Path) -> list[str]:
-    return [name for name in edited(out, _read_note(out).fingerprints) if name in TABLES]
-
-
-@contextmanager
-def renewing_tables(overview: Overview) -> Iterator[Path | None]:
-    """Old ones that were edited, or list other images, are first copied aside. Yields where to."""
-    out, kept = overview.batch.out, None
-    origins, edits = {end.origin for end in overview.finished if end.has_record}, edited_tables(out)
-    if edits or (_read_note(out).origins - origins and (out / "summary.csv").exists()):
-        with explained(out):
-            (kept := aside_in(out)).mkdir(parents=True, exist_ok=True)
-            for path in filter(Path.exists, (workbook_in(out), *(out / name for name in TABLES))):
-                with replacing(kept / path.name) as draft:
-                    shutil.copyfile(path, draft)
-            for name in edits:  # they may no longer be known for ours
-                (out / name).unlink()
-    _write_note(out, _Note(origins, {}))  # or a stop halfway would leave what looks like edits
-    yield kept
-    written = {name: fingerprint([out / name]) for name in _own_tables(overview)}
-    _write_note(out, _Note(origins, written, True))
-
-
-def _own_tables(overview: Overview) -> list[str]:
-    """A user may have a file of their own under the name of one that was not asked for."""
+def news_of(overview: Overview) -> Iterator[str]:
+    """What the user must know of the folder after a run."""
     out = overview.batch.out
-    is_written = True, overview.batch.has_objects, True, is_ours(out / "report.html")
-    return list(compress(TABLES, is_written))
+    if overview.kept:
+        yield f'Earlier results are kept in "{overview.kept.relative_to(out)}".'
+    if overview.has_results and (workbook := workbook_in(out)).name != WORKBOOK:
+        yield (
+            f'The new workbook is "{workbook.name}". "{WORKBOOK}" was left as it is, since you '
+            "have saved it or have it open."
+        )
 
 
-def _read_note(out: Path) -> _Note:
-    with suppress(OSError, msgspec.MsgspecError):
-        return msgspec.msgpack.decode((out / NOTE).read_bytes(), type=_Note)
-    return _Note(set(), {})
-
-
-def _write_note(out: Path, note: _Note) -> None:
-    with explained(out):
-        (out / FOLDER).mkdir(parents=True, exist_ok=True)
-    with replacing(out / NOTE) as draft:
-        draft.write_bytes(msgspec.msgpack.encode(note))
+def _has_our_titles(path: Path) -> bool:
+    """With whatever separators and quotes a spreadsheet has saved it."""
+    if path.name not in COLUMNS:
+        return False
+    titles = [each.encode() for each in COLUMNS[path.name][:4]]
+    try:
+        with path.open("rb") as stream:
+            return re.findall(rb"\w+", stream.readline(200))[: len(titles)] == titles
+    except OSError as error:
+        raise FoveateError(
+            f'Cannot read "{path}": {str(error.strerror).lower()}. Close any program that has it '
+            "open, or choose another folder."
+        ) from error

@@ -1,221 +1,160 @@
 """The work on one input, which is the same on this computer and on a cluster."""
 
-from contextlib import suppress
-from dataclasses import dataclass
-from enum import StrEnum
-from functools import cached_property, partial
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from foveate_core.errors import Cancelled, DiskFull, FoveateError
-from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.digests import digest, digest_file
+from foveate_core.files.exports.marks import require_ours
 from foveate_core.files.images import fingerprint
-from foveate_core.files.names import readable
-from foveate_core.files.project_file import stamp
-from foveate_core.files.readers.ome_sets import sets_with
-from foveate_core.jobs.batch.aside import edited, files_inside, set_aside
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.folder import Folder, FolderTaken
+from foveate_core.jobs.batch.measuring import measured
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import (
+    Finished,
     ImageRecord,
-    PlaneRecord,
     Record,
-    digest,
-    forget_record,
-    origin,
+    State,
     read_record,
-    write_record,
+    record_path,
+    store,
 )
+from foveate_core.jobs.batch.twins import Subject
 from foveate_core.jobs.load import open_group
 from foveate_core.jobs.outputs import write_outputs
-from foveate_core.jobs.results import Result, result_of
-from foveate_core.models.habits import Habits
-from foveate_core.models.segmenter import Segmenter
-from foveate_core.pixels.images import Image
-from foveate_core.pixels.packed import PackedPixels
-from foveate_core.project.edits import Edits
-from foveate_core.project.model import Model
+from foveate_core.pixels.box import Box
 from foveate_core.project.outputs import Output
-from foveate_core.project.project import Project
-from foveate_core.project.rules import Rules
-from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
-REVISION = 2  # raise it when results change, so that a resumed batch does not mix old with new
-NO_CLASSES = (
-    "No pixel has a class: all are without a value, left out or below the least confidence."
-)
-NO_PIXEL_SIZE = "It has no pixel size, so the smallest object was judged as at {:.3g} µm a pixel."
+Subjects = dict[int, Subject]  # by scene
 
 
-class State(StrEnum):
-    OK = "ok"
-    CHECK = "check"
-    FAILED = "failed"
+def process(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished:
+    """Bring an input's results up to date."""
+    return _failing_alone(each, lambda: _renewed(batch, folder, each, work))
 
 
-class Finished(NamedTuple):
-    state: State
-    message: str = ""
-    is_reused: bool = False
-    origin: str = ""  # from its record; a failed file has one too if only some of its scenes failed
+def tried(batch: Batch, each: Input, work: Work) -> Finished:
+    """Whether it can be read and suits the model. Nothing is written."""
 
-    @property
-    def has_record(self) -> bool:
-        return bool(self.origin)
+    def attempt() -> Finished:
+        subjects, _ = _scenes(batch, each, fingerprint(each.files.paths), work)
+        next(iter(subjects.values())).image.pixels.read(0, Box(0, 0, 1, 1))
+        return Finished(State.OK)
 
-    @classmethod
-    def of(cls, record: Record, is_reused: bool = True) -> "Finished":
-        if record.failures:
-            return cls(State.FAILED, record.failures[0][1], origin=record.origin)
-        remarks = [words for image in record.images for p in image.planes for words in p.remarks]
-        return cls(
-            State.CHECK if remarks else State.OK, "".join(remarks[:1]), is_reused, record.origin
-        )
+    return _failing_alone(each, attempt)
 
 
-@dataclass(frozen=True)
-class Batch:
-    project: Project
-    out: Path
-    outputs: frozenset[Output] = frozenset()  # besides the class images
-    has_objects: bool = False
+def _failing_alone(each: Input, step: Callable[[], Finished]) -> Finished:
+    try:
+        return step()
+    except (Cancelled, DiskFull, FolderTaken):
+        raise
+    except FoveateError as error:
+        return Finished(State.FAILED, str(error))
+    except MemoryError:
+        words = f'"{each.name}" does not fit in this computer\'s memory. Crop or split it.'
+        return Finished(State.FAILED, words)
+    except Exception as error:  # one odd file must not cost a night's work
+        return Finished(State.FAILED, f'"{each.name}" met a fault in Foveate: {error!r}.')
 
-    @property
-    def model(self) -> Model:
-        assert self.project.model
-        return self.project.model
 
-    @cached_property
-    def rules(self) -> Rules:
-        return self.project.rules_for(self.model)
+def _renewed(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished:
+    old, file = read_record(folder.path, each.stem), fingerprint(each.files.paths)
+    stamps = list(map(_stamp, each.every_path))
+    glance = digest([batch.key, batch.twins.key, each.name, each.files.problem, file, stamps])
+    usable = old if old and _is_complete(old, batch, folder, work) else None
+    if usable and usable.glance == glance:
+        return Finished.of(usable, is_reused=True)
 
-    @cached_property
-    def segmenter(self) -> Segmenter:
-        return Segmenter(self.model)
+    contents = [digest_file(path, work) for path in each.every_path]
+    subjects, failures = _scenes(batch, each, file, work)
+    key = digest([batch.key, contents, [own.key for own in subjects.values()]])
+    if usable and usable.key == key:
+        record = replace(usable, glance=glance)
+    else:
+        record = Record(key, glance, batch.outputs, batch.has_objects, failures=failures)
+        names = _draft(record, batch, folder, each, subjects, file, work)
+        record.files = _placed(names, old, key, folder, work)
+    folder.require_held()
+    store(record_path(folder.path, each.stem), record)
+    return Finished.of(record, is_reused=bool(usable and usable.key == key))
 
-    @cached_property
-    def key(self) -> str:
-        """Of all that the files and figures depend on, but the input."""
-        project, card = self.project, self.model.card
-        return digest(
-            [
-                REVISION,
-                card.key,
-                card.classes,
-                project.reading,
-                project.cleanup,
-                project.measuring.unlisted,
-            ]
-        )
 
-    @cached_property
-    def _known(self) -> dict[int, dict[int, LabelledImage]]:
-        """By file and scene, the project's images that have choices of their own."""
-        known: dict[int, dict[int, LabelledImage]] = {}
-        for each in self.project.images.values():
-            usual = self.project.reading.correction_for(each.stored)
-            if each.source.paths and (each.excluded.chunks or each.correction != usual):
-                known.setdefault(each.source.fingerprint, {})[each.source.scene] = each
-        return known
+def _stamp(path: Path) -> tuple[int, ...]:
+    """Some programs put a changed file's modification time back, but none can do so with ctime."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
-    def as_known(self, stored: Image, file: int, scene: int) -> tuple[Image, PackedPixels | None]:
-        """With the user's corrections, and any regions to leave out. `file` is its fingerprint."""
-        if twin := self._known.get(file, {}).get(scene):
-            return twin.correction.applied(stored) if twin.correction else stored, twin.left_out
-        return self.project.reading.corrected(stored), None
 
-    def process(self, each: Input, work: Work) -> Finished:
-        """Only a full disk and a cancel end more than this file."""
-        old = read_record(self.out, each)
+def _is_complete(record: Record, batch: Batch, folder: Folder, work: Work) -> bool:
+    """Whether it has all that is wanted, and its files are as they were written."""
+    return (
+        not record.failures
+        and record.outputs == batch.outputs
+        and record.has_objects >= batch.has_objects
+        and all(digest_file(folder.path / name, work) == own for name, own in record.files.items())
+    )
+
+
+def _scenes(
+    batch: Batch, each: Input, file: int, work: Work
+) -> tuple[Subjects, list[tuple[str, str]]]:
+    """Those that suit the model, and why the others do not: they often differ in their channels."""
+    subjects, failures = {}, []
+    for number, stored in enumerate(open_group(each.files)):
         try:
-            record = self._record(each, old, work)
-        except (Cancelled, DiskFull):
-            raise
+            subject = batch.twins.subject(stored, each.source(number, file), work)
+            batch.segmenter.fitted(subject.image)
+            subjects[number] = subject
         except FoveateError as error:
-            remark = " The results of that name in the folder are from an earlier run." * bool(old)
-            return Finished(State.FAILED, f"{error}{remark}")
-        except MemoryError:
-            words = f'"{each.name}" does not fit in this computer\'s memory. Crop or split it.'
-            return Finished(State.FAILED, words)
-        except Exception as error:  # one odd file must not cost a night's work
-            return Finished(State.FAILED, f'"{each.name}" met a fault in Foveate: {error!r}.')
-        return Finished.of(record, record is old)
+            failures.append((stored.name, str(error)))
+    if not subjects:
+        raise FoveateError(failures[0][1])
+    return subjects, failures
 
-    def _record(self, each: Input, old: Record | None, work: Work) -> Record:
-        paths = each.files.paths
-        contents = fingerprint(paths)
-        known = self._known.get(contents, {})
-        regions = [(scene, own.correction, own.excluded.checksum) for scene, own in known.items()]
-        further = (file for path in paths for files in sets_with(path) for file in files)
-        stamps = list(map(stamp, dict.fromkeys([*paths, *further])))
-        key = digest([self.key, each.name, each.files.problem, contents, stamps, regions])
-        edits = edited(self.out, old.files) if old else []
-        # What an earlier run wrote is renewed too, or it would no longer be true.
-        outputs = sorted({Output.LABELS, *self.outputs, *(old.outputs if old else ())})
-        if (
-            old
-            and (old.key, old.outputs) == (key, outputs)
-            and not old.failures
-            and old.has_objects >= self.has_objects
-            and all((self.out / name).is_file() for name in old.files)
-            and not edits
-        ):
-            return old
-        record = Record(key, origin(each), contents, outputs, self.has_objects, {})
-        scenes = open_group(each.files)
-        spill = self.out if Output.PROBABILITIES in outputs else None
-        for number, stored in enumerate(scenes):
-            own = work.part(number / len(scenes), (number + 1) / len(scenes))
-            try:
-                image, excluded = self.as_known(stored, contents, number)
-                self.segmenter.fitted(image)
-            except FoveateError as error:  # a file's scenes often differ in their channels
-                record.failures.append((stored.name, str(error)))
-                continue
-            edits_of = Edits(excluded)
-            result = result_of(self.segmenter, image, self.rules, edits_of, own.part(0, 0.9), spill)
-            planes = list(own.quiet().map(partial(self._measured, result), range(image.planes)))
-            if old and old.origin != record.origin and old.contents != contents:  # another image
-                set_aside(self.out, old.files)
-                forget_record(self.out, each)
-                old = None
-            set_aside(self.out, edits)
-            edits.clear()
-            place = partial(each.place, self.out, image)
-            written = write_outputs(result, outputs, place, (), own.part(0.9, 1))
-            names = [readable(path.relative_to(self.out)) for path in written]
-            record.files |= {n: fingerprint([p]) for n, p in zip(names, written, strict=True)}
-            size = image.metadata.pixel_size
-            record.images.append(
-                ImageRecord(
-                    image.name,
-                    number,
-                    image.slices,
-                    size,
-                    image.metadata.time_step,
-                    names[0],
-                    planes,
-                )
+
+def _draft(
+    record: Record,
+    batch: Batch,
+    folder: Folder,
+    each: Input,
+    subjects: Subjects,
+    file: int,
+    work: Work,
+) -> list[str]:
+    """Add each scene's figures to the record, and draft its files. Returns their names."""
+    names: list[str] = []
+    outputs = {Output.LABELS, *batch.outputs}
+    for done, (scene, subject) in enumerate(subjects.items()):
+        own, image = work.part(done / len(subjects), (done + 1) / len(subjects)), subject.image
+        result, planes = measured(batch, subject, own.part(0, 0.9))
+        with folder.drafting() as drafts:
+            place = partial(each.place, drafts, image)
+            paths = write_outputs(result, outputs, place, (), own.part(0.9, 1))
+        written, known = [path.relative_to(drafts).as_posix() for path in paths], image.metadata
+        seconds = list(map(known.seconds, range(known.frames)))
+        record.images.append(
+            ImageRecord(
+                image.name, scene, file, image.slices, known.pixel_size, seconds, written[0], planes
             )
-        if not record.images:
-            raise FoveateError(record.failures[0][1])
-        gone = old.files.keys() - record.files.keys() if old else ()
-        for path in filter(is_ours, files_inside(self.out, gone)):
-            with suppress(OSError):
-                path.unlink()  # such as the mask of a class that has gone
-        write_record(self.out, each, record)
-        return record
+        )
+        names += written
+    return names
 
-    def _measured(self, result: Result, plane: int) -> PlaneRecord:
-        analysis, image = result.planes[plane], result.image
-        pixels, counts = analysis.tally
-        remarks = Habits.of(self.model).remarks(self.segmenter, image, plane, analysis.doubt)
-        cleanup = self.project.cleanup
-        if cleanup.has_sizes and cleanup.pixel_size and not image.metadata.pixel_size:
-            remarks.append(NO_PIXEL_SIZE.format(cleanup.pixel_size.x))
-        record = PlaneRecord(pixels, counts, analysis.doubt, remarks if pixels else [NO_CLASSES])
-        for value, table in analysis.tables().items() if self.has_objects else ():
-            record.objects[value] = {k: np.asarray(v, "<f8").tobytes() for k, v in table.items()}
-        return record
+
+def _placed(
+    names: list[str], old: Record | None, key: str, folder: Folder, work: Work
+) -> dict[str, str]:
+    earlier = old.files if old else {}
+    for name in (name for name in names if name not in earlier):
+        require_ours(folder.path / name)
+    digests = folder.put(names, earlier if old and old.key == key else {}, work)
+    folder.set_aside(earlier.keys() - digests.keys())  # such as those of a scene that has gone
+    return digests

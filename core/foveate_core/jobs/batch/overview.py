@@ -1,16 +1,15 @@
 """A finished batch's figures, plane by plane."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.batch.one_file import Batch, Finished, State
+from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.plan import Input
-from foveate_core.jobs.batch.records import ImageRecord, PlaneRecord, read_record
+from foveate_core.jobs.batch.records import Finished, ImageRecord, PlaneRecord, State, read_record
 from foveate_core.project.classes import Class
-from foveate_core.viewing.axes import count_ticks, name_ticks
 
 MEASURES = {
     "percent": "Percent",
@@ -18,7 +17,6 @@ MEASURES = {
     "pixels": "Pixels",
     "objects": "Objects",
 }
-UNITS = {"days": 86400, "hours": 3600, "minutes": 60}
 
 
 class Entry(NamedTuple):
@@ -39,7 +37,7 @@ class Entry(NamedTuple):
 
     @property
     def seconds(self) -> float | None:
-        return self.image.time_step and self.image.time_step * (self.t_and_z[0] - 1)
+        return self.image.seconds[self.t_and_z[0] - 1]
 
     @property
     def title(self) -> str:
@@ -76,7 +74,7 @@ class Overview:
     batch: Batch
     inputs: Sequence[Input]
     finished: Sequence[Finished]
-    kept: Path | None = None  # where earlier tables have been put, if they were worth keeping
+    kept: Path | None = None  # where earlier results have been set aside, if any were
 
     @property
     def classes(self) -> Sequence[Class]:
@@ -89,22 +87,22 @@ class Overview:
 
     @property
     def has_results(self) -> bool:
-        return any(end.has_record for end in self.finished)
+        return any(end.key for end in self.finished)
 
     def images(self) -> Iterator[list[Entry] | Failure]:
         """Read from the disk one file at a time, so that memory stays flat."""
         outside = self.batch.rules.outside
         for each, end in zip(self.inputs, self.finished, strict=True):
-            if not end.has_record:
+            if not end.key:
                 yield Failure(each.name, end.message)
-            elif record := read_record(self.batch.out, each):
+            elif (record := read_record(self.batch.out, each.stem)) and record.key == end.key:
                 for image in record.images:
                     yield [Entry(each, image, plane, outside) for plane in range(len(image.planes))]
                 yield from (Failure(*failure) for failure in record.failures)
             else:
                 raise FoveateError(
-                    f'The results for "{each.name}" are not in "{self.batch.out}". Run the batch '
-                    "again, into a folder that stays in place and that every computer in it shares."
+                    f'The results for "{each.name}" are no longer in "{self.batch.out}": a later '
+                    "batch has replaced them, or they were moved. Run the batch again."
                 )
 
     def entries(self) -> list[Entry]:
@@ -119,45 +117,3 @@ class Overview:
 
 def most_doubtful_first(entries: Sequence[Entry]) -> list[Entry]:
     return sorted(entries, key=lambda each: (not each.record.remarks, -each.record.doubt))
-
-
-def series(entries: Sequence[Entry]) -> list[list[tuple[int, Entry]]]:
-    """For a plot: a line through time for each slice of each image, or one of all planes."""
-    if not is_over_time(entries):
-        return [list(enumerate(entries, 1))]
-    lines: dict[tuple[str, int], list[tuple[int, Entry]]] = {}
-    for each in entries:
-        t, z = each.t_and_z
-        lines.setdefault((each.image.name, z), []).append((t, each))
-    return list(lines.values())
-
-
-def captions(entries: Sequence[Entry], fits: Callable[[str], bool]) -> dict[int, str]:
-    """For the axis along which `series` lie."""
-    if is_over_time(entries):
-        last = max(each.t_and_z[0] for each in entries)
-        if (clock := _clock(entries)) is None:
-            return count_ticks(last)
-        frames = (0, *count_ticks(last - 1))
-        return {k + 1: f"{k * clock[1]:,.3g}" for k in frames if k != 1 or last <= 13}
-    if not fits("A1"):
-        return count_ticks(len(entries))
-    return name_ticks([each.title for each in entries], fits)
-
-
-def time_title(entries: Sequence[Entry]) -> str:
-    return f"Time ({clock[0]})" if (clock := _clock(entries)) else "Time point"
-
-
-def _clock(entries: Sequence[Entry]) -> tuple[str, float] | None:
-    """A unit, and the time between frames in it, if all time-lapses have the same."""
-    steps = [each.image.time_step or 0 for each in entries if each.t_and_z[0] > 1]
-    if not 0 < max(steps) <= 1.02 * min(steps):
-        return None
-    longest = max(each.seconds or 0 for each in entries)
-    unit = next((name for name, size in UNITS.items() if longest >= 3 * size), "seconds")
-    return unit, steps[0] / UNITS.get(unit, 1)
-
-
-def is_over_time(entries: Sequence[Entry]) -> bool:
-    return any(each.t_and_z[0] > 1 for each in entries)

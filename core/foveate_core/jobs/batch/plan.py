@@ -12,10 +12,13 @@ from foveate_core.files.channel_sets import FileGroup, grouped
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.finding import expand
 from foveate_core.files.names import bare, folded, readable
-from foveate_core.jobs.batch.aside import ASIDE, FOLDER
+from foveate_core.files.readers.ome_sets import sets_with
+from foveate_core.jobs.batch.folder import ASIDE
+from foveate_core.jobs.batch.records import NOTES
 from foveate_core.pixels.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.project.reading import Reading
+from foveate_core.project.sets import Source
 from foveate_core.work import Work
 
 _PART = re.compile(r" #\d+( |$)|_t\d{3,}_z\d{3,}$")
@@ -25,10 +28,19 @@ _PART = re.compile(r" #\d+( |$)|_t\d{3,}_z\d{3,}$")
 class Input:
     files: FileGroup
     stem: str  # of its results, with any subfolder
+    further: tuple[Path, ...] = ()  # the files that its own refer to
 
     @property
     def name(self) -> str:
         return readable(self.files.name.as_posix())
+
+    @property
+    def every_path(self) -> tuple[Path, ...]:
+        return self.files.paths + self.further
+
+    def source(self, scene: int, fingerprint: int) -> Source:
+        paths = tuple(readable(path.absolute()) for path in self.files.paths)
+        return Source(paths, scene, fingerprint)
 
     def place(self, out: Path, image: Image, output: Output, part: str) -> Path:
         """`part` names a mask's class, or a plane."""
@@ -53,22 +65,33 @@ def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Inpu
             os.path.commonpath([each for each in folders if each.anchor == full.anchor])
         )
     groups = {group.paths[0]: group for group in grouped(found, reading.joined)}
-    stems = {path: group.name.with_suffix("") for path, group in groups.items()}
+    stems = _stems({path: Path(readable(group.name)) for path, group in groups.items()})
+
+    def further(group: FileGroup) -> tuple[Path, ...]:
+        named = (file for path in group.paths for files in sets_with(path) for file in files)
+        return tuple(file for file in dict.fromkeys(named) if file not in group.paths)
+
+    return [Input(group, stems[path].as_posix(), further(group)) for path, group in groups.items()]
+
+
+def _stems(names: dict[Path, Path]) -> dict[Path, Path]:
+    """Without the extension, unless that is needed to tell results apart."""
+    stems = {path: name.with_suffix("") for path, name in names.items()}
     taken = set(map(folded, stems.values()))
     for path, stem in stems.items():  # named like a scene or a plane of another
         if (ending := _PART.search(str(stem))) and folded(str(stem)[: ending.start()]) in taken:
-            stems[path] = groups[path].name
-    while unsettled := [path for path in _clashing(stems) if stems[path] != groups[path].name]:
-        stems |= {path: groups[path].name for path in unsettled}
+            stems[path] = names[path]
+    while unsettled := [path for path in _clashing(stems) if stems[path] != names[path]]:
+        stems |= {path: names[path] for path in unsettled}
     for number, path in enumerate(_clashing(stems), 1):  # names that differ only in case
         stems[path] = Path(f"{stems[path]} ({number})")
-    return [Input(group, stems[path].as_posix()) for path, group in groups.items()]
+    return stems
 
 
 def _is_result(path: Path) -> bool:
     """One that was edited in another program has lost its mark, and is known by its place."""
     places = (each for each in path.parents if each.name in (Output.LABELS, ASIDE))
-    return is_ours(path) or any((each.parent / FOLDER).is_dir() for each in places)
+    return is_ours(path) or any((each.parent / NOTES).is_dir() for each in places)
 
 
 def _clashing(names: dict[Path, Path]) -> list[Path]:

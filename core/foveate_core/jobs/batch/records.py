@@ -1,19 +1,27 @@
 """What a batch notes about each finished file. The tables are made from these, and from nothing
 else, so they come out the same however often the batch is stopped and wherever it runs."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from foveate_core.files.atomic import explained, replacing
-from foveate_core.files.names import readable
-from foveate_core.jobs.batch.aside import FOLDER
-from foveate_core.jobs.batch.plan import Input
+from foveate_core.files.atomic import replacing
+from foveate_core.files.digests import LENGTH, digest
 from foveate_core.pixels.images import PixelSize
 from foveate_core.project.outputs import Output
+
+NOTES = ".foveate"  # the hidden folder among the results
+Kind = TypeVar("Kind")
+
+
+class State(StrEnum):
+    OK = "ok"
+    CHECK = "check"
+    FAILED = "failed"
 
 
 @dataclass
@@ -22,58 +30,85 @@ class PlaneRecord:
     counts: dict[int, int]  # of objects
     doubt: float
     remarks: list[str]  # why it should be checked
+    notes: list[str] = field(default_factory=list)  # what else its row must say
     objects: dict[int, dict[str, bytes]] = field(default_factory=dict)  # columns of float64
+
+    @property
+    def messages(self) -> list[str]:
+        return self.remarks + self.notes
 
 
 @dataclass
 class ImageRecord:
     name: str
     scene: int
+    fingerprint: int  # of its file
     slices: int
     pixel_size: PixelSize | None
-    time_step: float | None
+    seconds: list[float | None]  # of each frame, since the first
     labels: str  # its segmentation, from the results' folder
     planes: list[PlaneRecord]
 
 
 @dataclass
 class Record:
-    key: str  # of the input, the model and the settings
-    origin: str
-    contents: int  # the input's fingerprint
-    outputs: list[Output]
+    key: str  # of all that its figures depend on
+    glance: str  # of what shows quickly that the key has not changed
+    outputs: frozenset[Output]
     has_objects: bool
-    files: dict[str, int]  # those written, from the results' folder, with their fingerprints
+    files: dict[str, str] = field(default_factory=dict)  # from the results' folder, with digests
     images: list[ImageRecord] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)  # scenes, and why
 
 
-def digest(facts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
+class Finished(NamedTuple):
+    """How an input has fared."""
+
+    state: State
+    message: str = ""
+    is_reused: bool = False
+    key: str = ""  # of its record; a failed file has one too if only some of its scenes failed
+
+    @classmethod
+    def of(cls, record: Record, is_reused: bool) -> "Finished":
+        if record.failures:
+            return cls(State.FAILED, record.failures[0][1], key=record.key)
+        planes = [plane for image in record.images for plane in image.planes]
+        flagged = [plane for plane in planes if plane.remarks]
+        message = next((words for plane in flagged or planes for words in plane.messages), "")
+        return cls(State.CHECK if flagged else State.OK, message, is_reused, record.key)
 
 
-def origin(each: Input) -> str:
-    """Where the input lies, in a form that does not pass its path on with the results."""
-    return digest(readable(each.files.paths[0].resolve()))
+@dataclass
+class _Listing:
+    """The part of a record that every version has written."""
+
+    files: dict[str, object]
 
 
-def read_record(out: Path, each: Input) -> Record | None:
-    with suppress(OSError, msgspec.MsgspecError):  # then the file is simply done again
-        return msgspec.msgpack.decode(_path(out, each).read_bytes(), type=Record)
+def record_path(out: Path, stem: str) -> Path:
+    return out / NOTES / digest(stem)
+
+
+def record_paths(out: Path) -> list[Path]:
+    return list((out / NOTES).glob("?" * LENGTH))
+
+
+def read_record(out: Path, stem: str) -> Record | None:
+    return load(record_path(out, stem), Record)
+
+
+def files_of(record: Path) -> list[str]:
+    listing = load(record, _Listing)
+    return [Path(name).as_posix() for name in listing.files] if listing else []
+
+
+def load(path: Path, kind: type[Kind]) -> Kind | None:
+    with suppress(OSError, msgspec.MsgspecError):  # then nothing is proven, and all is done again
+        return msgspec.msgpack.decode(path.read_bytes(), type=kind)
     return None
 
 
-def write_record(out: Path, each: Input, record: Record) -> None:
-    with explained(out):
-        (out / FOLDER).mkdir(parents=True, exist_ok=True)
-    with replacing(_path(out, each), is_precious=False) as draft:
-        draft.write_bytes(msgspec.msgpack.encode(record))
-
-
-def forget_record(out: Path, each: Input) -> None:
-    with explained(out):
-        _path(out, each).unlink()
-
-
-def _path(out: Path, each: Input) -> Path:
-    return out / FOLDER / digest(readable(each.stem))
+def store(path: Path, note: object) -> None:
+    with replacing(path, is_precious=False) as draft:
+        draft.write_bytes(msgspec.msgpack.encode(note))

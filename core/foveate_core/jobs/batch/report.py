@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from PIL import Image as Pillow
@@ -15,12 +16,9 @@ from foveate_core.jobs.batch.overview import (
     Entry,
     Failure,
     Overview,
-    captions,
-    is_over_time,
     most_doubtful_first,
-    series,
-    time_title,
 )
+from foveate_core.jobs.batch.plots import Axis, is_over_time
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.project.model import ModelCard
@@ -46,7 +44,7 @@ svg text { font-size: 12px; fill: #444b52; } .check { color: #a14d00; }
 """
 
 
-def write_report(overview: Overview, work: Work) -> None:
+def write_report(path: Path, overview: Overview, work: Work) -> None:
     batch = overview.batch
     entries = overview.entries()
     failures = [own for own in overview.images() if isinstance(own, Failure)]
@@ -74,7 +72,7 @@ def write_report(overview: Overview, work: Work) -> None:
         "<h2>Methods</h2>",
         *map(_paragraph, [methods_paragraph(batch.project, card), *CITATIONS]),
     ]
-    with writing(batch.out / "report.html") as draft:
+    with writing(path) as draft:
         draft.write_text("\n".join(parts), "utf-8")
 
 
@@ -114,7 +112,7 @@ def _picture(overview: Overview, entry: Entry, work: Work) -> str:
         Pillow.fromarray(colours).save(data := io.BytesIO(), "JPEG", quality=80)
         encoded = base64.b64encode(data.getvalue()).decode()
         image = f'<img alt="" src="data:image/jpeg;base64,{encoded}">'
-    remarks = f'<span class="check">{escape(" ".join(entry.record.remarks))}</span>'
+    remarks = f'<span class="check">{escape(" ".join(entry.record.messages))}</span>'
     caption = f"<b>{escape(entry.title)}</b><br>Doubt {entry.record.doubt:.1f}%. {remarks}"
     return f'<figure class="small">{image}<figcaption>{caption}</figcaption></figure>'
 
@@ -132,8 +130,8 @@ def _plots(overview: Overview, entries: Sequence[Entry]) -> Iterator[str]:
 
 
 def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
-    lines, is_timed = series(entries), is_over_time(entries)
-    last = max(x for line in lines for x, _ in line)
+    axis = Axis.of(entries, lambda name, share: len(name) * LETTER < share * (WIDTH - LEFT))
+    is_timed = is_over_time(entries)
     marks = ticks(max(each.figure(measure, kind) or 0 for each in entries))
     svg = Element("svg", width=str(WIDTH), height=str(HEIGHT), role="img")
 
@@ -143,17 +141,16 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
         return shape
 
     def at(x: float, y: float) -> tuple[float, float]:
-        across = (x - 0.5) / last * (WIDTH - LEFT - 8)
+        across = x * (WIDTH - LEFT - 8)
         down = (1 - y / marks[-1]) * (HEIGHT - BELOW - 10)
         return round(LEFT + across, 1), round(10 + down, 1)
 
     for mark in marks:
         add("path", d=f"M{LEFT} {at(0, mark)[1]}H{WIDTH - 8}", stroke="#e3e6e9")
         add("text", f"{mark:,.10g}", x=LEFT - 6, y=at(0, mark)[1] + 4, text_anchor="end")
-    letters = (WIDTH - LEFT) / last / LETTER
-    for place, words in captions(entries, lambda name: len(name) < letters).items():
+    for place, words in axis.captions.items():
         add("text", words, x=at(place, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
-    for line in lines:
+    for line in axis.lines:
         points = [at(x, each.figure(measure, kind) or 0) for x, each in line]
         if is_timed:
             add(
@@ -166,7 +163,7 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
             ring = "#1d2125" if each.record.remarks else "none"
             dot = add("circle", cx=x, cy=y, r=3, fill=kind.colour, stroke=ring)
             SubElement(dot, "title").text = each.title
-    across = time_title(entries) if is_timed else "Image, in the order of the tables"
+    across = axis.title if is_timed else "Image, in the order of the tables"
     add(
         "text",
         f"{across}; ringed if to be checked",

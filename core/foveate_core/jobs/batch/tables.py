@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,22 +11,24 @@ from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import Row, Table
 from foveate_core.files.exports.workbook import Sheet, write_workbook
 from foveate_core.files.names import bare
-from foveate_core.jobs.batch.one_file import State
 from foveate_core.jobs.batch.overview import MEASURES, Entry, Failure, Overview
+from foveate_core.jobs.batch.records import State
 from foveate_core.project.measuring import name_parts
+from foveate_core.words import free_name
 from foveate_core.work import Work
 
 # A table is known as ours by these first columns.
 SUMMARY = ("file", "t", "z", "status", "class", "pixels", "percent", "area_um2", "model", "message")
 OBJECTS = ("file", "t", "z", "class", "object", "pixels", "area_um2")
+WORKBOOK = "results.xlsx"
 BLOCK, MOST_IN_SHEET = 10_000, 20_000  # rows of objects; a workbook is slow to write
 TITLES = {*SUMMARY, *OBJECTS, "objects", "doubt", "time_s", "planes", "circularity"}
 
 
-def write_summary(overview: Overview, work: Work) -> None:
+def write_summary(path: Path, overview: Overview, work: Work) -> None:
     model = overview.batch.model.card.name
     more = ["objects", "doubt", "time_s", *_name_titles(overview)]
-    with closing(Table(overview.batch.out / "summary.csv", SUMMARY, more)) as table:
+    with closing(Table(path, SUMMARY, more)) as table:
         for own in overview.images():
             work.check()
             if isinstance(own, Failure):
@@ -39,7 +41,7 @@ def write_summary(overview: Overview, work: Work) -> None:
                 (
                     *(each.image.name, *each.t_and_z, each.state, kind.name),
                     *(each.figure(measure, kind) for measure in ("pixels", "percent", "area_um2")),
-                    *(model, " ".join(each.record.remarks), each.figure("objects", kind)),
+                    *(model, " ".join(each.record.messages), each.figure("objects", kind)),
                     *(round(each.record.doubt, 2), each.seconds, *named),
                 )
                 for each in own
@@ -48,11 +50,9 @@ def write_summary(overview: Overview, work: Work) -> None:
         table.save()
 
 
-def write_objects(overview: Overview, work: Work) -> None:
+def write_objects(path: Path, overview: Overview, work: Work) -> None:
     titles, _, rows = _objects(overview, work)
-    with closing(
-        Table(overview.batch.out / "objects.csv", OBJECTS, titles[len(OBJECTS) :])
-    ) as table:
+    with closing(Table(path, OBJECTS, titles[len(OBJECTS) :])) as table:
         for block in rows:
             table.add(block)
         table.save()
@@ -88,7 +88,7 @@ def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[l
     return [*OBJECTS, *_name_titles(overview), *list(measures)[2:], "model"], total, rows()
 
 
-def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
+def write_spreadsheet(path: Path, overview: Overview, about: list[str], work: Work) -> None:
     measuring = overview.batch.project.measuring
     left_out = {"percent": overview.batch.rules.outside, "objects": measuring.unlisted}
     has_stacks = is_calibrated = is_timed = False
@@ -96,7 +96,7 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         if not isinstance(own, Failure):
             has_stacks |= len(own) > 1
             is_calibrated |= own[0].image.pixel_size is not None
-            is_timed |= own[0].image.time_step is not None
+            is_timed |= own[0].seconds is not None
     figures = [
         (measure, kind)
         for measure in MEASURES
@@ -110,6 +110,7 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
         found = [[each.figure(*figure) for each in planes] for figure in figures]
         means = [None if None in own else float(np.mean(own)) for own in found]  # type: ignore[arg-type]
         remarks = [words for each in planes for words in each.record.remarks]
+        notes = [words for each in planes for words in each.record.notes]
         doubt = float(np.mean([each.record.doubt for each in planes]))
         state = State.CHECK if remarks else State.OK
         return (
@@ -119,7 +120,7 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
             state,
             *means,
             doubt,
-            " ".join(remarks[:2]),
+            " ".join([*dict.fromkeys(remarks[:2] + notes[:2])]),
         )
 
     def rows(by_plane: bool) -> Iterator[Row]:
@@ -153,13 +154,19 @@ def write_spreadsheet(overview: Overview, about: list[str], work: Work) -> None:
             else Sheet("Objects", columns, chain.from_iterable(blocks))
         )
     sheets.append(Sheet("Methods", ["How these figures were made"], [[words] for words in about]))
-    write_workbook(workbook_in(overview.batch.out), sheets)
+    write_workbook(path, sheets)
 
 
 def workbook_in(out: Path) -> Path:
     """People work in their spreadsheets, so one that was saved again is passed over."""
-    names = chain(["results.xlsx"], (f"results ({number}).xlsx" for number in count(2)))
-    return next(out / name for name in names if not (out / name).exists() or is_ours(out / name))
+
+    def named(stem: str) -> Path:
+        return (out / WORKBOOK).with_stem(stem)
+
+    def is_taken(stem: str) -> bool:
+        return named(stem).exists() and not is_ours(named(stem))
+
+    return named(free_name(Path(WORKBOOK).stem, is_taken))
 
 
 def _name_titles(overview: Overview) -> list[str]:

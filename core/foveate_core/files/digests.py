@@ -1,0 +1,31 @@
+"""Short texts that are equal only if all that they were made from is."""
+
+import hashlib
+from pathlib import Path
+
+import msgspec
+
+from foveate_core.work import Work
+
+LENGTH, BLOCK = 32, 2**20
+
+
+def digest(facts: object) -> str:
+    return digest_bytes(msgspec.json.encode(facts))
+
+
+def digest_bytes(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:LENGTH]
+
+
+def digest_file(path: Path, work: Work) -> str:
+    """Of every byte. Empty if it cannot be read."""
+    whole = hashlib.sha256()
+    try:
+        with path.open("rb") as stream:
+            while block := stream.read(BLOCK):
+                work.check()
+                whole.update(block)
+    except OSError:
+        return ""
+    return whole.hexdigest()[:LENGTH]

@@ -1,0 +1,53 @@
+"""What a batch is to do with each of its inputs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from foveate_core.files.digests import digest
+from foveate_core.jobs.batch.twins import Twins
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.project.model import Model
+from foveate_core.project.outputs import Output
+from foveate_core.project.project import Project
+from foveate_core.project.rules import Rules
+
+REVISION = 3  # raise it when results change, so that a resumed batch does not mix old with new
+
+
+@dataclass(frozen=True)
+class Batch:
+    project: Project
+    out: Path
+    outputs: frozenset[Output] = frozenset()  # besides the class images
+    has_objects: bool = False
+
+    @property
+    def model(self) -> Model:
+        assert self.project.model
+        return self.project.model
+
+    @cached_property
+    def rules(self) -> Rules:
+        return self.project.rules_for(self.model)
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return Segmenter(self.model)
+
+    @cached_property
+    def twins(self) -> Twins:
+        return Twins(self.project)
+
+    @cached_property
+    def key(self) -> str:
+        """Of all that every input's result depends on. A folder holds the results of one key."""
+        rules = self.rules  # the rest of its `measuring` bears only on the tables
+        return digest(
+            [REVISION, self.model.card.key, rules.classes, rules.cleanup, rules.measuring.unlisted]
+        )
+
+    @cached_property
+    def signature(self) -> str:
+        """Of all that the tables depend on, but the inputs. A project knows its results by it."""
+        return digest([self.key, self.twins.key, self.project.measuring])

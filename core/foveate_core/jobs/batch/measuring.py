@@ -1,0 +1,66 @@
+"""Segmenting and measuring one image of a batch."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from foveate_core.analysis.result import Analysis
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.records import PlaneRecord
+from foveate_core.jobs.batch.twins import Subject
+from foveate_core.jobs.results import Result, result_of
+from foveate_core.models.habits import Habits
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
+from foveate_core.project.outputs import Output
+from foveate_core.work import Work
+
+NO_CLASSES = (
+    "No pixel has a class: all are without a value, left out or below the least confidence."
+)
+EDITED = "Your paint and corrections in the project hold in it."
+NO_PIXEL_SIZE = "It has no pixel size, so the smallest object was judged as at {:.3g} µm a pixel."
+
+
+def measured(batch: Batch, subject: Subject, work: Work) -> tuple[Result, list[PlaneRecord]]:
+    spill = batch.out if Output.PROBABILITIES in batch.outputs else None
+    result = result_of(batch.segmenter, subject.image, batch.rules, subject.edits, work, spill)
+    return result, list(work.quiet().map(partial(_plane, batch, subject), result.planes))
+
+
+def _plane(batch: Batch, subject: Subject, analysis: Analysis) -> PlaneRecord:
+    pixels, counts = analysis.tally
+    remarks = [*subject.remarks, *(_remarks(batch, analysis) if pixels else [NO_CLASSES])]
+    record = PlaneRecord(pixels, counts, analysis.doubt, remarks, list(_notes(subject, analysis)))
+    for value, table in analysis.tables().items() if batch.has_objects else ():
+        record.objects[value] = {k: np.asarray(v, "<f8").tobytes() for k, v in table.items()}
+    return record
+
+
+def _remarks(batch: Batch, analysis: Analysis) -> list[str]:
+    """Why a plane should be checked, if it should."""
+    image, plane = analysis.frame
+    remarks = Habits.of(batch.model).remarks(batch.segmenter, image, plane, analysis.doubt)
+    cleanup = batch.project.cleanup
+    if cleanup.has_sizes and cleanup.pixel_size and not image.metadata.pixel_size:
+        remarks.append(NO_PIXEL_SIZE.format(cleanup.pixel_size.x))
+    return remarks
+
+
+def _notes(subject: Subject, analysis: Analysis) -> Iterator[str]:
+    """What a plane's figures rest on that they do not show."""
+    (image, plane), left_out = analysis.frame, subject.edits.left_out
+    if left_out and (area := left_out.of_plane(plane).counts[1:].sum()):
+        percent = 100 * area / Box.of(image.shape).area
+        yield f"{percent:.3g}% of it was left out, as marked in the project."
+    if analysis.is_edited:
+        yield EDITED
+    if image.metadata.is_guessed:
+        yield _guess(image)
+
+
+def _guess(image: Image) -> str:
+    words = {"T": "time points", "Z": "slices", "C": "channels"}
+    axes = " × ".join(f"{n:,} {words[axis]}" for axis, n in image.sizes.items() if n > 1)
+    return f"Its file does not name its axes, which were guessed to be {axes or 'one plane'}."
