@@ -61,7 +61,7 @@ class BatchDialog(QDialog):
         self.objects = tick(
             "A row for each object", "Its size, shape, place and brightness, in objects.csv"
         )
-        self.outputs.grid.addWidget(self.objects, 2, 1)
+        self.outputs.grid.addWidget(self.objects, *divmod(self.outputs.grid.count(), 3))
         self._whole = theme.text(kind="hint")
         self.state = theme.text(PURPOSE, "paragraph")
         self.behind = theme.text(BEHIND, "notice")
