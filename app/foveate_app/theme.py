@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLabel
 
+from foveate_app.fitting import WIDEST, Label, breakable, shortened
 from foveate_resources import ICONS, icon_svg
 
 ACCENT = "#0b6aa8"
@@ -57,7 +58,8 @@ QStatusBar::item { border: none; }
 #drop { border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }
 #picture { background: #1b1c1e; color: #a8acb2; }
 QTabWidget::pane { border: 1px solid palette(mid); top: -1px; }
-"""
+QComboBox { max-width: WIDESTpx; }
+""".replace("WIDEST", str(WIDEST))
 # Fusion's outlines and arrows are lost on a dark window.
 _DARK_STYLE = """
 QCheckBox::indicator, QRadioButton::indicator, QListView::indicator {
@@ -140,11 +142,12 @@ def as_image(colours: np.ndarray) -> QImage:
 
 
 def text(words: str = "", kind: str = "") -> QLabel:
-    """A label that never takes a user's words for markup."""
-    label = QLabel(words)
+    """A label that never takes a user's words for markup, nor widens its window for them."""
+    label = Label()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setProperty("kind", kind)
     label.setWordWrap(kind in ("hint", "notice", "paragraph"))
+    label.setText(words)
     return label
 
 
@@ -156,12 +159,12 @@ def set_kind(label: QLabel, kind: str) -> None:
 
 def tip(words: str) -> str:
     """A user's words as a tooltip, which would otherwise take them for markup."""
-    return f"<p>{escape(words)}</p>" if words else ""
+    return f"<p>{escape(breakable(words))}</p>" if words else ""
 
 
 def caption(words: str) -> str:
     """A user's words on a button or in a menu, where & would mark a key."""
-    return words.replace("&", "&&")
+    return shortened(words).replace("&", "&&")
 
 
 def counted(count: int, noun: str) -> str:

@@ -14,6 +14,7 @@ from foveate_app.canvas.tools import Tools
 from foveate_app.commands import MENUS, commands
 from foveate_app.dialogs.messages import show_error
 from foveate_app.document import Document
+from foveate_app.fitting import shortened
 from foveate_app.flows.dialogs import Dialogs
 from foveate_app.flows.exports import Exports
 from foveate_app.flows.imports import Imports
@@ -115,7 +116,7 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         document = self.document
-        self.setWindowTitle(f"{document.name}[*] – Foveate")
+        self.setWindowTitle(f"{shortened(document.name)}[*] – Foveate")
         self.setWindowModified(document.is_modified)
         self._pages.setCurrentIndex(bool(document.project.sets or document.project.models))
         for name, steps in (("undo", document.history.past), ("redo", document.history.future)):

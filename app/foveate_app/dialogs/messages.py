@@ -10,6 +10,7 @@ from importlib.metadata import version
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
+from foveate_app.fitting import breakable, unbroken
 from foveate_app.places import data_folder
 from foveate_core.errors import FoveateError
 
@@ -80,10 +81,17 @@ def ask(
     return next((title for button, title in buttons.items() if button is box.clickedButton()), None)
 
 
+class _Box(QMessageBox):
+    def text(self) -> str:
+        return unbroken(super().text())
+
+
 def _box(parent: QWidget, icon: QMessageBox.Icon, words: str) -> QMessageBox:
-    box = QMessageBox(icon, "Foveate", "", parent=parent)
+    box = _Box(icon, "Foveate", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(words)
+    box.setText(breakable(words))
+    if box.text() != words:
+        box.setDetailedText(words)
     return box
 
 

@@ -1,0 +1,57 @@
+"""Keeping a user's long names from pushing a window past the screen."""
+
+import re
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel
+
+WIDEST = 480  # pixels that one line may ask for
+LINE, PASSAGE = 80, 1000  # characters of a name that is shown, and of a text that wraps
+_MAY_BREAK = "\u200b"
+
+
+def shortened(words: str, most: int = LINE) -> str:
+    """In the middle, as file names tend to differ at the end, and a message ends in its advice."""
+    return words if len(words) <= most else f"{words[: most // 2]}…{words[1 - most // 2 :]}"
+
+
+def breakable(words: str) -> str:
+    """For text that wraps, which Qt would not do within a word. A “name” is shortened first, so
+    that its sentence stays in sight."""
+    words = shortened(re.sub("“.*?”", lambda name: shortened(name[0]), words), PASSAGE)
+    return re.sub(
+        r"\S{20,}", lambda word: re.sub(r"(.{10})(?=\w)", rf"\1{_MAY_BREAK}", word[0]), words
+    )
+
+
+def unbroken(words: str) -> str:
+    return words.replace(_MAY_BREAK, "")
+
+
+class Label(QLabel):
+    """If it wraps, it also breaks long words. If not, it leaves out what it has no room for."""
+
+    def setText(self, words: str) -> None:
+        super().setText(breakable(words) if self.wordWrap() else words)
+
+    def text(self) -> str:
+        return unbroken(super().text())
+
+    def sizeHint(self) -> QSize:
+        return self._bounded(super().sizeHint())
+
+    def minimumSizeHint(self) -> QSize:
+        return self._bounded(super().minimumSizeHint())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, metrics = self.contentsRect(), self.fontMetrics()
+        if self.wordWrap() or metrics.horizontalAdvance(self.text()) <= area.width():
+            super().paintEvent(event)
+            return
+        with QPainter(self) as painter:
+            words = metrics.elidedText(self.text(), Qt.TextElideMode.ElideMiddle, area.width())
+            painter.drawText(area, self.alignment(), words)
+
+    def _bounded(self, size: QSize) -> QSize:
+        return size if self.wordWrap() else QSize(min(size.width(), WIDEST), size.height())
