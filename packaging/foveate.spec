@@ -18,12 +18,6 @@ BUILD, RESOURCES = ROOT / "build", ROOT / "resources/foveate_resources"
 # imagecodecs loads its codecs by name. These are the ones that TIFF and PNG files use.
 CODECS = """shared shared_cython imcd ccitt deflate zlib lzma zstd png jpeg8 jpegsof3 ljpeg jpeg2k
     jpegxr jpegxl webp lerc""".split()
-# Optional imports of the libraries, which Foveate never reaches. readline is GPL.
-UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifImagePlugin PIL._avif
-    PIL.ImageTk cv2 dask distributed fsspec imageio matplotlib mypy networkx numba.cuda.tests
-    ome_types pandas pydantic pygments pytest readline rich setuptools sklearn tkinter xarray yaml
-    zarr scipy.cluster scipy.fft scipy.integrate scipy.interpolate scipy.optimize scipy.signal
-    scipy.stats skimage.feature skimage.filters.rank skimage.restoration skimage.transform""".split()
 UNUSED_FILES = re.compile(
     r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|translations|opengl32sw|gtk3"
     r"|(omp|tbb)pool"
@@ -47,7 +41,7 @@ analysis = Analysis(
         *(f"imagecodecs._{each}" for each in CODECS),
         "skimage._shared.geometry",  # only compiled code imports it
     ],
-    excludes=UNUSED,
+    excludes=slimming.UNUSED,
 )
 analysis.binaries = [each for each in analysis.binaries if not UNUSED_FILES.search(each[0])]
 analysis.datas = [each for each in analysis.datas if not UNUSED_FILES.search(each[0] + each[1])]

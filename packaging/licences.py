@@ -18,6 +18,8 @@ under the LGPL, version 3, whose text is in the folder of pylibCZIrw. They and t
 libraries are separate files in the program's folder, which you may replace with your own builds.
 Help > About Foveate credits the example images.
 
+This software is based in part on the work of the Independent JPEG Group and of the FreeType Team.
+
 Qt in turn holds the works of others. This program has Qt {bundled}, and the folder Qt has:
 
   qt.txt                  the notices that Qt's documentation gives for Qt {documented}, for every

@@ -1,4 +1,4 @@
-"""Making the Linux build smaller."""
+"""Making the build smaller."""
 
 import re
 import subprocess
@@ -6,9 +6,17 @@ from pathlib import Path
 
 Binary = tuple[str, str, str]  # PyInstaller's name, source and kind
 
+# Optional imports of the libraries, which Foveate never reaches. readline is GPL.
+_UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifImagePlugin PIL._avif
+    PIL.ImageTk cv2 dask distributed fsspec imageio matplotlib mypy networkx numba.cuda.tests
+    ome_types pandas pydantic pygments pytest readline rich setuptools sklearn tkinter xarray yaml
+    zarr scipy.cluster scipy.integrate scipy.signal scipy.stats skimage.feature skimage.filters.rank
+    skimage.restoration skimage.transform"""
+UNUSED = _UNUSED.split()
+
 
 def without_orphans(binaries: list[Binary]) -> list[Binary]:
-    """Without the system's libraries that only dropped plugins needed, such as GTK."""
+    """Without the Linux system's libraries that only dropped plugins needed, such as GTK."""
     system = {
         name: (name, source, kind)
         for name, source, kind in binaries

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
 WIDEST = 480  # pixels that one line may ask for
-LINE, PASSAGE = 80, 1000  # characters of a name that is shown, and of a text that wraps
+LINE, PASSAGE = 80, 800  # characters of a name that is shown, and of a text that wraps
 _MAY_BREAK = "\u200b"
 
 

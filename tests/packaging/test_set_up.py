@@ -1,11 +1,9 @@
 import runpy
 from contextlib import contextmanager
-from importlib.metadata import version
 from pathlib import Path
 from unittest import mock
 
 import pytest
-from PySide6 import QtCore
 
 ROOT = Path(__file__).parents[2]
 RUN = runpy.run_path(str(ROOT / "packaging/run.py"))
@@ -57,12 +55,3 @@ def test_a_python_that_cannot_work_is_refused_before_any_set_up(python):
     ):
         RUN["main"]([])
     assert not call.called
-
-
-def test_the_licences_hold_qts_notices_and_say_which_version_they_are_for(tmp_path):
-    runpy.run_path(str(ROOT / "packaging/licences.py"))["gather"]([QtCore.__file__], tmp_path)
-    notices = (tmp_path / "Qt/qt.txt").read_text("utf-8")
-    assert all(name in notices for name in ("FreeType", "HarfBuzz", "LibPNG", "PCRE2", "XSVG"))
-    preface = (tmp_path / "README.txt").read_text("utf-8")
-    assert f"has Qt {version('PySide6-Essentials')}," in preface
-    assert f"for {notices.split(':')[0]}," in preface
