@@ -29,8 +29,11 @@ analysis = Analysis(
     [str(ROOT / "app/foveate_app/__main__.py")],
     pathex=[str(ROOT / each) for each in ("app", "core", "resources")],
     datas=[
-        (str(RESOURCES / "icons"), "foveate_resources/icons"),
-        (str(RESOURCES / "examples"), "foveate_resources/examples"),
+        *(
+            (str(path), str(path.parent.relative_to(RESOURCES.parent)))
+            for path in RESOURCES.rglob("*")
+            if path.is_file() and path.suffix not in (".py", ".pyc")
+        ),
         (str(ROOT / "docs/manual"), "foveate_resources/manual"),
         (str(BUILD / "kernels"), "foveate_core/kernels"),
         *((str(Path(folder, "METADATA")), target) for folder, target in copy_metadata("foveate")),
