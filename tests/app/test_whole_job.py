@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import tifffile
@@ -10,6 +11,7 @@ from scipy import ndimage
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.examples import examples
+from foveate_core.project.classes import Use
 from foveate_core.work import Work
 from scenes import agreement, cells
 from user import LEFT
@@ -109,6 +111,22 @@ def test_an_examples_batch_has_only_its_own_image_and_keeps_out_of_the_installat
     assert [each.files.paths for each in dialog.files.inputs] == [(example.path,)]
     assert dialog.target.path.is_absolute()
     assert not dialog.target.path.is_relative_to(example.path.parents[2])
+
+
+def test_with_a_counted_class_a_batch_lists_objects_and_its_review_leads_with_counts(user):
+    user.with_model()
+    project = user.document.project
+    for each, use in zip(project.classes, (Use.BACKGROUND, Use.COUNTED), strict=True):
+        project = project.with_class(replace(each, use=use))
+    user.document.edit("Count", project)
+    user.wait()
+    user.click("Review the results", run_batch(user, user.folder / "images"))
+    user.wait()
+    review, out = user.window.findChild(ReviewDialog), user.folder / "images results"
+    count = tifffile.imread(out / "ids" / review.entry.image.name.replace(".png", ".tif")).max()
+    assert (review.kind.count(), review.measure.currentText()) == (1, "Objects")
+    assert review.figures.text().startswith(f"{project.classes[1].name}: {count}, median ")
+    assert (out / "objects.csv").exists()
 
 
 def test_clean_up_starts_on_the_objects_and_counts_them(user):

@@ -50,7 +50,7 @@ class BatchDialog(QDialog):
         # Files chosen one by one, and what the field says of them.
         self._picked: tuple[str, list[Path]] = "", []
         self._suggestion, self._pace = "", (0.0, 0.0)
-        self._is_waiting = False
+        self._is_waiting = self._counts = False
         self.overview: Overview | None = None
         self.source = FolderField("Images in", "A folder, with its subfolders")
         self.source.parts.addWidget(button("Files…", self._pick_files))
@@ -141,6 +141,7 @@ class BatchDialog(QDialog):
             for output, box in self.outputs.ticks.items():
                 box.setChecked(output in last.outputs)
             self.objects.setChecked(last.has_objects)
+            self._counts = Output.IDS in last.outputs
             self.state.setText(PURPOSE)
         self._refresh()
 
@@ -257,6 +258,15 @@ class BatchDialog(QDialog):
             "Cancelled, so the tables were not written. Start again to go on from here."
         )
 
+    def _offer_objects(self) -> None:
+        """Whoever counts wants the objects' rows, and the review draws them from their ids."""
+        counts = any(each.is_counted for each in self._document.project.classes)
+        if counts and not self._counts:
+            self.objects.setChecked(True)
+            self.outputs.ticks[Output.IDS].setChecked(True)
+        self.outputs.ticks[Output.IDS].setEnabled(not counts)
+        self._counts = counts
+
     def _refresh(self) -> None:
         project = self._document.project
         is_busy = self._running.is_active or self._is_waiting
@@ -271,6 +281,7 @@ class BatchDialog(QDialog):
             for entry in entries:
                 self.model.addItem(*entry)
             self.model.setCurrentIndex(max(self.model.findData(old), 0))
+        self._offer_objects()
         self._whole.setText(_tables_in_words(self._document))
         is_behind = (
             project.is_model_behind and project.training_images and not self._training.is_running

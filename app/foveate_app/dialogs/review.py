@@ -3,23 +3,32 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSignalBlocker,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QComboBox, QDialog, QListView, QWidget
 
 from foveate_app import theme
 from foveate_app.dialogs.choosers import reveal
 from foveate_app.dialogs.plot import Plot
+from foveate_app.fitting import shortened
 from foveate_app.tasks import Latest, OnDemand, Tasks
 from foveate_app.widgets import PictureBox, button, column, draw_fitted, having, row
+from foveate_core.analysis.columns import column as column_named
+from foveate_core.analysis.columns import figures_for
 from foveate_core.jobs.batch.overview import (
-    MEASURES,
     Entry,
     Overview,
     most_doubtful_first,
 )
 from foveate_core.jobs.batch.plots import is_over_time
-from foveate_core.jobs.batch.tables import workbook_in
+from foveate_core.jobs.batch.spreadsheet import workbook_in
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.words import some_of
@@ -91,7 +100,10 @@ class ReviewDialog(QDialog):
         self._drawing = Latest(tasks)
         self.measure = having(QComboBox(), accessibleName="Measure")
         self.kind = having(QComboBox(), accessibleName="Class")
-        self._offer_measures(overview, entries)
+        self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        is_calibrated = any(each.image.pixel_size for each in entries)
+        self._figures = figures_for(overview.batch.rules, is_calibrated)
+        self._offer_classes()
         self.plot = Plot()
         self.picture = PictureBox()
         self.list = having(QListView(), accessibleName="Results")
@@ -107,33 +119,40 @@ class ReviewDialog(QDialog):
         self.figures = theme.text(kind="paragraph")
         self.title.setWordWrap(True)
         self._lay_out()
-        for box in (self.measure, self.kind):
-            box.currentIndexChanged.connect(self._replot)
+        self.kind.currentIndexChanged.connect(self._offer_measures)
+        self.measure.currentIndexChanged.connect(self._replot)
         self.plot.picked.connect(self._pick)
         self.list.selectionModel().currentChanged.connect(self._show)
         self.list.activated.connect(self._add)
         self.finished.connect(self._let_go)
-        self._replot()
+        self._offer_measures()
         self.list.setCurrentIndex(self._model.index(0))
 
     @property
     def entry(self) -> Entry:
         return self._model.entries[self.list.currentIndex().row()]
 
-    def _offer_measures(self, overview: Overview, entries: list[Entry]) -> None:
-        is_calibrated = any(each.image.pixel_size for each in entries)
-        for name, title in MEASURES.items():
-            if is_calibrated or name != "area_um2":
-                self.measure.addItem(title, name)
-        self.measure.setCurrentIndex(int(is_over_time(entries)))  # an area
-        for each in overview.classes:
-            self.kind.addItem(theme.swatch(each.colour), each.name)
-        measuring = overview.batch.project.measuring
-        is_aside = [
-            each.value in (*overview.batch.rules.outside, *measuring.unlisted)
-            for each in overview.classes
-        ]
-        self.kind.setCurrentIndex(is_aside.index(min(is_aside)))
+    def _offer_classes(self) -> None:
+        """Those that are counted come first, and those outside the whole last."""
+        rules = self._overview.batch.rules
+        for each in sorted(
+            rules.shown,
+            key=lambda c: (not c.is_counted, c.value in rules.outside, c not in rules.listed),
+        ):
+            self.kind.addItem(theme.swatch(each.colour), shortened(each.name), each.value)
+
+    def _offer_measures(self) -> None:
+        """Those of the chosen class. The choice stays, if that has it too."""
+        names = [each.name for each in self._figures if each.of.value == self.kind.currentData()]
+        usual = [self.measure.currentData(), *["area_um2", "pixels"] * is_over_time(self._entries)]
+        if names[:1] == ["objects"]:  # it is counted
+            usual.insert(1, "objects")
+        with QSignalBlocker(self.measure):
+            self.measure.clear()
+            for name in names:
+                self.measure.addItem(column_named(name).title, name)
+            self.measure.setCurrentIndex(next((names.index(n) for n in usual if n in names), 0))
+        self._replot()
 
     def _lay_out(self) -> None:
         out = self._overview.batch.out
@@ -168,11 +187,10 @@ class ReviewDialog(QDialog):
         self.resize(self.screen().availableSize().boundedTo(QSize(1300, 860)) - QSize(120, 90))
 
     def _replot(self) -> None:
-        self.plot.display(
-            self._entries,
-            self.measure.currentData(),
-            self._overview.classes[self.kind.currentIndex()],
-        )
+        chosen = self.measure.currentData(), self.kind.currentData()
+        for name, of in self._figures:
+            if (name, of.value) == chosen:
+                self.plot.display(self._entries, name, of)
 
     def _pick(self, entry: Entry) -> None:
         index = next(k for k, each in enumerate(self._model.entries) if each is entry)
@@ -180,8 +198,8 @@ class ReviewDialog(QDialog):
 
     def _show(self) -> None:
         entry = self.entry
-        present = [each for each in self._overview.classes if entry.figure("percent", each)]
-        figures = ", ".join(self._described(each) for each in present[:8])
+        classes = dict.fromkeys(each.of for each in self._figures)
+        figures = "; ".join([*filter(None, map(self._described, classes))][:8])
         self.title.setText(entry.title)
         self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.messages]))
         self.plot.choose(entry)
@@ -194,10 +212,16 @@ class ReviewDialog(QDialog):
         )
 
     def _described(self, kind: Class) -> str:
-        words = f"{kind.name} {self.entry.figure('percent', kind):.1f}%"
-        if kind.value in self._overview.batch.project.measuring.unlisted:
-            return words
-        return f"{words} ({theme.counted(self.entry.record.counts[kind.value], 'object')})"
+        """Empty for an area that is not there."""
+        entry, name = self.entry, shortened(kind.name)
+        count, percent = entry.record.counts.get(kind.value, 0), entry.figure("percent", kind)
+        if kind.is_counted:
+            area, pixels = (entry.figure(n, kind) for n in ("median_area_um2", "median_pixels"))
+            size = f"{float(f'{area:.3g}'):,.10g} µm²" if area else f"{pixels or 0:,.0f} pixels"
+            return f"{name}: {count:,}" + f", median {size}" * bool(count)
+        is_listed = kind in self._overview.batch.rules.listed
+        objects = f" ({theme.counted(count, 'object')})" * is_listed
+        return f"{name}: {percent:.1f}%{objects}" if percent else ""
 
     def _add(self) -> None:
         self._paint(self.entry)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
+from foveate_core.cli.rule_options import add_rule_options
 from foveate_core.project.outputs import Output
 from foveate_core.project.settings import SCMMO_LIMITS, SHRINKS, Method
 from foveate_core.work import usual_threads
@@ -83,6 +84,10 @@ def _segment(segment: ArgumentParser) -> None:
     )
     segment.add_argument("--report", action="store_true", help="also write report.html")
     segment.add_argument("--cluster", metavar="ADDRESS", help="of a Dask scheduler to do the work")
+    segment.add_argument(
+        "--count", nargs="+", action="extend", metavar="CLASS", help="count these in this run"
+    )
+    add_rule_options(segment, "for this run; the project is not changed", _whole(0, 99))
     _threads(segment)
 
 

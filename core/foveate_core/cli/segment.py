@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from foveate_core.allocator import keep_freed_memory
 from foveate_core.cli.progress import shown
+from foveate_core.cli.rules import with_rules
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.cluster import run_on_cluster
@@ -21,7 +22,7 @@ from foveate_core.work import Work
 
 def run(options: Namespace) -> int:
     keep_freed_memory()
-    project = open_for_segmenting(options.project)
+    project = with_rules(open_for_segmenting(options.project), options)
     inputs = plan_batch(options.inputs, project.reading, Work())
     batch = Batch(project, options.out, frozenset(map(Output, options.also)), options.objects)
     runner = (

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from foveate_core.pixels.frames import t_and_z
 from foveate_core.pixels.images import Image
 from foveate_core.words import free_name
 
@@ -55,5 +56,5 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 def plane_ending(image: Image, plane: int) -> str:
     """For a file that holds one plane of a stack."""
-    frame, z = divmod(plane, image.slices)
+    frame, z = t_and_z(plane, image.slices)
     return f"t{frame + 1:03}_z{z + 1:03}" if image.planes > 1 else ""

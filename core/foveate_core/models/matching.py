@@ -10,6 +10,7 @@ from foveate_core.pixels.stacks import Rearranged
 from foveate_core.pixels.survey import survey
 from foveate_core.project.model import ImageKind
 from foveate_core.project.settings import Settings
+from foveate_core.words import some_of
 from foveate_core.work import Work
 
 MAX_ZOOM = 10  # between pixel sizes; any further apart, and one of them is most likely wrong
@@ -63,7 +64,7 @@ def _channels(image: Image, kind: ImageKind, used: list[int], other: str) -> lis
     )
     if has_moved or (_are_telling(own) and _are_telling(lacking)):
         names = image.metadata.channel_names
-        listed = ", ".join(names[:8]) + f" and {len(names) - 8} more" * (len(names) > 8)
+        listed = some_of(names, 8)
         raise FoveateError(
             f'"{image.name}" has no channel called "{lacking[0]}", which {other} has. Its channels '
             f"are {listed}. If only the names differ, rename them in the project, under "

@@ -21,6 +21,7 @@ from foveate_core.project.rules import Rules
 from foveate_core.project.score import Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.project.settings import Settings
+from foveate_core.words import free_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -291,8 +292,7 @@ def _deleted(old: Class) -> Class:
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
     folded = {each.casefold() for each in taken}
-    options = (name, *(f"{name} ({number})" for number in range(2, len(folded) + 2)))
-    return next(option for option in options if option.casefold() not in folded)
+    return free_name(name, lambda option: option.casefold() in folded)
 
 
 def _checked_name(name: str, others: Iterable[str], what: str) -> str:

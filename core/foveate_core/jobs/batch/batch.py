@@ -12,7 +12,7 @@ from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
 
-REVISION = 3  # raise it when results change, so that a resumed batch does not mix old with new
+REVISION = 4  # raise it when results change, so that a resumed batch does not mix old with new
 
 
 @dataclass(frozen=True)

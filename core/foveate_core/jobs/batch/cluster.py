@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
@@ -16,10 +16,22 @@ from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.run import Ends
 from foveate_core.project.outputs import Output
+from foveate_core.project.rules import Rules
 from foveate_core.work import Work
 
 AHEAD = 4  # files handed out for each of the cluster's threads
 PATIENCE = 20  # seconds to wait for the scheduler
+
+
+class Recipe(NamedTuple):
+    """From which a worker makes the batch."""
+
+    project: Path
+    rules: Rules  # the command line may have changed the project's
+    signature: str
+    out: Path
+    outputs: frozenset[Output]
+    has_objects: bool
 
 
 def run_on_cluster(
@@ -37,7 +49,14 @@ def run_on_cluster(
             f'Cannot reach a Dask scheduler at "{address}". Check the address, and that it runs.'
         ) from error
     folder = replace(folder, path=folder.path.absolute())
-    recipe = project.absolute(), batch.signature, folder.path, batch.outputs, batch.has_objects
+    recipe = Recipe(
+        project.absolute(),
+        batch.rules,
+        batch.signature,
+        folder.path,
+        batch.outputs,
+        batch.has_objects,
+    )
     waiting, running = list(enumerate(inputs))[::-1], dict[Any, int]()
     with client:
         while waiting or running:
@@ -75,19 +94,19 @@ def _outcome(future: Any, each: Input, address: str) -> Finished:
         ) from error
 
 
-Recipe = tuple[Path, str, Path, frozenset[Output], bool]
-
-
 def _process(recipe: Recipe, folder: Folder, each: Input) -> Finished:
     return process(_batch(recipe), folder, each, Work(1))
 
 
 @lru_cache(2)
 def _batch(recipe: Recipe) -> Batch:
-    project, signature, out, outputs, has_objects = recipe
-    batch = Batch(open_for_segmenting(project), out, outputs, has_objects)
-    if batch.signature != signature:
+    project, rules = open_for_segmenting(recipe.project), recipe.rules
+    assert project.model
+    project = project.with_card(project.model.card.key, classes=rules.classes)
+    project = replace(project, cleanup=rules.cleanup, measuring=rules.measuring)
+    batch = Batch(project, recipe.out, recipe.outputs, recipe.has_objects)
+    if batch.signature != recipe.signature:
         raise FoveateError(
-            f'"{project}" was changed while the cluster used it. Run the batch again.'
+            f'"{recipe.project}" was changed while the cluster used it. Run the batch again.'
         )
     return batch

@@ -15,7 +15,8 @@ from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.folder import ASIDE, SIGN, Folder, files_in_form
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.records import NOTES, Finished, load, store
-from foveate_core.jobs.batch.tables import OBJECTS, SUMMARY, WORKBOOK, workbook_in
+from foveate_core.jobs.batch.spreadsheet import WORKBOOK, workbook_in
+from foveate_core.jobs.batch.tables import OBJECTS, SUMMARY
 from foveate_core.jobs.outputs import LEGEND
 from foveate_core.project.measuring import Measuring
 from foveate_core.project.model import ModelCard

@@ -7,7 +7,7 @@ import numpy as np
 
 from foveate_core.analysis.result import Analysis
 from foveate_core.jobs.batch.batch import Batch
-from foveate_core.jobs.batch.records import PlaneRecord
+from foveate_core.jobs.batch.records import EDITED, LEFT_OUT, PlaneRecord
 from foveate_core.jobs.batch.twins import Subject
 from foveate_core.jobs.results import Result, result_of
 from foveate_core.models.habits import Habits
@@ -19,7 +19,6 @@ from foveate_core.work import Work
 NO_CLASSES = (
     "No pixel has a class: all are without a value, left out or below the least confidence."
 )
-EDITED = "Your paint and corrections in the project hold in it."
 NO_PIXEL_SIZE = "It has no pixel size, so the smallest object was judged as at {:.3g} µm a pixel."
 
 
@@ -32,7 +31,11 @@ def measured(batch: Batch, subject: Subject, work: Work) -> tuple[Result, list[P
 def _plane(batch: Batch, subject: Subject, analysis: Analysis) -> PlaneRecord:
     pixels, counts = analysis.tally
     remarks = [*subject.remarks, *(_remarks(batch, analysis) if pixels else [NO_CLASSES])]
-    record = PlaneRecord(pixels, counts, analysis.doubt, remarks, list(_notes(subject, analysis)))
+    counted = analysis.objects(batch.rules.counted)
+    medians = {each.value: float(np.median(own.pixels)) for each, own in counted if own.count}
+    record = PlaneRecord(
+        pixels, counts, medians, analysis.doubt, remarks, list(_notes(subject, analysis))
+    )
     for value, table in analysis.tables().items() if batch.has_objects else ():
         record.objects[value] = {k: np.asarray(v, "<f8").tobytes() for k, v in table.items()}
     return record
@@ -53,7 +56,7 @@ def _notes(subject: Subject, analysis: Analysis) -> Iterator[str]:
     (image, plane), left_out = analysis.frame, subject.edits.left_out
     if left_out and (area := left_out.of_plane(plane).counts[1:].sum()):
         percent = 100 * area / Box.of(image.shape).area
-        yield f"{percent:.3g}% of it was left out, as marked in the project."
+        yield f"{percent:.3g}% {LEFT_OUT}"
     if analysis.is_edited:
         yield EDITED
     if image.metadata.is_guessed:

@@ -1,8 +1,12 @@
 """The words for a paper's methods section, from what was really done."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
+from foveate_core.analysis.cleanup import SMALLEST, SPECK_SHARE
+from foveate_core.jobs.batch.overview import Failure, Overview
+from foveate_core.jobs.batch.records import EDITED, LEFT_OUT
+from foveate_core.project.classes import Class
 from foveate_core.project.model import ModelCard
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
@@ -17,18 +21,24 @@ CITATIONS = [
 ]
 
 
-def methods_paragraph(project: Project, card: ModelCard) -> str:
-    names = {each.value: each.name for each in card.classes}
+def methods_paragraph(overview: Overview) -> str:
+    project, card, rules = overview.batch.project, overview.batch.model.card, overview.batch.rules
     sentences = [
-        f"Images were segmented into {_listed(list(names.values()))} with Foveate "
-        f"{version('foveate')}.",
+        f"Images were segmented into {_names(rules.classes)} with Foveate {version('foveate')}.",
         f'The model, "{card.name}", was {_model(card)} (seed {card.settings.seed}).',
         *model_sentences(project, card),
-        *_cleanup(project, names),
+        *_cleanup(rules),
+        *_edits(overview),
     ]
-    if inside := [c.name for c in Rules(card.classes, measuring=project.measuring).whole]:
-        sentences.append(f"Percentages are of the area of {_listed(inside)}.")
-    sentences.append("Pixels of one class that touch along an edge or at a corner form one object.")
+    if rules.whole:
+        sentences.append(f"Percentages are of the area of {_names(rules.whole)}.")
+    if any(not rules.tidying(each).splits for each in rules.listed):
+        start = (
+            "Otherwise, pixels" if any(rules.tidying(c).splits for c in rules.classes) else "Pixels"
+        )
+        sentences.append(
+            f"{start} of one class that touch along an edge or at a corner form one object."
+        )
     return " ".join(sentences)
 
 
@@ -41,6 +51,12 @@ def model_sentences(project: Project, card: ModelCard) -> Iterator[str]:
             f"Its pixel error was {score.error:.1f}% and its mean F1 {score.mean_f1:.1f}%, "
             f"measured on {score.method}."
         )
+        names = {each.value: each.name for each in card.classes}
+        for each in (each for each in score.objects if each.value in names):
+            yield (
+                f"Against {each.true:,} outlined objects of {names[each.value]}, its object F1 was "
+                f"{each.f1:.1f}% at an IoU of 0.5."
+            )
 
 
 def _model(card: ModelCard) -> str:
@@ -75,25 +91,48 @@ def _intake(card: ModelCard) -> Iterator[str]:
         yield "Each plane's brightness was normalised for the model; intensities are raw."
 
 
-def _cleanup(project: Project, names: dict[int, str]) -> Iterator[str]:
-    cleanup, size = project.cleanup, project.cleanup.pixel_size
-    if cleanup.min_confidence:
-        yield f"Pixels with a confidence below {cleanup.min_confidence}% were given no class."
-    for rule in (each for each in cleanup.classes if each.value in names):
-        least = (
-            f"{rule.min_pixels * size.x * size.y:.4g} µm²"
-            if size
-            else f"{rule.min_pixels:g} pixels"
-        )
+def _cleanup(rules: Rules) -> Iterator[str]:
+    if least := rules.cleanup.min_confidence:
+        yield f"Pixels with a confidence below {least}% were given no class."
+    for each in rules.classes:
+        wish, specks = rules.tidying(each), _specks(rules, each)
         steps = {
-            "holes were filled": rule.fills_holes,
-            "touching objects were split by a watershed": rule.splits,
-            f"objects under {least} were given to the surrounding class": rule.min_pixels,
-            "objects on the border were dropped": rule.drops_border,
+            "holes were filled": wish.fills_holes,
+            "touching objects were split by a watershed of the distance to their edge": wish.splits,
+            f"objects under {specks} were given to their surroundings": specks,
+            "objects on the border were dropped": wish.drops_border,
         }
-        yield f"For {names[rule.value]}, {_listed([words for words, on in steps.items() if on])}."
-    if any(each.excluded.chunks for each in project.images.values()):
-        yield "Where an image had regions marked by hand to be left out, these were not measured."
+        if taken := [words for words, is_on in steps.items() if is_on]:
+            yield f"For {each.name}, {_listed(taken)}."
+
+
+def _specks(rules: Rules, of: Class) -> str:
+    least, size = rules.tidying(of).min_pixels, rules.cleanup.pixel_size
+    if least:
+        return f"{least * size.x * size.y:.4g} µm²" if size else f"{least:g} pixels"
+    usual = f"1/{1 / SPECK_SHARE:.0f} of their plane's size-weighted median area"
+    return f"{SMALLEST} pixels or under {usual}" if of.is_counted else ""
+
+
+def _edits(overview: Overview) -> Iterator[str]:
+    """Of the images in this batch, whatever others the project has."""
+    total = edited = cut = 0
+    for own in overview.images():
+        if not isinstance(own, Failure):
+            notes = " ".join(words for each in own for words in each.record.notes)
+            total, edited, cut = total + 1, edited + (EDITED in notes), cut + (LEFT_OUT in notes)
+    images = f"of {total:,} image{'s' * (total != 1)}"
+    if edited:
+        yield (
+            f"In {edited:,} {images}, the user's own labels and corrections took the place of the "
+            "model's result where they lay."
+        )
+    if cut:
+        yield f"In {cut:,} {images}, regions that the user had marked were not measured."
+
+
+def _names(classes: Sequence[Class]) -> str:
+    return _listed([each.name for each in classes])
 
 
 def _listed(words: list[str]) -> str:

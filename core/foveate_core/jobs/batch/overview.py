@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from foveate_core.analysis.columns import figure
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, ImageRecord, PlaneRecord, State, read_record
+from foveate_core.pixels.frames import plane_title, t_and_z
 from foveate_core.project.classes import Class
-
-MEASURES = {
-    "percent": "Percent",
-    "area_um2": "Area (µm²)",
-    "pixels": "Pixels",
-    "objects": "Objects",
-}
 
 
 class Entry(NamedTuple):
@@ -33,7 +28,9 @@ class Entry(NamedTuple):
 
     @property
     def t_and_z(self) -> tuple[int, int]:
-        return self.plane // self.image.slices + 1, self.plane % self.image.slices + 1
+        """From 1."""
+        t, z = t_and_z(self.plane, self.image.slices)
+        return t + 1, z + 1
 
     @property
     def seconds(self) -> float | None:
@@ -41,27 +38,18 @@ class Entry(NamedTuple):
 
     @property
     def title(self) -> str:
-        (t, z), slices = self.t_and_z, self.image.slices
-        return (
-            self.image.name
-            + f", time {t}" * (len(self.image.planes) > slices)
-            + f", z {z}" * (slices > 1)
-        )
+        return plane_title(self.image.name, self.plane, self.image.slices, len(self.image.planes))
 
     @property
     def state(self) -> State:
         return State.CHECK if self.record.remarks else State.OK
 
-    def figure(self, measure: str, kind: Class) -> float | None:
-        """One of `MEASURES`; None where it does not apply."""
-        record, size = self.record, self.image.pixel_size
-        pixels = record.pixels.get(kind.value, 0)
-        if measure == "percent":
-            whole = sum(n for value, n in record.pixels.items() if value not in self.outside)
-            return None if kind.value in self.outside else 100 * pixels / max(whole, 1)
-        if measure == "area_um2":
-            return pixels * size.x * size.y if size else None
-        return pixels if measure == "pixels" else record.counts.get(kind.value, 0)
+    def figure(self, name: str, of: Class) -> float | None:
+        """None where it does not apply."""
+        own, size, value = self.record, self.image.pixel_size, of.value
+        return figure(
+            name, value, own.pixels, own.counts, size, self.outside, own.medians.get(value)
+        )
 
 
 class Failure(NamedTuple):
@@ -78,7 +66,7 @@ class Overview:
 
     @property
     def classes(self) -> Sequence[Class]:
-        return self.batch.model.card.classes
+        return self.batch.rules.classes
 
     @property
     def failures(self) -> list[Failure]:

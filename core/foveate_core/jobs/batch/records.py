@@ -15,6 +15,8 @@ from foveate_core.pixels.images import PixelSize
 from foveate_core.project.outputs import Output
 
 NOTES = ".foveate"  # the hidden folder among the results
+EDITED = "It includes your paint and corrections from the project."
+LEFT_OUT = "of it was left out, as marked in the project."
 Kind = TypeVar("Kind")
 
 
@@ -28,6 +30,7 @@ class State(StrEnum):
 class PlaneRecord:
     pixels: dict[int, int]  # by class value
     counts: dict[int, int]  # of objects
+    medians: dict[int, float]  # the pixels in a counted object
     doubt: float
     remarks: list[str]  # why it should be checked
     notes: list[str] = field(default_factory=list)  # what else its row must say

@@ -9,10 +9,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from PIL import Image as Pillow
 
+from foveate_core.analysis.columns import Figure, figures_for
 from foveate_core.files.exports.marks import HTML_START, writing
-from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.overview import (
-    MEASURES,
     Entry,
     Failure,
     Overview,
@@ -20,7 +19,6 @@ from foveate_core.jobs.batch.overview import (
 )
 from foveate_core.jobs.batch.plots import Axis, is_over_time
 from foveate_core.jobs.batch.thumbnails import thumbnail
-from foveate_core.project.classes import Class
 from foveate_core.project.model import ModelCard
 from foveate_core.project.score import Score
 from foveate_core.viewing.axes import cell_text, ticks
@@ -28,6 +26,7 @@ from foveate_core.work import Work
 
 SHOWN, MOST_PLOTTED = 12, 8  # thumbnails, and classes
 WIDTH, HEIGHT, LEFT, BELOW = 460, 250, 62, 42
+OBJECT_TITLES = "Objects of", "Outlined", "Found", "Matched", "Object F1 (%)", "Count off by (%)"
 LETTER = 7  # about the width of one in a plot
 
 _STYLE = """
@@ -44,7 +43,7 @@ svg text { font-size: 12px; fill: #444b52; } .check { color: #a14d00; }
 """
 
 
-def write_report(path: Path, overview: Overview, work: Work) -> None:
+def write_report(path: Path, overview: Overview, about: list[str], work: Work) -> None:
     batch = overview.batch
     entries = overview.entries()
     failures = [own for own in overview.images() if isinstance(own, Failure)]
@@ -70,7 +69,7 @@ def write_report(path: Path, overview: Overview, work: Work) -> None:
         if failures
         else _paragraph("None."),
         "<h2>Methods</h2>",
-        *map(_paragraph, [methods_paragraph(batch.project, card), *CITATIONS]),
+        *map(_paragraph, about),
     ]
     with writing(path) as draft:
         draft.write_text("\n".join(parts), "utf-8")
@@ -97,11 +96,16 @@ def _accuracy(card: ModelCard, score: Score | None) -> str:
     names = [known.get(value, f"Class {value}") for value in score.values]
     titles = ["Class", "Labelled pixels", "Found (TP %)", "Precision (%)", "F1 (%)", "IoU (%)"]
     confusion = [(name, *row) for name, row in zip(names, score.confusion, strict=True) if any(row)]
+    objects = [
+        (known.get(each.value), each.true, each.found, each.matched, each.f1, each.count_error)
+        for each in score.objects
+    ]
     return (
         _paragraph(f"{score.error:.1f}% of labelled pixels are wrong, measured on {score.method}.")
         + _table(
             titles, [(name, *each[1:]) for name, each in zip(names, score.classes, strict=False)]
         )
+        + (_table(OBJECT_TITLES, objects) if objects else "")
         + _table(["Labelled as ↓, found as →", *names], confusion)
     )
 
@@ -118,21 +122,22 @@ def _picture(overview: Overview, entry: Entry, work: Work) -> str:
 
 
 def _plots(overview: Overview, entries: Sequence[Entry]) -> Iterator[str]:
-    measuring = overview.batch.project.measuring
-    area = "area_um2" if all(each.image.pixel_size for each in entries) else "pixels"
-    measures = (area, "percent") if is_over_time(entries) else ("percent", "objects")
-    for kind in [c for c in overview.classes if c.value not in overview.batch.rules.outside][
-        :MOST_PLOTTED
-    ]:
-        for measure in measures if entries else ():
-            if measure != "objects" or kind.value not in measuring.unlisted:
-                yield _plot(entries, measure, kind)
+    """The two first figures of each class. Through time, its area leads."""
+    is_calibrated = all(each.image.pixel_size for each in entries)
+    figures = figures_for(overview.batch.rules, is_calibrated)
+    area = "area_um2" if is_calibrated else "pixels"
+    usual = (area, "percent") if is_over_time(entries) else ("percent", "objects")
+    for of in list(dict.fromkeys(each.of for each in figures))[:MOST_PLOTTED] if entries else ():
+        own = [each for each in figures if each.of == of]
+        wanted = own[:2] if of.is_counted else [Figure(name, of) for name in usual]
+        yield from (_plot(entries, each) for each in wanted if each in own)
 
 
-def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
+def _plot(entries: Sequence[Entry], figure: Figure) -> str:
+    kind = figure.of
     axis = Axis.of(entries, lambda name, share: len(name) * LETTER < share * (WIDTH - LEFT))
     is_timed = is_over_time(entries)
-    marks = ticks(max(each.figure(measure, kind) or 0 for each in entries))
+    marks = ticks(max(each.figure(*figure) or 0 for each in entries))
     svg = Element("svg", width=str(WIDTH), height=str(HEIGHT), role="img")
 
     def add(tag: str, words: str = "", **traits: object) -> Element:
@@ -151,7 +156,8 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
     for place, words in axis.captions.items():
         add("text", words, x=at(place, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
     for line in axis.lines:
-        points = [at(x, each.figure(measure, kind) or 0) for x, each in line]
+        known = [(x, y, each) for x, each in line if (y := each.figure(*figure)) is not None]
+        points = [at(x, y) for x, y, _ in known]
         if is_timed:
             add(
                 "polyline",
@@ -159,7 +165,7 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
                 fill="none",
                 stroke=kind.colour,
             )
-        for (x, y), (_, each) in zip(points, line, strict=True):
+        for (x, y), (*_, each) in zip(points, known, strict=True):
             ring = "#1d2125" if each.record.remarks else "none"
             dot = add("circle", cx=x, cy=y, r=3, fill=kind.colour, stroke=ring)
             SubElement(dot, "title").text = each.title
@@ -171,5 +177,5 @@ def _plot(entries: Sequence[Entry], measure: str, kind: Class) -> str:
         y=HEIGHT - 6,
         text_anchor="middle",
     )
-    title = escape(f"{kind.name}: {MEASURES[measure].lower()}")
+    title = escape(figure.title)
     return f"<figure><figcaption><b>{title}</b></figcaption>{tostring(svg, 'unicode')}</figure>"

@@ -14,12 +14,8 @@ from foveate_core.jobs.batch.one_file import process, tried
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, State
-from foveate_core.jobs.batch.tables import (
-    WORKBOOK,
-    write_objects,
-    write_spreadsheet,
-    write_summary,
-)
+from foveate_core.jobs.batch.spreadsheet import WORKBOOK, write_spreadsheet
+from foveate_core.jobs.batch.tables import write_objects, write_summary
 from foveate_core.jobs.outputs import write_legend
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
@@ -46,7 +42,8 @@ def run_batch(
     _ = batch.segmenter  # a damaged model is one message, not one for each file
     with locked(batch.out):
         earlier = Earlier(batch.out)
-        batch, has_report = _with_extras(batch, earlier), has_report or REPORT in earlier.extras
+        has_report |= REPORT in earlier.extras
+        batch = _with_extras(batch, earlier, has_report)
         tables = ["summary.csv", "legend.csv"]
         tables += ["objects.csv"] * batch.has_objects + [REPORT] * has_report
         earlier.require_room(tables)
@@ -68,8 +65,10 @@ def run_batch(
     return replace(overview, kept=kept)
 
 
-def _with_extras(batch: Batch, earlier: Earlier) -> Batch:
+def _with_extras(batch: Batch, earlier: Earlier, has_report: bool) -> Batch:
     outputs = batch.outputs | {each for each in Output if each in earlier.extras}
+    if has_report and batch.rules.counted:  # its pictures show each object
+        outputs |= {Output.IDS}
     has_objects = batch.has_objects or "objects.csv" in earlier.extras
     return replace(batch, outputs=outputs - {Output.LABELS}, has_objects=has_objects)
 
@@ -91,9 +90,9 @@ def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Wo
         write_legend(drafts / "legend.csv", card.classes)
         if batch.has_objects:
             write_objects(drafts / "objects.csv", overview, work)
-        about = [methods_paragraph(batch.project, card), *CITATIONS]
+        about = [methods_paragraph(overview), *CITATIONS]
         write_spreadsheet(drafts / WORKBOOK, overview, about, work)
         if has_report:
             from foveate_core.jobs.batch.report import write_report
 
-            write_report(drafts / REPORT, overview, work)
+            write_report(drafts / REPORT, overview, about, work)

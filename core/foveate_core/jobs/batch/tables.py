@@ -1,64 +1,75 @@
-"""A batch's tables: tidy CSV for scripts, and a workbook for people."""
+"""A batch's tidy CSV tables, for scripts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from foveate_core.files.exports.marks import is_ours
+from foveate_core.analysis.columns import COLUMNS, OF_CLASSES, OF_COUNTED
+from foveate_core.errors import FoveateError
 from foveate_core.files.exports.tables import Row, Table
-from foveate_core.files.exports.workbook import Sheet, write_workbook
 from foveate_core.files.names import bare
-from foveate_core.jobs.batch.overview import MEASURES, Entry, Failure, Overview
+from foveate_core.jobs.batch.overview import Entry, Failure, Overview
 from foveate_core.jobs.batch.records import State
+from foveate_core.project.classes import Class
 from foveate_core.project.measuring import name_parts
 from foveate_core.words import free_name
 from foveate_core.work import Work
 
-# A table is known as ours by these first columns.
-SUMMARY = ("file", "t", "z", "status", "class", "pixels", "percent", "area_um2", "model", "message")
-OBJECTS = ("file", "t", "z", "class", "object", "pixels", "area_um2")
-WORKBOOK = "results.xlsx"
-BLOCK, MOST_IN_SHEET = 10_000, 20_000  # rows of objects; a workbook is slow to write
-TITLES = {*SUMMARY, *OBJECTS, "objects", "doubt", "time_s", "planes", "circularity"}
+# Scripts may know columns by their places, so new ones go at the end.
+SUMMARY = (
+    *("file", "t", "z", "status", "class", "pixels", "percent", "area_um2", "model", "message"),
+    *("objects", "doubt", "time_s"),
+)
+OBJECTS, LAST_OF_OBJECTS = ("file", "t", "z", "class", "object", "pixels", "area_um2"), ("id",)
+TITLES = {"planes", *(each.name for each in COLUMNS)}  # that a user's own column may not have
+BLOCK = 10_000  # rows of objects
+
+Cells = dict[str, str | float | None]
 
 
 def write_summary(path: Path, overview: Overview, work: Work) -> None:
+    last = [each.name for each in OF_COUNTED if overview.batch.rules.counted]
     model = overview.batch.model.card.name
-    more = ["objects", "doubt", "time_s", *_name_titles(overview)]
-    with closing(Table(path, SUMMARY, more)) as table:
+
+    def row(name: str, cells: Cells) -> Row:
+        cells |= {"file": name, "model": model}
+        return *map(cells.get, SUMMARY), *name_cells(overview, name), *map(cells.get, last)
+
+    with closing(Table(path, SUMMARY, name_titles(overview) + _later(overview, last))) as table:
         for own in overview.images():
             work.check()
             if isinstance(own, Failure):
-                name, blank = own.name, (None,) * 4
-                row = (name, None, None, State.FAILED, *blank, model, own.message, None, None, None)
-                table.add([(*row, *_name_cells(overview, name))])
-                continue
-            named = _name_cells(overview, own[0].image.name)
-            table.add(
-                (
-                    *(each.image.name, *each.t_and_z, each.state, kind.name),
-                    *(each.figure(measure, kind) for measure in ("pixels", "percent", "area_um2")),
-                    *(model, " ".join(each.record.messages), each.figure("objects", kind)),
-                    *(round(each.record.doubt, 2), each.seconds, *named),
-                )
-                for each in own
-                for kind in overview.classes
-            )
+                table.add([row(own.name, {"status": State.FAILED, "message": own.message})])
+            else:
+                table.add(row(e.image.name, _cells(e, c)) for e in own for c in overview.classes)
         table.save()
 
 
+def _cells(entry: Entry, of: Class) -> Cells:
+    (t, z), record = entry.t_and_z, entry.record
+    return {
+        "t": t,
+        "z": z,
+        "time_s": entry.seconds,
+        "status": entry.state,
+        "message": " ".join(record.messages),
+        "doubt": round(record.doubt, 2),
+        "class": of.name,
+        **{each.name: entry.figure(each.name, of) for each in (*OF_CLASSES, *OF_COUNTED)},
+    }
+
+
 def write_objects(path: Path, overview: Overview, work: Work) -> None:
-    titles, _, rows = _objects(overview, work)
+    titles, _, rows = object_rows(overview, work)
     with closing(Table(path, OBJECTS, titles[len(OBJECTS) :])) as table:
         for block in rows:
             table.add(block)
         table.save()
 
 
-def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[list[Row]]]:
+def object_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[list[Row]]]:
     """Every column that any image has; the number of rows; and the rows, in blocks."""
 
     def blocks() -> Iterator[tuple[Entry, int, dict[str, bytes]]]:
@@ -71,109 +82,44 @@ def _objects(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[l
         for each, value, columns in blocks():
             blank = np.full(len(columns["pixels"]) // 8, np.nan).tobytes()
             figures = np.column_stack(
-                [np.frombuffer(columns.get(m, blank), "<f8") for m in measures]
+                [np.frombuffer(columns.get(m, blank), "<f8") for m in (*sizes, *others, *last)]
             )
             start = (each.image.name, *each.t_and_z, names[value])
-            named = _name_cells(overview, each.image.name)
+            named, a, b = name_cells(overview, each.image.name), len(sizes), -len(last)
             for first in range(0, len(figures), BLOCK):
                 own = enumerate(figures[first : first + BLOCK].tolist(), first + 1)
-                yield [(*start, k, *row[:2], *named, *row[2:], model) for k, row in own]
+                yield [(*start, k, *row[:a], *named, *row[a:b], model, *row[b:]) for k, row in own]
 
     names = {each.value: each.name for each in overview.classes}
-    model = overview.batch.model.card.name
-    measures, total = dict.fromkeys(OBJECTS[-2:]), 0
+    model, sizes, last = overview.batch.model.card.name, OBJECTS[-2:], LAST_OF_OBJECTS
+    measures, total = dict[str, None](), 0
     for *_, columns in blocks():
         measures |= dict.fromkeys(columns)
         total += len(columns["pixels"]) // 8
-    return [*OBJECTS, *_name_titles(overview), *list(measures)[2:], "model"], total, rows()
+    others = [name for name in measures if name not in (*sizes, *last)]
+    titles = [*OBJECTS, *name_titles(overview), *others, "model", *_later(overview, last)]
+    return titles, total, rows()
 
 
-def write_spreadsheet(path: Path, overview: Overview, about: list[str], work: Work) -> None:
-    measuring = overview.batch.project.measuring
-    left_out = {"percent": overview.batch.rules.outside, "objects": measuring.unlisted}
-    has_stacks = is_calibrated = is_timed = False
-    for own in overview.images():
-        if not isinstance(own, Failure):
-            has_stacks |= len(own) > 1
-            is_calibrated |= own[0].image.pixel_size is not None
-            is_timed |= own[0].seconds is not None
-    figures = [
-        (measure, kind)
-        for measure in MEASURES
-        for kind in overview.classes
-        if (is_calibrated or measure != "area_um2") and kind.value not in left_out.get(measure, ())
-    ]
-    titles = [f"{kind.name}: {MEASURES[measure].lower()}" for measure, kind in figures]
-    places = ["Time point", "Z", *["Time (minutes)"] * is_timed]
-
-    def row(name: str, planes: list[Entry], *where: float | None) -> Row:
-        found = [[each.figure(*figure) for each in planes] for figure in figures]
-        means = [None if None in own else float(np.mean(own)) for own in found]  # type: ignore[arg-type]
-        remarks = [words for each in planes for words in each.record.remarks]
-        notes = [words for each in planes for words in each.record.notes]
-        doubt = float(np.mean([each.record.doubt for each in planes]))
-        state = State.CHECK if remarks else State.OK
-        return (
-            name,
-            *_name_cells(overview, name),
-            *where,
-            state,
-            *means,
-            doubt,
-            " ".join([*dict.fromkeys(remarks[:2] + notes[:2])]),
-        )
-
-    def rows(by_plane: bool) -> Iterator[Row]:
-        for own in overview.images():
-            work.check()
-            if isinstance(own, Failure):
-                name, where = own.name, [None] * (len(places) if by_plane else has_stacks)
-                blank = [None] * (len(figures) + 1)
-                yield name, *_name_cells(overview, name), *where, State.FAILED, *blank, own.message
-            elif by_plane:
-                for each in own:
-                    minutes = each.seconds and each.seconds / 60
-                    yield row(each.image.name, [each], *each.t_and_z, *[minutes] * is_timed)
-            else:
-                yield row(own[0].image.name, own, *[len(own)] * has_stacks)
-
-    first = ["File", *_name_titles(overview)]
-    rest = ["Status", *titles, "Doubt (%)", "Message"]
-    sheets = [
-        Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
-    ]
-    sheets += [Sheet("Planes", [*first, *places, *rest], rows(True))] * has_stacks
-    if overview.batch.has_objects:
-        columns, total, blocks = _objects(overview, work)
-        elsewhere = Sheet(
-            "Objects", ["Objects"], [[f"All {total:,} are in objects.csv, which Excel opens too."]]
-        )
-        sheets.append(
-            elsewhere
-            if total > MOST_IN_SHEET
-            else Sheet("Objects", columns, chain.from_iterable(blocks))
-        )
-    sheets.append(Sheet("Methods", ["How these figures were made"], [[words] for words in about]))
-    write_workbook(path, sheets)
+def require_free_titles(titles: Sequence[str]) -> None:
+    """For columns from file names."""
+    taken = set(TITLES)
+    for title in titles:
+        if title.casefold() in taken:
+            raise FoveateError(f"The tables already have a column “{title}”. Choose another title.")
+        taken.add(title.casefold())
 
 
-def workbook_in(out: Path) -> Path:
-    """People work in their spreadsheets, so one that was saved again is passed over."""
-
-    def named(stem: str) -> Path:
-        return (out / WORKBOOK).with_stem(stem)
-
-    def is_taken(stem: str) -> bool:
-        return named(stem).exists() and not is_ours(named(stem))
-
-    return named(free_name(Path(WORKBOOK).stem, is_taken))
-
-
-def _name_titles(overview: Overview) -> list[str]:
+def name_titles(overview: Overview) -> list[str]:
     return [title for title, _ in overview.batch.project.measuring.columns]
 
 
-def _name_cells(overview: Overview, name: str) -> list[str | None]:
+def name_cells(overview: Overview, name: str) -> list[str | None]:
     columns = overview.batch.project.measuring.columns
     parts = name_parts(bare(name)) if columns else {}
     return [parts.get(address) for _, address in columns]
+
+
+def _later(overview: Overview, titles: Sequence[str]) -> list[str]:
+    """A project's own column keeps its title, if it had that before Foveate did."""
+    return [free_name(each, name_titles(overview).__contains__) for each in titles]

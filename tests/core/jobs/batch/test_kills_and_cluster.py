@@ -8,7 +8,7 @@ import time
 import pytest
 import tifffile
 
-from batches import aside, contents, tables
+from batches import aside, contents, table, tables
 from foveate_core import cli
 from foveate_core.files.project_file import save_project
 from foveate_core.jobs.batch.folder import SIGN
@@ -68,6 +68,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_tables_of_a_local_run(saved, fo
 
     many(folder)
     (folder / "bad.tif").write_text("no")
+    saved[-1:-1] = ["--count", "2", "--no-split", "2", "--drop-border", "2", "--column", "W", "2"]
     out, local = folder.parent / "out", folder.parent / "local"
     assert cli.main([*saved, str(local)]) == 1
     with LocalCluster(
@@ -100,6 +101,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_tables_of_a_local_run(saved, fo
                 worker.wait()
     assert process.returncode == 1
     assert tables(out) == tables(local)
+    objects = table(out / "objects.csv")
+    assert {row["class"] for row in objects} == {"'=<b>cell"} and objects[0]["W"].startswith("A0")
 
 
 def test_a_cluster_that_is_not_there_is_named(saved, folder, capsys, monkeypatch):

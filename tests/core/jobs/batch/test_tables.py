@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -9,6 +10,7 @@ import tifffile
 from scipy import ndimage
 
 from batches import reused, run, table, tables
+from foveate_core.analysis.columns import COLUMNS, column
 from foveate_core.files.channel_sets import grouped
 from foveate_core.files.finding import expand
 from foveate_core.jobs.batch.plots import Axis
@@ -16,6 +18,7 @@ from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.load import load_images
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.stacks import ArrayPixels
+from foveate_core.project.classes import Use
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.reading import Correction
 from foveate_core.work import Work
@@ -99,6 +102,16 @@ def test_a_size_in_micrometres_marks_an_image_that_has_no_pixel_size(project, fo
     cleanup = Cleanup(0, (Tidying(2, 9),), PixelSize(0.5, 0.5))
     ends = run(replace(project, cleanup=cleanup), folder).finished
     assert [end.state for end in ends] == ["ok"] * 4 + ["check"] and "0.5 µm" in ends[4].message
+
+
+def test_every_column_is_declared_and_the_manual_gives_its_meaning(project, folder):
+    project = project.with_class(replace(project.classes[1], use=Use.COUNTED))
+    out = run(project, folder, has_objects=True).batch.out
+    written = {name for each in ("summary", "objects") for name in table(out / f"{each}.csv")[0]}
+    assert {column(name).meaning for name in written} == {each.meaning for each in COLUMNS}
+    manual = (Path(__file__).parents[4] / "docs/manual/batch.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(.+?)` \| (.+) \|$", manual.partition("### Columns")[2], re.MULTILINE)
+    assert dict(rows) == {each.name: each.meaning for each in COLUMNS}
 
 
 def test_real_times_reach_the_workbook_and_the_plots(project, tmp_path):

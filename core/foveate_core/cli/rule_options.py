@@ -1,0 +1,83 @@
+"""The options for clean-up and measurements, which `train` and `segment` share."""
+
+import re
+from argparse import Action, ArgumentError, ArgumentParser, Namespace
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from foveate_core.project.measuring import Address
+
+# Each is a field of `Tidying`, and has an option that turns it off.
+STEPS = {
+    "fills_holes": ("fill-holes", "whatever an object surrounds becomes part of it"),
+    "splits": ("split", "cut clumps at their waists, as is usual for counted classes"),
+    "drops_border": ("drop-border", "objects on the border get no class"),
+}
+
+
+class Size(NamedTuple):
+    area: float
+    is_in_pixels: bool
+
+
+def add_rule_options(command: ArgumentParser, about: str, percent: Callable[[str], int]) -> None:
+    add = command.add_argument_group("clean-up and measurements", about).add_argument
+
+    def of_classes(option: str, words: str, **more: Any) -> None:
+        add(option, metavar="CLASS", action="extend", help=words, **{"nargs": "+", **more})
+
+    of_classes("--background", "these are not outlined, listed or plotted")
+    of_classes("--area", "these are neither counted nor background")
+    add(
+        "--least-confidence",
+        type=percent,
+        metavar="PERCENT",
+        help="a pixel of which the model is less sure gets no class",
+    )
+    for name, (option, words) in STEPS.items():
+        of_classes(f"--{option}", words, dest=name)
+        of_classes(f"--no-{option}", f"turn --{option} off", dest=f"no_{name}")
+    add(
+        "--smallest",
+        action=_pairs(_size),
+        metavar=("CLASS", "SIZE"),
+        help="the least area of an object, such as 20um2 or 50px",
+    )
+    of_classes("--percent-of", "the whole that percentages are of")
+    of_classes("--unlisted", "areas whose pieces get no rows or outlines", nargs="*")
+    add(
+        "--column",
+        action=_pairs(_address),
+        metavar=("TITLE", "PART"),
+        help="a column from file names: 2 is the second word, 2.1 its first part, or folder",
+    )
+
+
+def _pairs(read: Callable[[str], object]) -> type[Action]:
+    """Gathers a name and a value each time that its option is given."""
+
+    class Pairs(Action):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **{**options, "nargs": 2, "default": ()})
+
+        def __call__(self, _: ArgumentParser, found: Namespace, pair: Any, *__: Any) -> None:
+            try:
+                setattr(found, self.dest, (*getattr(found, self.dest), (pair[0], read(pair[1]))))
+            except ValueError as error:
+                raise ArgumentError(self, str(error)) from None
+
+    return Pairs
+
+
+def _size(text: str) -> Size:
+    if not (found := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?(px|[uµμ]m[2²])", text)):
+        raise ValueError(f'write a size with its unit, such as 20.5um2 or 50px, not "{text}"')
+    return Size(float(found[1]), found[2] == "px")
+
+
+def _address(text: str) -> Address:
+    if found := re.fullmatch(r"folder([1-9])?", text):
+        return -int(found[1] or 1), 0
+    if found := re.fullmatch(r"([1-9]\d?)(?:\.([1-9]\d?))?", text):
+        return int(found[1]) - 1, int(found[2] or 0)
+    raise ValueError(f'write a part of the name as 2, 2.1, folder or folder2, not "{text}"')

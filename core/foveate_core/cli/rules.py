@@ -1,0 +1,95 @@
+"""A project with the clean-up and measurements that the command line asks for."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from foveate_core.cli.rule_options import STEPS, Size
+from foveate_core.errors import FoveateError
+from foveate_core.jobs.batch.tables import require_free_titles
+from foveate_core.pixels.images import PixelSize
+from foveate_core.project.classes import Class, Use
+from foveate_core.project.measuring import Cleanup, Measuring
+from foveate_core.project.project import Project
+
+
+def with_rules(project: Project, options: Namespace) -> Project:
+    """Whatever is not asked for stays as the project has it."""
+    uses = {Use.COUNTED: options.count, Use.AREA: options.area, Use.BACKGROUND: options.background}
+    project = project.with_presets() if options.count else project
+    for each, use in _chosen(project, uses).items():
+        project = project.with_class(replace(each, use=use))
+    return replace(
+        project, cleanup=_cleanup(project, options), measuring=_measuring(project, options)
+    )
+
+
+def _cleanup(project: Project, options: Namespace) -> Cleanup:
+    cleanup = project.cleanup
+    if options.least_confidence is not None:
+        cleanup = replace(cleanup, min_confidence=options.least_confidence)
+    for step in STEPS:
+        wishes = {True: getattr(options, step), False: getattr(options, f"no_{step}")}
+        for each, is_on in _chosen(project, wishes).items():
+            cleanup = cleanup.with_class(replace(cleanup.of(each.value), **{step: is_on}))
+    sizes = {_named(project, name).value: size for name, size in options.smallest}
+    return _with_sizes(cleanup, sizes, project) if sizes else cleanup
+
+
+def _with_sizes(cleanup: Cleanup, sizes: dict[int, Size], project: Project) -> Cleanup:
+    """A clean-up has all its sizes in pixels, or all in µm²."""
+    units = {size.is_in_pixels for size in sizes.values() if size.area}
+    if any(each.min_pixels for each in cleanup.classes if each.value not in sizes):
+        units.add(cleanup.pixel_size is None)
+    if len(units) > 1:
+        raise FoveateError(
+            "The smallest objects of all classes, with any that the project has, must be in one "
+            "unit. Give --smallest for each of them, all in um2 or all in px."
+        )
+    step = (cleanup.pixel_size or _pixel_size(project)) if False in units else None
+    for value, size in sizes.items():
+        least = size.area / (step.x * step.y) if step else size.area
+        cleanup = cleanup.with_class(replace(cleanup.of(value), min_pixels=least))
+    return replace(cleanup, pixel_size=step)
+
+
+def _pixel_size(project: Project) -> PixelSize:
+    """For the images of a batch that have none, which are marked."""
+    sizes = [each.image.metadata.pixel_size for each in project.training_images]
+    sizes += [project.model.card.kind.pixel_size] if project.model else []
+    return next(filter(None, sizes), PixelSize(1, 1))
+
+
+def _measuring(project: Project, options: Namespace) -> Measuring:
+    measuring = project.measuring
+    if options.percent_of:
+        whole = {_named(project, name) for name in options.percent_of}
+        outside = tuple(each.value for each in project.classes if each not in whole)
+        measuring = replace(measuring, outside=outside)
+    if options.unlisted is not None:
+        unlisted = {_named(project, name).value for name in options.unlisted}
+        measuring = replace(measuring, unlisted=tuple(sorted(unlisted)))
+    if options.column:
+        require_free_titles([title for title, _ in options.column])
+        measuring = replace(measuring, columns=options.column)
+    return measuring
+
+
+def _chosen(project: Project, names: dict[Any, Sequence[str] | None]) -> dict[Class, Any]:
+    """The choice for each class, from the classes for each choice."""
+    choices: dict[Class, Any] = {}
+    for choice, own in names.items():
+        for each in (_named(project, name) for name in own or ()):
+            if choices.setdefault(each, choice) != choice:
+                raise FoveateError(f'The options for "{each.name}" contradict. Leave one out.')
+    return choices
+
+
+def _named(project: Project, name: str) -> Class:
+    """By its name, or else its value."""
+    values = {str(each.value): each for each in project.classes}
+    if found := project.class_named(name) or values.get(name):
+        return found
+    names = ", ".join(f'"{each.name}"' for each in project.classes)
+    raise FoveateError(f'There is no class "{name}". Choose from {names}.')
