@@ -89,7 +89,7 @@ class Earlier:
             return folder
         folder.set_aside(self.tables)
         folder.keep_only([], work)
-        folder.set_aside([NOTE])
+        folder.set_aside([NOTE] if folder.aside.exists() else [])
         self.tables = []
         self._store(self._note_on(batch))
         return replace(folder, aside_name=self.aside_name)

@@ -65,7 +65,7 @@ class Folder:
         """Once it is `locked`. Unless the run ends well, it leaves a sign that says so."""
         folder = cls(path, aside_name, uuid4().hex[:8])
         shutil.rmtree(path / _DRAFTS, ignore_errors=True)
-        remove_drafts_in(path, [NOTES])
+        remove_drafts_in(path, [NOTES, *Output])
         try:
             with explained(path):
                 (path / SIGN).write_text(SIGN_WORDS, "utf-8")

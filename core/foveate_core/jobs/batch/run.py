@@ -48,7 +48,7 @@ def run_batch(
         tables += ["objects.csv"] * batch.has_objects + [REPORT] * has_report
         earlier.require_room(tables)
         # A mistyped input, or the wrong project, must not disturb earlier results.
-        if earlier.tables and (failures := _if_all_fail(batch, inputs, work)):
+        if (earlier.tables or earlier.note) and (failures := _if_all_fail(batch, inputs, work)):
             for index, end in enumerate(failures):
                 on_finished(index, end)
             return Overview(batch, inputs, failures)

@@ -192,8 +192,10 @@ def test_a_record_that_names_a_file_outside_its_folder_does_not_move_it(project,
     assert not run(project, folder).failures and mine.exists()
 
 
-def test_a_project_that_suits_no_input_disturbs_nothing(project, folder):
-    first = contents(out := run(project, folder).batch.out)
+@pytest.mark.parametrize("before", [run, stopped])
+def test_a_project_that_suits_no_input_disturbs_nothing(project, folder, before):
+    before(project, folder)
+    first = contents(out := folder.parent / "out")
     for path in list(folder.iterdir()):
         tifffile.imwrite(path, cells(1)[0][0].astype("u2"))
     assert len(run(retrained(project), folder).failures) == 4

@@ -73,6 +73,14 @@ def test_a_changed_image_is_marked_and_its_namesake_elsewhere_is_not(project, fo
     assert (namesake["status"], namesake["message"]) == ("ok", "")
 
 
+def test_if_the_projects_copy_cannot_be_read_its_file_is_still_known(project, folder):
+    save_project(marked(project, folder / "m1_A01.tif"), folder.parent / "p", None, Work())
+    opened = open_for_segmenting(folder.parent / "p")
+    (folder.parent / "p").unlink()
+    ends = run(opened, folder).finished
+    assert [end.state for end in ends] == ["ok"] * 4 and "left out" in ends[0].message
+
+
 def test_a_pixel_size_that_was_typed_for_one_image_follows_its_pixels(project, folder):
     (image,), _ = load_images(grouped(expand([folder / "m1_A01.tif"]), ()), project, Work())
     typed = replace(Correction.of(image.stored), pixel_size=PixelSize(0.4, 0.4))
