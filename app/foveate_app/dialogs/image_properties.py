@@ -90,7 +90,10 @@ class CorrectionDialog(Form):
 
     def _enable(self) -> None:
         self._is_rgb.setEnabled(self._lengths["C"].value() == 3)
-        self._timing.setEnabled(self._lengths["T"].value() > 1)
+        frames = self._lengths["T"].value()
+        self._timing.setEnabled(frames > 1)
+        has_own = frames == len(self._stored.metadata.times)
+        self._interval.setSpecialValueText("Each frame's own time" if has_own else "Unknown")
 
     def _show(self, known: Correction) -> None:
         for axis, length in known.sizes(self._stored).items():

@@ -8,7 +8,7 @@ import numpy as np
 from foveate_core.errors import FoveateError
 from foveate_core.files.images import open_images
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.images import Image
+from foveate_core.pixels.images import Image, Metadata
 
 
 def run(options: Namespace) -> int:
@@ -25,6 +25,8 @@ def run(options: Namespace) -> int:
         **dict(zip("YX", image.shape, strict=True)),
         "dtype": image.pixels.dtype.name,
         "pixel_size_um": size and size | ({"z": known.z_step} if known.z_step else {}),
+        "time_step_s": known.time_step,
+        "times_s": _times(known),
         "channel_names": list(known.channel_names) or None,
         "first_plane_mean": means,
         "rgb": known.is_rgb,
@@ -33,6 +35,11 @@ def run(options: Namespace) -> int:
     }
     print(json.dumps(facts) if options.json else _in_words(image, len(scenes), means))
     return 0
+
+
+def _times(known: Metadata) -> list[float | None] | None:
+    is_timed = known.times or known.time_step
+    return [known.seconds(frame) for frame in range(known.frames)] if is_timed else None
 
 
 def _first_plane_means(image: Image) -> list[float | None]:
@@ -55,6 +62,9 @@ def _in_words(image: Image, scenes: int, means: list[float | None]) -> str:
         "Axes": f"time {known.frames}, z {image.slices}, channels {image.channels}{guess}",
         "Pixel size": f"{size.x:.4g} × {size.y:.4g} µm" if size else "not calibrated",
     } | ({"z step": f"{known.z_step:.4g} µm"} if known.z_step else {})
+    if _times(known):
+        apart = f"{known.time_step:.4g} s apart" if known.time_step else "unevenly spaced"
+        lines["Frames"] = f"{apart}, the last at {known.seconds(known.frames - 1):.6g} s"
     channels = (
         f"{title + ':':<11} " + ("no values" if mean is None else f"mean {mean:.6g}")
         for title, mean in zip(image.channel_titles, means, strict=True)

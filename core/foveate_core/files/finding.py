@@ -56,6 +56,7 @@ def expand(
     inputs: Iterable[Path],
     suffixes: tuple[str, ...] = IMAGES,
     check: Callable[[], object] = lambda: None,
+    sets_with: Callable[[Path], list[list[Path]]] = sets_with,
 ) -> dict[Path, Path]:
     """Each file among files and folders, once, with its path relative to its folder."""
     found: dict[Path, tuple[Path, Path]] = {}

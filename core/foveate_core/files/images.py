@@ -3,8 +3,9 @@
 import weakref
 import zlib
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,10 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import channel_mark, joined_name
 from foveate_core.files.names import readable
 from foveate_core.files.readers.limits import MAX_SCENES, Unreadable, check_count
-from foveate_core.files.readers.scene import Index, Scene, blaming
+from foveate_core.files.readers.scene import Index, Purpose, Scene, blaming
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import Joined
 
 # A reader is imported when a file needs it, since some libraries are slow to load.
@@ -34,7 +36,17 @@ SAMPLED = 2**16  # bytes at each of up to 16 places in a file make its fingerpri
 
 def open_images(paths: Sequence[Path], as_mask: bool = False) -> list[Image]:
     """The scenes of a file, or of files that hold a channel each. Pixels are read on demand."""
-    files = [_open(path, as_mask) for path in paths]
+    if as_mask:
+        return open_for(Purpose.MASK, paths)
+    images, key = open_for(Purpose.IMAGE, paths), object()
+    return [
+        replace(image, former=partial(_former, tuple(paths), key, len(images), scene))
+        for scene, image in enumerate(images)
+    ]
+
+
+def open_for(purpose: Purpose, paths: Sequence[Path]) -> list[Image]:
+    files = [_open(path, purpose) for path in paths]
     if len(files) == 1:
         return files[0]
     for path, scenes in zip(paths, files, strict=True):
@@ -64,7 +76,22 @@ def fingerprint(paths: Sequence[Path]) -> int:
     return checksum
 
 
-def _open(path: Path, as_mask: bool) -> list[Image]:
+def _former(paths: tuple[Path, ...], opening: object, count: int, scene: int) -> Image | None:
+    images = _former_headers(paths, opening)
+    return images[scene] if len(images) == count else None
+
+
+@lru_cache(8)  # the scenes of one opening ask one after another
+def _former_headers(paths: tuple[Path, ...], opening: object) -> list[Image]:
+    with suppress(FoveateError):
+        return [
+            replace(each, pixels=PackedPixels(each.pixels.shape, each.pixels.dtype))
+            for each in open_for(Purpose.FORMER, paths)
+        ]
+    return []
+
+
+def _open(path: Path, purpose: Purpose) -> list[Image]:
     """The contents decide the format, since extensions are often wrong."""
     with blaming(path), ExitStack() as stack:
         with path.open("rb") as stream:
@@ -73,7 +100,7 @@ def _open(path: Path, as_mask: bool) -> list[Image]:
             raise Unreadable("it is empty. Copy or export it again.")
         reader = next(name for name, starts in READERS.items() if start.startswith(starts))
         module: Any = import_module(f"foveate_core.files.readers.{reader}")
-        scenes: list[Scene] = module.scenes(path, as_mask, stack)
+        scenes: list[Scene] = module.scenes(path, purpose, stack)
         if not scenes:
             raise Unreadable("it holds no image. Choose another file.")
         check_count(len(scenes), MAX_SCENES, "scenes")
@@ -110,5 +137,13 @@ def _joined(paths: Sequence[Path], parts: Sequence[Image]) -> Image:
     first, is_plain = parts[0], all(part.channels == 1 for part in parts)
     names = tuple(channel_mark(path) for path in paths) if is_plain else ()
     name = readable(joined_name(paths[0]).name) + first.name.removeprefix(readable(paths[0].name))
-    metadata = replace(first.metadata, is_rgb=False, channel_names=names)
+    timed = next((each.metadata for each in parts if each.metadata.times), first.metadata)
+    metadata = replace(
+        first.metadata,
+        is_rgb=False,
+        channel_names=names,
+        is_guessed=any(part.metadata.is_guessed for part in parts),
+        times=timed.times,
+        time_step=timed.time_step,
+    )
     return Image(name, Joined([part.pixels for part in parts]), metadata)

@@ -1,6 +1,7 @@
 """Pixels that stay in their own file, since they are too many for a project to hold."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from threading import Lock
@@ -9,8 +10,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.images import fingerprint, open_images
+from foveate_core.files.images import fingerprint, open_for
 from foveate_core.files.names import readable
+from foveate_core.files.readers.scene import Purpose
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.stacks import Pixels
@@ -21,7 +23,8 @@ class _Scenes(list[Image]):
     """The images of one open file."""
 
 
-_open_files = WeakValueDictionary[Source, _Scenes]()  # a plate's scenes must not each open it
+# A plate's scenes must not each open it.
+_open_files = WeakValueDictionary[tuple[Source, Purpose], _Scenes]()
 
 
 class MissingFile(FoveateError):
@@ -34,6 +37,7 @@ class LinkedPixels:
     def __init__(self, source: Source, shape: tuple[int, ...], dtype: np.dtype) -> None:
         self.source, self.shape, self.dtype = source, shape, dtype
         self._scenes: _Scenes | None = None
+        self._former: _Scenes | None = None  # kept open for the file's other scenes to try
         self._lock = Lock()
 
     @property
@@ -45,19 +49,45 @@ class LinkedPixels:
 
     def opened(self) -> Pixels:
         with self._lock:
-            file = replace(self.source, scene=0)
-            self._scenes = self._scenes or _open_files.get(file)
-            if self._scenes is None:
-                paths = [Path(each) for each in self.source.paths]
-                absent = [path for path in paths if not path.is_file()]
-                if absent or fingerprint(paths) != self.source.fingerprint:
-                    cause = "is no longer there" if absent else "is not the file that was added"
-                    raise MissingFile(
-                        f'"{(absent or paths)[0]}" {cause}, and the project holds only its labels. '
-                        "Put the file back, or choose Images ▸ Find moved file."
-                    )
-                self._scenes = _open_files[file] = _Scenes(open_images(paths))
+            self._scenes = self._scenes or self._as_recorded()
             return self._scenes[self.source.scene].pixels
+
+    def _as_recorded(self) -> _Scenes:
+        """Labels fit the pixels that they were painted on, even if the file now reads otherwise."""
+        file, paths = replace(self.source, scene=0), [Path(each) for each in self.source.paths]
+        if not any((file, purpose) in _open_files for purpose in Purpose):
+            _check_unchanged(paths, file.fingerprint)
+        with suppress(FoveateError):  # then no project of Foveate 0.2 holds it
+            self._former = _scenes(file, Purpose.FORMER)
+            if self._is_in(self._former):
+                return self._former
+        if self._is_in(scenes := _scenes(file, Purpose.IMAGE)):
+            return scenes
+        raise FoveateError(
+            f'"{paths[0]}" no longer reads as it did when it was added, so its labels would not '
+            "fit. Export the labels, add the file again, and import them."
+        )
+
+    def _is_in(self, scenes: _Scenes) -> bool:
+        own = [each.pixels for each in scenes[self.source.scene : self.source.scene + 1]]
+        return [(each.shape, each.dtype) for each in own] == [(tuple(self.shape), self.dtype)]
+
+
+def _scenes(file: Source, purpose: Purpose) -> _Scenes:
+    if (scenes := _open_files.get((file, purpose))) is None:
+        paths = [Path(each) for each in file.paths]
+        scenes = _open_files[file, purpose] = _Scenes(open_for(purpose, paths))
+    return scenes
+
+
+def _check_unchanged(paths: list[Path], known: int) -> None:
+    absent = [path for path in paths if not path.is_file()]
+    if absent or fingerprint(paths) != known:
+        cause = "is no longer there" if absent else "is not the file that was added"
+        raise MissingFile(
+            f'"{(absent or paths)[0]}" {cause}, and the project holds only its labels. '
+            "Put the file back, or choose Images ▸ Find moved file."
+        )
 
 
 def relinked(images: Iterable[LabelledImage], given: Path) -> list[LabelledImage]:

@@ -1,9 +1,14 @@
 """An image: planes of pixels, and what is known about them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import inf
 
 from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.stacks import Pixels
+
+EVEN = 1.1  # frames are evenly spaced if no interval is over this many times another
 
 
 @dataclass(frozen=True, order=True)
@@ -29,7 +34,7 @@ class Metadata:
     pixel_size: PixelSize | None = None
     z_step: float | None = None  # micrometres
     channel_names: tuple[str, ...] = ()  # one for each channel, or none
-    time_step: float | None = None  # seconds
+    time_step: float | None = None  # seconds; none if the frames are unevenly spaced
     is_guessed: bool = False  # the file does not say what its axes are
     imaged: tuple[Coverage, ...] = ()  # if given, all other pixels have no value
     times: tuple[float, ...] = ()  # seconds since the first frame, if the file has each one's own
@@ -39,12 +44,26 @@ class Metadata:
         """Since the first frame, which is 0."""
         return self.times[frame] if self.times else self.time_step and self.time_step * frame
 
+    def timed(self, moments: Sequence[float]) -> "Metadata":
+        """With each frame's own time, which beats the interval that was asked for.
+
+        `moments` are seconds on any clock. One that stands still or runs backwards is passed over.
+        """
+        gaps = [later - earlier for earlier, later in pairwise(moments)]
+        if len(moments) != self.frames or not gaps or not all(0 < gap < inf for gap in gaps):
+            return self
+        times = tuple(round(float(each - moments[0]), 6) for each in moments)
+        step = times[-1] / len(gaps) if max(gaps) <= EVEN * min(gaps) else None
+        return replace(self, times=times, time_step=step)
+
 
 @dataclass(frozen=True, eq=False)
 class Image:
     name: str
     pixels: Pixels
     metadata: Metadata = Metadata()
+    # If it was just read from a file: what Foveate 0.2 made of that, without the pixels.
+    former: Callable[[], "Image | None"] | None = None
 
     @property
     def planes(self) -> int:

@@ -49,7 +49,8 @@ class Correction:
     def applied(self, stored: Image) -> Image:
         sizes, layout = self.sizes(stored), self.layout(stored)
         keeps_planes = np.array_equal(layout[:, 0], np.arange(stored.planes) * stored.channels)
-        own_step = stored.metadata.time_step if sizes["T"] == stored.metadata.frames else None
+        keeps_frames = sizes["T"] == stored.metadata.frames
+        own_step = stored.metadata.time_step if keeps_frames else None
         metadata = replace(
             stored.metadata,
             frames=sizes["T"],
@@ -57,6 +58,7 @@ class Correction:
             pixel_size=self.pixel_size,
             z_step=stored.metadata.z_step if sizes["Z"] > 1 else None,
             time_step=(self.time_step or own_step) if sizes["T"] > 1 else None,
+            times=stored.metadata.times if keeps_frames and not self.time_step else (),
             channel_names=self.channel_names if len(self.channel_names) == sizes["C"] else (),
             is_guessed=False,
             imaged=stored.metadata.imaged if keeps_planes else (),
@@ -73,15 +75,18 @@ class Likeness:
     pixel_size: str
     channel_names: tuple[str, ...]
     is_rgb: bool
+    is_former: bool = True  # as Foveate 0.2 read them, whose projects do not say so
 
     @classmethod
-    def of(cls, stored: Image) -> "Likeness":
+    def of(cls, stored: Image, is_former: bool = False) -> "Likeness":
         long = {axis: length for axis, length in stored.sizes.items() if length > 1}
-        known, size = stored.metadata, stored.metadata.pixel_size
-        steps = f"{size.x:.4g} {size.y:.4g}" if size else ""
-        return cls(
-            "".join(long), tuple(long.values())[1:], steps, known.channel_names, known.is_rgb
-        )
+        lengths, known = tuple(long.values())[1:], stored.metadata
+        size = _rounded(known.pixel_size)
+        return cls("".join(long), lengths, size, known.channel_names, known.is_rgb, is_former)
+
+
+def _rounded(size: PixelSize | None) -> str:
+    return f"{size.x:.4g} {size.y:.4g}" if size else ""
 
 
 @dataclass(frozen=True)
@@ -90,11 +95,33 @@ class Reading:
     joined: tuple[str, ...] = ()  # the marks in the names of one-file-per-channel sets, such as w1
 
     def correction_for(self, stored: Image) -> Correction | None:
-        return dict(self.corrections).get(Likeness.of(stored))
+        known = dict(self.corrections)
+        if own := known.get(Likeness.of(stored)):
+            return own
+        if (like := self._former_likeness(stored)) is None or (own := known.get(like)) is None:
+            return None
+        # A size that nobody typed in gives way to what the file is now known to say.
+        was_typed = _rounded(own.pixel_size) != like.pixel_size
+        is_same = like.pixel_size == _rounded(stored.metadata.pixel_size)
+        return own if was_typed or is_same else replace(own, pixel_size=stored.metadata.pixel_size)
 
     def with_correction(self, stored: Image, correction: Correction | None) -> "Reading":
         known = {**dict(self.corrections), Likeness.of(stored): correction}
-        return replace(self, corrections=tuple((like, own) for like, own in known.items() if own))
+        former = self._former_likeness(stored)
+        kept = ((like, own) for like, own in known.items() if own and like != former)
+        return replace(self, corrections=tuple(kept))
+
+    def _former_likeness(self, stored: Image) -> Likeness | None:
+        """A correction from Foveate 0.2 holds on while the file gives the same pictures in turn."""
+        if not any(like.is_former for like, _ in self.corrections):
+            return None
+        former = stored.former() if stored.former else stored
+        if former is None or former.shape != stored.shape:
+            return None
+        is_regrouped = former.planes * former.channels == stored.planes * stored.channels
+        is_same = former.pixels.shape == stored.pixels.shape
+        holds = is_same or (is_regrouped and stored.metadata.is_guessed)
+        return Likeness.of(former, is_former=True) if holds else None
 
     def for_others(self) -> "Reading":
         """Without what was typed in for one microscope, and would fit any uncalibrated file."""

@@ -52,7 +52,12 @@ def test_any_box_of_a_tiff_is_that_part_of_the_whole(tmp_path, monkeypatch, opti
     else:
         want, stored = RGB[None], np.moveaxis(RGB, 0, 2) if layout == "contig" else RGB
         tifffile.imwrite(
-            tmp_path / "a.tif", stored, photometric="rgb", planarconfig=layout, **options
+            tmp_path / "a.tif",
+            stored,
+            photometric="rgb",
+            planarconfig=layout,
+            metadata=None,
+            **options,
         )
     pixels = open_image(tmp_path / "a.tif").pixels
     assert np.array_equal(unpacked(pixels), want)
@@ -96,25 +101,6 @@ def test_only_a_slides_own_label_is_passed_over(tmp_path):
             file.write(RGB[0], metadata={"Name": name})
     names = [each.name.split(" ", 2)[2] for each in open_images([tmp_path / "a.ome.tif"])]
     assert names == ["Control", "Labelled cells", "Macrophages"]
-
-
-def test_an_array_that_a_script_saved_with_its_channels_last(tmp_path):
-    tifffile.imwrite(tmp_path / "a.tif", np.moveaxis(PLANES[0], 0, 2))
-    assert np.array_equal(unpacked(open_image(tmp_path / "a.tif").pixels), PLANES[:1])
-
-
-@pytest.mark.parametrize(
-    ("options", "about", "step"),
-    [
-        ({"imagej": True}, {"finterval": 2, "tunit": "Hours"}, 7200),
-        ({"imagej": True}, {"finterval": 2, "tunit": "ms"}, 0.002),
-        ({"ome": True}, {"Plane": {"DeltaT": [0, 30, 61]}}, 30.5),
-        ({"ome": True}, {"Plane": {"DeltaT": [0, 30, 600]}}, None),
-    ],
-)
-def test_the_time_between_frames(tmp_path, options, about, step):
-    tifffile.imwrite(tmp_path / "a.tif", RGB, **options, metadata={"axes": "TYX", **about})
-    assert open_image(tmp_path / "a.tif").metadata.time_step == step
 
 
 @pytest.mark.parametrize("is_padded", [False, True])

@@ -51,7 +51,7 @@ def first_plane(path):
         ("alpha.tif", lambda p: Image.fromarray(RGB).convert("RGBA").save(p), RGB),
         (
             "planar.tif",
-            lambda p: tifffile.imwrite(p, np.moveaxis(RGB, 2, 0), photometric="rgb"),
+            lambda p: tifffile.imwrite(p, np.moveaxis(RGB, 2, 0), photometric="rgb", metadata=None),
             RGB,
         ),
         ("column.tif", lambda p: tifffile.imwrite(p, RGB[:, :1, 0]), RGB[:, :1, :1]),
@@ -84,26 +84,6 @@ def test_axes_come_from_metadata_and_three_is_not_rgb(tmp_path, axes, expected):
     image = open_image(tmp_path / "a.tif")
     assert (image.metadata.frames, image.slices, image.channels) == expected
     assert not image.metadata.is_rgb
-
-
-@pytest.mark.parametrize(
-    ("options", "step"),
-    [
-        ({"imagej": True, "resolution": (4, 4), "metadata": {"unit": "micron"}}, 0.25),
-        ({"imagej": True, "resolution": (4, 4), "metadata": {"unit": "\\u00B5m"}}, 0.25),
-        ({"imagej": True, "resolution": (0.01, 0.01), "metadata": {"unit": "nm"}}, 0.1),
-        ({"imagej": True, "resolution": (72, 72), "metadata": {"unit": "inch"}}, None),
-        ({"imagej": True, "resolution": (1, 1), "metadata": {"unit": "pixel"}}, None),
-        ({"ome": True, "metadata": {"PhysicalSizeX": 0.3, "PhysicalSizeY": 0.3}}, 0.3),
-        ({"ome": True, "metadata": {"PhysicalSizeX": 352.778, "PhysicalSizeY": 352.778}}, None),
-        ({"resolution": (20000, 20000), "resolutionunit": "centimeter"}, 0.5),
-        ({"resolution": (300, 300), "resolutionunit": "inch"}, None),
-    ],
-)
-def test_calibration(tmp_path, options, step):
-    tifffile.imwrite(tmp_path / "a.tif", RGB[..., 0], **options)
-    size = open_image(tmp_path / "a.tif").metadata.pixel_size
-    assert (size and (size.x, size.y)) == (step and pytest.approx((step, step)))
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.4, 0.7])

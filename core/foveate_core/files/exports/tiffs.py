@@ -150,6 +150,8 @@ def _imagej(image: Image, channels: Sequence[str], info: str) -> dict[str, Any]:
         metadata |= {"mode": "composite", "Labels": [*channels] * image.planes, "min": 0, "max": 1}
     if image.metadata.time_step:
         metadata["finterval"] = image.metadata.time_step
+    elif not channels and (times := _plane_times(image, 1)):  # ImageJ has no uneven interval
+        metadata["Labels"] = [f"{time:.10g} s" for time in times]
     if image.metadata.pixel_size:
         metadata["unit"] = "um"  # QuPath misreads others
         if image.metadata.z_step:
@@ -161,9 +163,16 @@ def _ome(image: Image, channels: Sequence[str]) -> dict[str, Any]:
     size, z = image.metadata.pixel_size, image.metadata.z_step
     steps = {"X": size and size.x, "Y": size and size.y, "Z": z}
     names = [name.encode("ascii", "xmlcharrefreplace").decode() for name in channels]
+    times = _plane_times(image, max(len(channels), 1))
     return (
         {"axes": "TZCYX"}
         | {f"PhysicalSize{axis}": step for axis, step in steps.items() if step}
         | ({"TimeIncrement": image.metadata.time_step} if image.metadata.time_step else {})
         | ({"Channel": {"Name": names}} if names else {})
+        | ({"Plane": {"DeltaT": times}} if times else {})
     )
+
+
+def _plane_times(image: Image, channels: int) -> list[float]:
+    """For each page, if the frames have their own."""
+    return [time for time in image.metadata.times for _ in range(image.slices * channels)]

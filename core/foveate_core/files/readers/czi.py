@@ -1,7 +1,8 @@
 """Zeiss CZI. Each scene is an image, with its mosaic stitched."""
 
+import struct
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,9 +11,9 @@ from xml.etree import ElementTree
 import numpy as np
 from pylibCZIrw import czi
 
-from foveate_core.files.readers.limits import Unreadable
-from foveate_core.files.readers.scene import Index, Scene, calibrated
-from foveate_core.files.readers.tiff_metadata import microns, seconds
+from foveate_core.files.readers.limits import MAX_PLANES, Unreadable
+from foveate_core.files.readers.scene import Index, Purpose, Scene
+from foveate_core.files.readers.units import Steps, microns, moment, seconds
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Coverage, Metadata
 
@@ -28,7 +29,7 @@ class _Block(NamedTuple):
     is_reduced: bool
 
 
-def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
+def scenes(path: Path, purpose: Purpose, stack: ExitStack) -> list[Scene]:
     file = stack.enter_context(czi.open_czi(str(path)))
     root = ElementTree.fromstring(file.raw_metadata)
     x, y, z = (
@@ -52,6 +53,11 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
     for each in blocks:
         by_scene[each.place.get("S")].append(each)
 
+    start, end = firsts.get("T", 0), max(each.place.get("T", 0) for each in blocks) + 1
+    offsets = (root.findtext(".//Dimensions/T/Positions/List/Offsets") or "").split()
+    listed = (_time_stamps(path), [moment(each) for each in offsets]) if end - start > 1 else ()
+    moments = next((own[start - end :] for own in listed if len(own) in (end, end - start)), [])
+
     def scene(number: int | None, area: czi.Rectangle, lengths: dict[str, int], step: int) -> Scene:
         def read(index: Index, box: Box) -> np.ndarray:
             rows, columns = box.shape
@@ -66,9 +72,10 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
             (3 if is_colour else 1, area.h // step, area.w // step),
             dtype,
             read,
-            Metadata(1, is_colour, calibrated(x, y), z, names, time),
+            Metadata(is_rgb=is_colour, channel_names=names),
             titles.get(str(number)) or "",
-        )
+            clock=lambda index: moments[index[letters.index("T")]],
+        ).calibrated(Steps(x, y, z, time))
 
     found = []
     whole = {None: file.total_bounding_rectangle_no_pyramid}
@@ -79,9 +86,27 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
         for a in lengths.keys() & {"T", "Z"}:  # scenes may differ in these
             lengths[a] = max(each.place.get(a, 0) for each in own) + 1 - firsts[a]
         full, *levels = (scene(number, area, lengths, step) for step in (1, *steps))
-        metadata = replace(full.metadata, imaged=_imaged(own, area, firsts, lengths))
-        found += replace(full, metadata=metadata, levels=levels).split("P")
+        full = full.knowing(imaged=_imaged(own, area, firsts, lengths))
+        found += replace(full, levels=levels).split("P")
     return found
+
+
+def _time_stamps(path: Path) -> list[float]:
+    """When each frame was taken, from an attachment, which pylibCZIrw does not read."""
+    with suppress(struct.error, ValueError, OSError), path.open("rb") as file:
+
+        def fields(place: int, form: str) -> tuple[Any, ...]:
+            file.seek(place)
+            return struct.unpack(form, file.read(struct.calcsize(form)))
+
+        (directory,) = fields(104, "<q")
+        kind, count = fields(directory, "<12s20xi")
+        for k in range(count if kind == b"ZISRAWATTDIR" else 0):
+            place, contents = fields(directory + 288 + 128 * k, "<12xq20x6s")
+            if contents == b"CZTIMS":
+                (stamps,) = fields(place + 292, "<i")
+                return list(fields(place + 296, f"<{min(stamps, MAX_PLANES)}d"))
+    return []
 
 
 def _blocks(file: czi.CziReader) -> list[_Block]:

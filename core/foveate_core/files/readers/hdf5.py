@@ -2,23 +2,22 @@
 
 import json
 from contextlib import ExitStack
+from dataclasses import replace
 from math import prod
 from pathlib import Path
 
 import h5py
 import numpy as np
 
+from foveate_core.files.readers.axes import FEW_CHANNELS, guessed_axes, is_open_to_doubt, own_axes
 from foveate_core.files.readers.limits import Unreadable, check_piece
-from foveate_core.files.readers.scene import Index, Scene, calibrated
-from foveate_core.files.readers.tiff_metadata import microns
-from foveate_core.pixels.box import Box
-from foveate_core.pixels.images import Metadata
+from foveate_core.files.readers.scene import Purpose, Scene
+from foveate_core.files.readers.units import Steps, microns
 
 SMALLEST_SIDE = 8  # beside larger arrays, a thinner one is a table
-MOST_COLOURS = 4  # an unnamed last axis that is this short holds channels
 
 
-def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
+def scenes(path: Path, purpose: Purpose, stack: ExitStack) -> list[Scene]:
     file = stack.enter_context(h5py.File(path, "r", locking=False))
     if "manifest" in file and "format" in file.attrs:
         raise Unreadable("it is a Foveate project. Open it with File ▸ Open.")
@@ -26,7 +25,9 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
         raise Unreadable("it is an Imaris file. Export it as an OME-TIFF.")
     arrays: list[h5py.Dataset] = []
     file.visititems(lambda _, item: arrays.append(item) if _is_array(item) else None)
-    found = [array_scene(each, axis_keys(each.attrs.get("axistags", ""))) for each in arrays]
+    found = [
+        array_scene(each, axis_keys(each.attrs.get("axistags", "")), purpose) for each in arrays
+    ]
     return [each for each in found if min(each.picture[1:]) >= SMALLEST_SIDE] or found
 
 
@@ -35,33 +36,26 @@ def axis_keys(tags: str | bytes) -> str:
     return "".join(axis["key"] for axis in json.loads(tags)["axes"]).upper() if tags else ""
 
 
-def array_scene(array: h5py.Dataset, named: str) -> Scene:
-    named = named or "".join(axis.label[:1] or "?" for axis in array.dims).upper()
-    is_guessed = len(named) != array.ndim or named.count("X") != 1 or named.count("Y") != 1
-    axes = _guessed(array.shape) if is_guessed else named
-    sizes = dict(zip(axes, array.shape, strict=True))
-    inner = [axis for axis in axes if axis in "CYX"]
-    outer = [k for k, axis in enumerate(axes) if axis not in "CYX"]
+def array_scene(array: h5py.Dataset, named: str, purpose: Purpose = Purpose.IMAGE) -> Scene:
+    said: list[object] = [named, "".join(axis.label[:1] or "?" for axis in array.dims)]
+    if purpose is not Purpose.FORMER:
+        said += [_joined(array.attrs.get(key, "")) for key in ("axes", "dimension_order")]
+    own = next(filter(None, (own_axes(each, array.ndim) for each in said)), None)
+    axes = own or _guessed(array.shape, purpose)
     check_piece(prod(array.chunks or ()) * array.dtype.itemsize)
-
-    def read(index: Index, box: Box) -> np.ndarray:
-        slices = dict(zip("YXC", (*box.slices, slice(None)), strict=True))
-        places = iter(index)
-        values = array[tuple(slices[axis] if axis in slices else next(places) for axis in axes)]
-        order = [inner.index(axis) for axis in "CYX" if axis in inner]
-        return values.transpose(order).reshape(-1, *box.shape)
-
+    letters = "".join(axis if axis in "TZCYX" else "Q" for axis in axes)
+    scene = Scene.of_array(array.__getitem__, array.shape, array.dtype, letters)
     steps = [0, 0, 0, *np.ravel(array.attrs.get("element_size_um", ()))]
     z, y, x = (microns(step, "um") for step in steps[-3:])
-    return Scene(
-        "".join(axes[k] if axes[k] in "TZ" else "Q" for k in outer),
-        tuple(array.shape[k] for k in outer),
-        (sizes.get("C", 1), sizes["Y"], sizes["X"]),
-        array.dtype,
-        read,
-        Metadata(pixel_size=calibrated(x, y), z_step=z, is_guessed=is_guessed and array.ndim > 2),
-        array.name.lstrip("/"),
-    )
+    scene = replace(scene, name=array.name.lstrip("/")).calibrated(Steps(x, y, z))
+    return scene.knowing(is_guessed=not own and is_open_to_doubt(axes, array.shape))
+
+
+def _joined(axes: object) -> object:
+    """A list of the axes' names gives their first letters."""
+    if isinstance(axes, np.ndarray):
+        return "".join(name[:1] for name in axes.ravel().astype(str))
+    return axes
 
 
 def _is_array(item: h5py.HLObject) -> bool:
@@ -70,7 +64,8 @@ def _is_array(item: h5py.HLObject) -> bool:
     return is_own and item.dtype.kind in "buif" and 2 <= item.ndim <= 5 and item.size > 0
 
 
-def _guessed(shape: tuple[int, ...]) -> str:
-    if len(shape) > 2 and shape[-1] <= MOST_COLOURS:
-        return "TZYXC"[-len(shape) :]
-    return {2: "YX", 3: "ZYX", 4: "TZYX", 5: "TZCYX"}[len(shape)]
+def _guessed(shape: tuple[int, ...], purpose: Purpose) -> str:
+    if purpose is not Purpose.FORMER:
+        return guessed_axes(shape, purpose)
+    has_channels_last = len(shape) > 2 and shape[-1] <= FEW_CHANNELS
+    return ("TZYXC" if has_channels_last else "TZYX" if len(shape) < 5 else "TZCYX")[-len(shape) :]

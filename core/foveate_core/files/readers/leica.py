@@ -10,8 +10,8 @@ import numpy as np
 
 from foveate_core.cache import ArrayCache
 from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_piece
-from foveate_core.files.readers.scene import Index, Scene, calibrated
-from foveate_core.files.readers.tiff_metadata import microns, seconds
+from foveate_core.files.readers.scene import Index, Purpose, Scene
+from foveate_core.files.readers.units import Steps, microns, number, seconds
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Metadata
 
@@ -19,8 +19,10 @@ _AXES = {"T": "T", "Z": "Z", "C": "C", "λ": "C", "Λ": "C", "M": "P"}  # λ and
 CACHED = 256 * 2**20  # bytes; frames are only handed over whole
 
 
-def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
+def scenes(path: Path, purpose: Purpose, stack: ExitStack) -> list[Scene]:
     file = stack.enter_context(liffile.LifFile(path))
+    for axis in file.xml_element.iter("DimensionDescription"):  # liffile knows no decimal comma
+        axis.attrib |= {key: str(number(axis.get(key, 0))) for key in ("Origin", "Length")}
     frames, lock, size = ArrayCache(CACHED), Lock(), path.stat().st_size
 
     def scene(image: liffile.LifImage) -> Scene:
@@ -36,6 +38,11 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
                 frame = frames.get((id(image), index), lambda: image.frame(out=None, **place))
             return np.moveaxis(np.atleast_3d(frame), 2, 0)[:, *box.slices]
 
+        def clock(index: Index) -> float:
+            stamps = np.asarray(image.timestamps)
+            taken = stamps.reshape(*outer.values(), -1)[index][0]
+            return float((taken - stamps[0]) / np.timedelta64(1, "s"))
+
         down, across = list(image.frames.frame_sizes)[:2]
         x, y, z = (_step(image, axis) for axis in (across, down, "Z"))
         time = seconds(np.ptp(image.coords.get("T", np.zeros(1))[:2]))
@@ -46,9 +53,10 @@ def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
             (image.sizes.get("S", 1), inner[0], inner[1]),
             image.dtype,
             read,
-            Metadata(1, "S" in image.sizes, calibrated(x, y) if y else None, z, names, time),
+            Metadata(is_rgb="S" in image.sizes, channel_names=names),
             image.name,
-        )
+            clock=clock,
+        ).calibrated(Steps(x if y else None, y, z, time))
 
     # Lifetime histograms, line scans and unsaved previews hold no picture.
     images = [each for each in file.images if isinstance(each, liffile.LifImage)]

@@ -8,6 +8,7 @@ MAX_CHANNELS = 4096
 MAX_SCENES = 100_000
 MAX_BYTES = 2**40
 MAX_PIECE_BYTES = 8 * 2**30  # of what a format can only hand over whole
+MOST_PACKED = 4096  # times; beyond what deflate, LZW and run lengths can do
 
 
 class Unreadable(Exception):
@@ -15,6 +16,7 @@ class Unreadable(Exception):
 
 
 CUT_SHORT = "it ends too early. Copy or export it again."
+DAMAGED = "it is damaged or was cut short. Copy or export it again."
 
 
 def check_size(shape: tuple[int, ...], item_size: int) -> None:
@@ -34,6 +36,16 @@ def check_size(shape: tuple[int, ...], item_size: int) -> None:
 def check_count(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise Unreadable(f"it has {count:,} {what}, and the limit is {limit:,}. Crop or split it.")
+
+
+def check_claim(size: int, stored: int, packing: int = MOST_PACKED) -> None:
+    """A header promises `size` bytes of pixels in one piece, in a file of `stored` bytes."""
+    if size > stored * packing:
+        limit = f" (and the limit is {MAX_PIECE_BYTES >> 30} GB)" * (size > MAX_PIECE_BYTES)
+        raise Unreadable(
+            f"it is damaged: its header claims more pixels than its {stored:,} bytes can "
+            f"hold{limit}. Copy or export it again."
+        )
 
 
 def check_piece(size: int) -> None:

@@ -1,6 +1,9 @@
 """OME-TIFF images whose planes, or whose description, lie in several files."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
+from itertools import compress
 from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
 
@@ -10,19 +13,25 @@ from foveate_core.files.readers.limits import Unreadable
 
 
 def own_description(path: Path, tiff: TiffFile) -> str | None:
-    """Of the images that have planes in the file, or tifffile would open a whole plate for each."""
-    description = _companion(path, tiff) or tiff.ome_metadata or ""
-    if "FileName" not in description:
-        return None
+    """Of the images that have planes in the file, or tifffile would open a whole plate for each.
+
+    None if the file's own description serves as it is.
+    """
+    companion = _companion(path, tiff)
+    description = _description(companion, tiff)
+    sets = _sets(description)
+    is_renamed = not any(path.name in names for names in sets)
+    are_foreign = [bool(names) and path.name not in names for names in sets]
+    if is_renamed or not any(are_foreign):
+        return description if companion else None
     root = ElementTree.fromstring(description)
-    others = [each for each in root.iterfind("{*}Image") if path.name not in _files(each)]
-    if len(others) < len(root.findall("{*}Image")):  # or it has been renamed
-        for image in filter(_files, others):
-            root.remove(image)
+    images = root.findall("{*}Image")
+    foreign = set(compress(images, are_foreign))
+    root[:] = [each for each in root if each not in foreign]
     return ElementTree.tostring(root, "unicode")
 
 
-def _companion(path: Path, tiff: TiffFile) -> str | None:
+def _companion(path: Path, tiff: TiffFile) -> Path | None:
     """If the file leaves its description to another."""
     if "BinaryOnly" not in (own := tiff.ome_metadata or ""):
         return None
@@ -30,20 +39,41 @@ def _companion(path: Path, tiff: TiffFile) -> str | None:
     other = _beside(path, "" if pointer is None else pointer.get("MetadataFile", ""))
     if not other.is_file():
         raise Unreadable(f'its description is in "{other.name}". Put that file beside it.')
-    if other.suffix.lower() in (".ome", ".xml"):
-        return other.read_text("utf-8-sig")
-    with TiffFile(other) as master:
-        return master.ome_metadata
+    return other
+
+
+def _description(companion: Path | None, tiff: TiffFile) -> str:
+    if companion is None:
+        return tiff.ome_metadata or ""
+    if companion.suffix.lower() in (".ome", ".xml"):
+        return companion.read_text("utf-8-sig")
+    with TiffFile(companion) as master:
+        return master.ome_metadata or ""
 
 
 def sets_with(path: Path) -> list[list[Path]]:
-    """The files of each image that has planes in this one, from the file where it begins."""
-    sets = []
     with suppress(Exception), TiffFile(path) as tiff:  # damage is reported when it is opened
-        description = _companion(path, tiff) or tiff.ome_metadata or ""
-        if "FileName" in description:
-            sets = list(map(_files, ElementTree.fromstring(description).iterfind("{*}Image")))
-    return [[_beside(path, name) for name in names] for names in sets if path.name in names]
+        return sets_in(path, tiff)
+    return []
+
+
+def sets_in(path: Path, tiff: TiffFile) -> list[list[Path]]:
+    """The files of each image that has planes in this one.
+
+    The one where it begins is first, and any that only describes it is last.
+    """
+    other = _companion(path, tiff)
+    sets = (names for names in _sets(_description(other, tiff)) if path.name in names)
+    files = ([_beside(path, name) for name in names] for names in sets)
+    return [[*own, other] if other and other not in own else own for own in files]
+
+
+@lru_cache(2)  # a file is opened right after its set is looked up
+def _sets(description: str) -> Sequence[list[str]]:
+    """The names of each image's files."""
+    if "FileName" not in description:
+        return ()
+    return list(map(_files, ElementTree.fromstring(description).iterfind("{*}Image")))
 
 
 def _files(image: ElementTree.Element) -> list[str]:

@@ -1,5 +1,6 @@
 """PNG, JPEG, BMP and GIF, which can only be decoded whole."""
 
+import logging
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
@@ -7,15 +8,24 @@ from threading import Lock
 
 import imagecodecs
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_piece
-from foveate_core.files.readers.scene import Index, Scene
+from foveate_core.files.readers.alpha import holds_data, paint_only
+from foveate_core.files.readers.jpeg_damage import PIXELS_IN_A_BYTE, check_jpeg
+from foveate_core.files.readers.limits import (
+    DAMAGED,
+    MOST_PACKED,
+    Unreadable,
+    check_claim,
+    check_piece,
+)
+from foveate_core.files.readers.scene import Index, Purpose, Scene
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.images import Metadata
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF")
+SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 Image.MAX_IMAGE_PIXELS = None  # check_piece holds the limit
+logging.getLogger("imagecodecs").setLevel(logging.ERROR)  # libpng remarks on harmless things
 
 # What each EXIF orientation did to (rows, columns): whether it swapped them, and then the steps.
 UPRIGHT = (0, 1, 1)
@@ -23,47 +33,74 @@ _TURNS = {2: (0, 1, -1), 3: (0, -1, -1), 4: (0, -1, 1), 5: (1, 1, 1)}
 _TURNS |= {6: (1, 1, -1), 7: (1, -1, -1), 8: (1, -1, 1)}
 
 
-def scenes(path: Path, as_mask: bool, stack: ExitStack) -> list[Scene]:
+def scenes(path: Path, purpose: Purpose, stack: ExitStack) -> list[Scene]:
     """A mask keeps its palette indices."""
-    try:
-        picture = stack.enter_context(Image.open(path, formats=FORMATS))
-    except UnidentifiedImageError:
-        raise Unreadable(
-            "it is not an image of a kind that Foveate reads. Export it as a TIFF or an OME-TIFF."
-        ) from None
-    check_piece(picture.width * picture.height * len(picture.getbands()))
-    if picture.format == "JPEG":
-        _check_ended(path.read_bytes())
+    picture = stack.enter_context(_opened(path))
+    _check_size(picture, path.stat().st_size)
     is_deep = picture.format == "PNG" and ";16" in str(picture.tile[0].args)
-    colours = None if as_mask or (listed := _palette(picture)) is None else seen_colours(listed)
-    is_rgb = len(picture.getbands()) >= 3 and not (is_deep and "LA" in str(picture.tile[0].args))
-    samples = colours.shape[1] if colours is not None else 3 if is_rgb else 1
-    rows, columns = picture.size[:: 1 if _turn(picture)[0] else -1]
-    lock = Lock()
+    is_grey_pair = is_deep and "LA" in str(picture.tile[0].args)  # which Pillow calls RGBA
+    samples = 2 if is_grey_pair else 3 if picture.mode == "CMYK" else len(picture.getbands())
+    turn, lock = _turn(picture), Lock()
+    rows, columns = picture.size[:: 1 if turn[0] else -1]
 
     @cache
     def decoded() -> np.ndarray:
-        if is_deep:  # Pillow would cut 16-bit colour to 8 bits
-            values = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
-        else:
-            plain = picture.convert("RGB") if picture.mode == "CMYK" else picture
-            values = np.atleast_3d(np.asarray(plain))
-        if as_mask and picture.mode in ("RGBA", "LA"):
-            values = paint_only(values.T).T
-        values = values if colours is None else colours[values[..., 0]]
-        return turned(np.moveaxis(values[..., :samples], 2, 0), turn)  # alpha is not a channel
+        values = np.atleast_3d(_decoded(picture, path))[..., :samples]
+        if purpose is Purpose.MASK and picture.mode in ("RGBA", "LA"):
+            values = paint_only(values.T).T  # whole, so that any box is cut alike
+        return turned(np.moveaxis(values, 2, 0), turn)
 
     def read(_: Index, box: Box) -> np.ndarray:
         with lock:
             return decoded()[:, *box.slices]
 
-    turn = _turn(picture)
     dtype = np.dtype(np.uint16 if is_deep else np.uint8)
-    return [
-        Scene(
-            "", (), (samples, rows, columns), dtype, read, Metadata(is_rgb=samples == 3, turn=turn)
-        )
-    ]
+    scene = Scene("", (), (samples, rows, columns), dtype, read)
+    if picture.mode in ("RGBA", "LA"):
+        may_be_data = purpose is Purpose.IMAGE and picture.format == "PNG"
+        if not (may_be_data and holds_data(scene, is_array=False)):
+            scene = scene.seen(lambda values: values[: samples - 1])
+    elif purpose is not Purpose.MASK and (listed := _palette(picture)) is not None:
+        colours = seen_colours(listed).T
+        scene = scene.seen(lambda values: colours[:, values[0]])
+    return [scene.knowing(is_rgb=scene.picture[0] == 3, turn=turn)]
+
+
+def _opened(path: Path) -> ImageFile.ImageFile:
+    try:
+        return Image.open(path, formats=FORMATS)
+    except UnidentifiedImageError:
+        with path.open("rb") as file:
+            if file.read(4).startswith(SIGNATURES):
+                raise Unreadable(DAMAGED) from None
+        raise Unreadable(
+            "it is not an image of a kind that Foveate reads. Export it as a TIFF or an OME-TIFF."
+        ) from None
+
+
+def _check_size(picture: Image.Image, stored: int) -> None:
+    bands = len(picture.getbands())
+    size = picture.width * picture.height * bands
+    if _is_jpeg(picture):
+        check_claim(size, stored, PIXELS_IN_A_BYTE * bands)
+    else:  # with few colours, a byte holds up to 8 pixels before it is packed
+        check_claim(size, stored, MOST_PACKED * (8 if bands == 1 else 1))
+    check_piece(size)
+
+
+def _is_jpeg(picture: Image.Image) -> bool:
+    return picture.format in ("JPEG", "MPO")  # a phone's picture with its previews is an MPO
+
+
+def _decoded(picture: Image.Image, path: Path) -> np.ndarray:
+    if _is_jpeg(picture):
+        check_jpeg(path.read_bytes())
+    elif picture.format == "PNG":
+        # Pillow cuts 16-bit colour to 8 bits, and takes missing rows for black.
+        values = imagecodecs.png_decode(path.read_bytes())
+        if picture.mode not in ("P", "1"):  # libpng gives no indices
+            return np.asarray(values)
+    return np.asarray(picture.convert("RGB") if picture.mode == "CMYK" else picture)
 
 
 def seen_colours(colours: np.ndarray) -> np.ndarray:
@@ -86,9 +123,9 @@ def clear_indices(path: Path) -> set[int]:
 
 
 def exif_turn(path: Path) -> tuple[int, int, int]:
-    """How a JPEG is turned for showing. ImageJ does not turn it."""
+    """How a picture is turned for showing. ImageJ does not turn it."""
     try:
-        with Image.open(path, formats=["JPEG"]) as picture:
+        with Image.open(path, formats=FORMATS) as picture:
             return _turn(picture)
     except OSError:
         return UPRIGHT
@@ -112,19 +149,3 @@ def _palette(picture: Image.Image) -> np.ndarray | None:
     listed = bytes(picture.palette.palette)
     colours = np.frombuffer(listed.ljust(256 * width, b"\0"), np.uint8).reshape(-1, width)[:, :3]
     return colours[:, ::-1] if picture.format == "BMP" else colours
-
-
-def paint_only(values: np.ndarray) -> np.ndarray:
-    """A mask on a layer, with alpha as its last sample: the see-through is 0, and black is not."""
-    from scipy.ndimage import maximum_filter  # slow to import
-
-    paint, alpha = values[:-1], values[-1]
-    # A soft edge is cut halfway; one class may be painted fainter than another.
-    is_opaque = alpha > np.maximum(maximum_filter(alpha, 5) // 2, alpha.max() // 4)
-    return paint if is_opaque.all() else np.where(paint.any(0), paint, 1) * is_opaque
-
-
-def _check_ended(jpeg: bytes) -> None:
-    """An interrupted copy may have its full size, and the zeros in it decode without complaint."""
-    if jpeg.endswith(bytes(64)) and jpeg.rfind(b"\xff\xd9") < jpeg.rfind(b"\xff\xda"):
-        raise Unreadable(CUT_SHORT)

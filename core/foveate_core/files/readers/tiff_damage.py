@@ -3,11 +3,12 @@
 import struct
 from math import prod
 
-from tifffile import TiffFile, TiffPageSeries
+from tifffile import COMPRESSION, TiffFile, TiffPageSeries
 
-from foveate_core.files.readers.limits import CUT_SHORT, Unreadable
+from foveate_core.files.readers.limits import CUT_SHORT, Unreadable, check_claim
 
 DESCRIPTIONS = (270, 50839)  # tags: the usual one, and ImageJ's further one
+_BOUNDED = ("NONE", "LZW", "JPEG", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS")  # in how far they pack
 
 
 def check_description(tiff: TiffFile) -> None:
@@ -27,9 +28,12 @@ def check_description(tiff: TiffFile) -> None:
 
 def check_whole(series: TiffPageSeries, tiff: TiffFile) -> None:
     """What is missing would be read as zeros, or as fewer planes."""
-    planes = series.size // max(series.keyframe.size, 1)
-    promised = (tiff.imagej_metadata or {}).get("images", 0) // series.keyframe.samplesperpixel
-    if planes < promised or (series.dataoffset is None and any(page is None for page in series)):
+    page = series.keyframe
+    if page.compression in [COMPRESSION[name] for name in _BOUNDED]:
+        check_claim(min(prod(page.chunks), page.size) // 8, page.parent.filehandle.size)
+    planes = series.size // max(page.size, 1)
+    promised = (tiff.imagej_metadata or {}).get("images", 0) // page.samplesperpixel
+    if planes < promised or (series.dataoffset is None and any(each is None for each in series)):
         raise Unreadable(
             "some of its planes are missing. Copy or export it again, with any files that "
             "belong to it."

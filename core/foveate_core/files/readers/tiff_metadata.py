@@ -1,114 +1,74 @@
-"""A TIFF's pixel size and channel names, from whichever metadata can be trusted for them."""
+"""A TIFF's steps, times and channel names, from whichever metadata can be trusted for them."""
 
 import math
 import re
-from contextlib import suppress
-from functools import lru_cache
-from itertools import pairwise
-from statistics import fmean
+from dataclasses import replace
 from xml.etree import ElementTree
 
-from tifffile import RESUNIT, TiffFile
+from tifffile import RESUNIT, TiffFile, TiffPage, TiffPageSeries
 
-from foveate_core.files.readers.scene import calibrated
-from foveate_core.pixels.images import Metadata
+from foveate_core.files.readers.scene import Purpose, Scene
+from foveate_core.files.readers.tiff_clocks import with_clock
+from foveate_core.files.readers.tiff_pieces import Pages
+from foveate_core.files.readers.tiff_vendors import pixel_lengths, resolution, vendor_steps
+from foveate_core.files.readers.units import Steps, microns, moment, seconds
 
-FINEST_PRINT = 5.0  # µm; a plain TIFF's coarser resolution is a print setting such as 300 dpi
-USUAL_DPI = (72, 96, 150, 300, 600)  # converters pass these on from pictures as if they were true
-
-_SPELLINGS = {
-    1e-6: "pm",
-    1e-4: "å angstrom \\u00c5 \\u212b",
-    1e-3: "nm nanometer nanometre",
-    1.0: "um μm \\u00b5m \\u03bcm micron micrometer micrometre",
-    1e3: "mm millimeter millimetre",
-    1e4: "cm centimeter centimetre",
-    25400.0: "inch inche in",
-    1e6: "m meter metre",
-}
-_MICRONS = {word: factor for factor, words in _SPELLINGS.items() for word in words.split()}
-_TIME_SPELLINGS = {
-    1e-6: "us μs \\u00b5s usec microsecond",
-    1e-3: "ms msec millisecond",
-    1: "s sec second",
-    60: "min minute",
-    3600: "h hr hour",
-    86400: "d day",
-}
-_SECONDS = {word: factor for factor, words in _TIME_SPELLINGS.items() for word in words.split()}
-_RESOLUTION_UNITS: dict[int, float] = {
-    RESUNIT.INCH: 25400.0,
-    RESUNIT.CENTIMETER: 1e4,
-    RESUNIT.MILLIMETER: 1e3,
-    RESUNIT.MICROMETER: 1.0,
-}
-
-Steps = tuple[float | None, float | None, float | None]  # x, y, z in µm
+FINEST_PRINT = 5.0  # µm; a coarser resolution with no more said is a print setting such as 300 dpi
+# Converters pass these on from pictures as if they were true.
+FORMER_DPI = (72, 96, 150, 300, 600)
+USUAL_DPI = (*FORMER_DPI, 120, 144, 180, 200, 240, 350, 360, 400)
+INCH = 25400  # µm
 
 
-def microns(length: float | str | None, unit: str | None) -> float | None:
-    factor = _MICRONS.get(str(unit).strip().casefold().removesuffix("s"))
-    with suppress(TypeError, ValueError):
-        if factor and 0 < (value := abs(float(length or 0)) * factor) < math.inf:
-            return value
-    return None
+class Descriptions:
+    """What a file says about each of its series."""
+
+    def __init__(self, tiff: TiffFile, purpose: Purpose) -> None:
+        self._tiff, self._is_former = tiff, purpose is Purpose.FORMER
+        self._ome = _ome_pixels(tiff) if tiff.is_ome else {}
+
+    def added(self, scene: Scene, series: TiffPageSeries, pages: Pages) -> Scene:
+        tiff, ome = self._tiff, self._ome.get(id(series))
+        if ome is not None:
+            names = tuple(each.get("Name", "") for each in ome.iterfind("{*}Channel"))
+            scene = _with_ome_clock(scene, ome)
+        elif lsm := tiff.lsm_metadata:
+            names = tuple((lsm.get("ChannelColors") or {}).get("ColorNames", ()))
+        else:
+            names = _imagej_names(tiff, scene.count("C"))
+        scene = scene if self._is_former else with_clock(scene, tiff, pages)
+        return scene.knowing(channel_names=names).calibrated(self._steps(series, ome))
+
+    def _steps(self, series: TiffPageSeries, ome: ElementTree.Element | None) -> Steps:
+        """Each from the first source that has it."""
+        page = self._tiff.pages.first
+        said = _imagej_steps(page, self._is_former) if ome is None else _ome_steps(ome)
+        usual = FORMER_DPI if self._is_former else USUAL_DPI
+        if any(math.isclose(said.x or 0, INCH / dpi, rel_tol=1e-3) for dpi in usual):
+            said = Steps(time=said.time)
+        plain = resolution(page)
+        sources = [said, vendor_steps(series, self._is_former)]
+        sources += [plain] * ((plain.x or 0) < FINEST_PRINT)
+        x, y = next((each[:2] for each in sources if each.x), (None, None))
+        z, time = (next((each[k] for each in sources if each[k]), None) for k in (2, 3))
+        return Steps(x, y, z, time)
 
 
-def seconds(time: float | str | None, unit: str = "s") -> float | None:
-    word = str(unit).strip().casefold()
-    factor = _SECONDS.get(word) or _SECONDS.get(word.removesuffix("s"), 0)
-    with suppress(TypeError, ValueError):
-        if 0 < (value := float(time or 0) * factor) < math.inf:
-            return value
-    return None
-
-
-def tiff_metadata(tiff: TiffFile, series: int, channels: int) -> Metadata:
-    if tiff.is_ome:
-        described = _ome_images(tiff.ome_metadata or "")
-        (x, y, z), names, time = (
-            described[series] if series < len(described) else ((None,) * 3, (), None)
-        )
-    else:
-        (x, y, z), names = _imagej(tiff), _imagej_names(tiff, channels)
-        said = tiff.imagej_metadata or {}
-        time = seconds(said.get("finterval"), said.get("tunit", "s"))
-    if any(math.isclose(x or 0, 25400 / dpi, rel_tol=1e-3) for dpi in USUAL_DPI):
-        x = y = z = None
-    if not x:
-        x, y = (microns(step, "um") for step in _plain(tiff))
-    if lsm := tiff.lsm_metadata:
-        z, time = microns(lsm.get("VoxelSizeZ"), "m"), seconds(lsm.get("TimeIntervall"))
-        names = tuple((lsm.get("ChannelColors") or {}).get("ColorNames", ()))
-    return Metadata(pixel_size=calibrated(x, y), z_step=z, channel_names=names, time_step=time)
-
-
-def _steps(tiff: TiffFile) -> list[float]:
-    """The x and y size of a pixel, in the file's own unit; 0 if it gives none."""
-    fractions = (
-        tiff.pages.first.tags.valueof(name, (0, 0)) for name in ("XResolution", "YResolution")
-    )
-    return [length / pixels if pixels else 0 for pixels, length, *_ in fractions]
-
-
-def _plain(tiff: TiffFile) -> list[float]:
-    """From a vendor's own tags, or else from a resolution that no printer has."""
-    if tiff.is_lsm:
-        return [(tiff.lsm_metadata or {}).get(f"VoxelSize{axis}", 0) * 1e6 for axis in "XY"]
-    if tiff.is_svs and (found := re.search(r"\|MPP = (\d*\.?\d+)", tiff.pages.first.description)):
-        return [float(found[1])] * 2
-    if tiff.is_stk and (tags := tiff.stk_metadata or {}).get("SpatialCalibration"):
-        unit = tags.get("CalibrationUnits")
-        return [microns(tags.get(f"{axis}Calibration"), unit) or 0 for axis in "XY"]
-    unit = _RESOLUTION_UNITS.get(tiff.pages.first.resolutionunit, 0)
-    return [step * unit if step * unit < FINEST_PRINT else 0 for step in _steps(tiff)]
-
-
-def _imagej(tiff: TiffFile) -> Steps:
-    metadata = tiff.imagej_metadata or {}
-    (x, y), unit = _steps(tiff), metadata.get("unit")
-    z = microns(metadata.get("spacing"), metadata.get("zunit", unit))
-    return microns(x, unit), microns(y, metadata.get("yunit", unit)), z
+def _imagej_steps(page: TiffPage, is_former: bool) -> Steps:
+    said = page.parent.imagej_metadata or {}
+    (x, y), unit = pixel_lengths(page), said.get("unit")
+    z = microns(said.get("spacing"), said.get("zunit", unit))
+    time = seconds(said.get("finterval"), said.get("tunit", "s"))
+    steps = Steps(microns(x, unit), microns(y, said.get("yunit", unit)), z, time)
+    if is_former:
+        return steps
+    if microns(1, unit) == INCH and (steps.x or 0) >= FINEST_PRINT:  # ImageJ passes any dpi on
+        return Steps(time=time)
+    # Some programs name the unit to show, and count pixels per cm. ImageJ knows their "um".
+    is_per_cm = page.resolutionunit == RESUNIT.CENTIMETER and microns(1, unit) == 1
+    if is_per_cm and (unit == "um" or x < 0.01):
+        return resolution(page)._replace(z=z, time=time)
+    return steps
 
 
 def _imagej_names(tiff: TiffFile, channels: int) -> tuple[str, ...]:
@@ -120,23 +80,37 @@ def _imagej_names(tiff: TiffFile, channels: int) -> tuple[str, ...]:
     return tuple(names[:channels]) if channels > 1 and repeats and not is_generated else ()
 
 
-@lru_cache(1)  # a plate's thousands of series share one description
-def _ome_images(description: str) -> list[tuple[Steps, tuple[str, ...], float | None]]:
-    images = []
-    for pixels in ElementTree.fromstring(description).iterfind(".//{*}Pixels"):
-        x, y, z = (
-            microns(pixels.get(f"PhysicalSize{axis}"), pixels.get(f"PhysicalSize{axis}Unit", "um"))
-            for axis in "XYZ"
-        )
-        names = tuple(channel.get("Name", "") for channel in pixels.iterfind("{*}Channel"))
-        time = seconds(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s"))
-        images.append(((x, y, z), names, time or _interval(pixels)))
-    return images
+def _ome_pixels(tiff: TiffFile) -> dict[int, ElementTree.Element]:
+    """By the id of its series. tifffile makes none of an image whose pixels it does not find."""
+    images = ElementTree.fromstring(tiff.ome_metadata or "").findall("{*}Image[{*}Pixels]")
+    stored = [each for each in images if each.find("{*}Pixels/{*}TiffData") is not None]
+    rest, found = iter(stored or images), {}
+    for series in tiff.series:
+        for image in rest:
+            pixels = image.findall("{*}Pixels")[0]
+            is_named_so = image.get("Name", "") in ("", series.name)
+            is_sized_so = int(pixels.get("SizeX", 0)) == series.keyframe.imagewidth
+            if series.kind != "ome" or (is_named_so and is_sized_so):
+                found[id(series)] = pixels
+                break
+    return found
 
 
-def _interval(pixels: ElementTree.Element) -> float | None:
-    """From the frames' own times, if they are evenly spaced."""
-    firsts = pixels.iterfind("{*}Plane[@TheZ='0'][@TheC='0']")
-    times = sorted(seconds(each.get("DeltaT"), each.get("DeltaTUnit", "s")) or 0 for each in firsts)
-    steps = [later - earlier for earlier, later in pairwise(times)]
-    return fmean(steps) if steps and 0 < max(steps) <= 1.1 * min(steps) else None
+def _ome_steps(pixels: ElementTree.Element) -> Steps:
+    x, y, z = (
+        microns(pixels.get(f"PhysicalSize{axis}"), pixels.get(f"PhysicalSize{axis}Unit", "um"))
+        for axis in "XYZ"
+    )
+    return Steps(
+        x, y, z, seconds(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s"))
+    )
+
+
+def _with_ome_clock(scene: Scene, pixels: ElementTree.Element) -> Scene:
+    earliest: dict[str | None, float] = {}
+    for plane in pixels.iterfind("{*}Plane[@DeltaT]"):
+        time, frame = moment(plane.get("DeltaT"), plane.get("DeltaTUnit", "s")), plane.get("TheT")
+        earliest[frame] = min(time, earliest.get(frame, time))
+    if len(earliest) != scene.count("T"):
+        return scene
+    return replace(scene, clock=lambda index: earliest[str(index[scene.axes.index("T")])])

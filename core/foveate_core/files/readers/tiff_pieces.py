@@ -7,9 +7,10 @@ from math import prod
 from threading import Lock
 
 import numpy as np
-from tifffile import FileHandle, TiffFrame, TiffPage, TiffPageSeries
+from tifffile import COMPRESSION, FileHandle, TiffFrame, TiffPage, TiffPageSeries
 
 from foveate_core.cache import ArrayCache
+from foveate_core.files.readers.jpeg_damage import check_jpeg
 from foveate_core.files.readers.limits import check_piece
 from foveate_core.pixels.box import Box
 
@@ -22,9 +23,11 @@ Page = TiffPage | TiffFrame
 class Pages:
     """The pages of one series, for any number of threads."""
 
-    def __init__(self, series: TiffPageSeries, channels: int, lock: Lock) -> None:
+    def __init__(self, series: TiffPageSeries, lock: Lock) -> None:
         self._series, self._key, self._lock = series, series.keyframe, lock
         self._start = series.dataoffset  # if they lie end to end, uncompressed
+        self._is_jpeg = self._key.compression == COMPRESSION.JPEG and not self._key.jpegheader
+        channels = series.size // max(self._key.size, 1) if {*series.axes} & {*"CE"} else 1
         piece = prod(self._key.chunks) * series.dtype.itemsize
         if self._key.imagedepth > 1 or self._start is None:
             check_piece(self._key.nbytes if self._key.imagedepth > 1 else piece)
@@ -41,6 +44,31 @@ class Pages:
         else:
             values = self._assembled(number, box)
         return np.moveaxis(values, 3, 1).reshape(-1, *box.shape)
+
+    def blocks(self, shape: tuple[int, ...]) -> Callable[[int], np.ndarray]:
+        """The series as one run of numbers, cut into arrays of this shape."""
+        size, each = prod(shape), self._key.size
+        check_piece(size * self._series.dtype.itemsize)
+
+        def block(number: int) -> np.ndarray:
+            first, skipped = divmod(number * size, each)
+            values = np.empty((-(-(skipped + size) // each), each), self._series.dtype)
+            for k, page in enumerate(values):
+                page[:] = self._whole(first + k).ravel()
+            return values.ravel()[skipped : skipped + size].reshape(shape)
+
+        def cached(number: int) -> np.ndarray:
+            with one_at_a_time:
+                return self._cache.get(("block", number), lambda: block(number))
+
+        one_at_a_time = Lock()
+        return cached
+
+    def tagged(self, number: int) -> TiffPage:
+        """With all its own tags, which a series reads only for its first page."""
+        page = self._page(number)
+        with self._handle(page):
+            return page.aspage()
 
     def _stored(self, start: int, box: Box) -> np.ndarray:
         planes, layers, rows, columns, samples = self._key.shaped
@@ -64,8 +92,10 @@ class Pages:
 
     def _whole(self, number: int) -> np.ndarray:
         key = self._key
+        whole = Box(0, 0, key.imagelength, key.imagewidth)
+        if self._is_jpeg and key.imagedepth == 1:  # piece by piece, each checked
+            return self._assembled(number, whole).reshape(key.shaped)
         if self._start is not None:
-            whole = Box(0, 0, key.imagelength, key.imagewidth)
             return self._stored(self._start + number * key.nbytes, whole).reshape(key.shaped)
         page = self._page(number)
         with self._handle(page):
@@ -106,6 +136,8 @@ class Pages:
             with self._handle(page) as handle:
                 handle.seek(page.dataoffsets[index])
                 data = handle.read(size) if size else None
+            if data and self._is_jpeg:
+                check_jpeg(data, page.jpegtables)
             piece, _, shape = self._key.decode(
                 data, index, jpegtables=page.jpegtables, jpegheader=self._key.jpegheader
             )

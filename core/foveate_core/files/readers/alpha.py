@@ -1,0 +1,55 @@
+"""A last sample that is tagged as alpha: scripts' libraries give any fourth channel that tag."""
+
+from itertools import product
+
+import numpy as np
+
+from foveate_core.files.readers.scene import Scene
+from foveate_core.pixels.box import Box
+
+SURVEYED, WINDOW = 2**22, 256  # pixels of a picture that are all looked at; the side of a sample
+
+
+def holds_data(scene: Scene, is_array: bool) -> bool:
+    """Transparency is even, or solid in much of what shows, or fades with no noise.
+
+    In an array that a script saved, an empty or a smooth channel is likelier than the last.
+    """
+    alphas = _survey(scene)
+    shown = np.concatenate([each[each != 0] for each in alphas])
+    if not shown.size:
+        return is_array
+    is_even = shown.size == sum(each.size for each in alphas) and (shown == shown[0]).all()
+    if is_even or _is_solid(shown).mean() > 1 / 3:
+        return False
+    bends = [np.diff(each.astype(np.float32), 2)[each[:, 1:-1] != 0] for each in alphas]
+    noisy = sum(int((abs(each) > 1).sum()) for each in bends)
+    return is_array or shown.dtype.kind == "f" or noisy > shown.size / 4
+
+
+def is_opaque(scene: Scene) -> bool:
+    return all(_is_solid(each).all() for each in _survey(scene))
+
+
+def paint_only(values: np.ndarray) -> np.ndarray:
+    """A mask on a layer, with alpha as its last sample: the see-through is 0, and black is not."""
+    from scipy.ndimage import maximum_filter  # slow to import
+
+    paint, alpha = values[:-1], values[-1]
+    # A soft edge is cut halfway; one class may be painted fainter than another.
+    is_painted = alpha > np.maximum(maximum_filter(alpha, 5) // 2, alpha.max() // 4)
+    return paint if is_painted.all() else np.where(paint.any(0), paint, 1) * is_painted
+
+
+def _is_solid(alpha: np.ndarray) -> np.ndarray:
+    return np.asarray(alpha == (np.iinfo(alpha.dtype).max if alpha.dtype.kind in "ui" else 1))
+
+
+def _survey(scene: Scene) -> list[np.ndarray]:
+    """The last sample in the first, the middle and the last picture."""
+    whole = Box.of(scene.picture)
+    corners = product(*([side * k // 8 for k in (1, 3, 5, 7)] for side in whole.shape))
+    windows = [Box(0, 0, WINDOW, WINDOW).moved(*corner).clipped(whole) for corner in corners]
+    places = {tuple((n - 1) * k // 2 for n in scene.lengths) for k in range(3)}
+    boxes = [whole] if whole.area <= SURVEYED else windows
+    return [scene.read(index, box)[-1] for index in sorted(places) for box in boxes]
