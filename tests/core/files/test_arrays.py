@@ -177,7 +177,10 @@ def test_alpha_is_a_channel_if_it_holds_data(tmp_path, name, kind):
     assert image.metadata.is_rgb == (channels == 3)
 
 
-@pytest.mark.parametrize("last", [np.zeros((40, 50)), np.tile(np.arange(50) * 5, (40, 1))])
+RING = np.minimum(disc(1), 200 - np.minimum(disc(3), 200))  # a thin line with soft edges
+
+
+@pytest.mark.parametrize("last", [np.zeros((40, 50)), np.tile(np.arange(50) * 5, (40, 1)), RING])
 def test_an_empty_or_smooth_sample_is_a_channel_of_an_array_but_not_of_a_picture(tmp_path, last):
     array = np.dstack([noise((40, 50, 3)), last]).astype("u1")
     for name, channels in (("a.tif", 4), ("a.png", 3)):

@@ -8,10 +8,11 @@ from foveate_core.files.readers.scene import Scene
 from foveate_core.pixels.box import Box
 
 SURVEYED, WINDOW = 2**22, 256  # pixels of a picture that are all looked at; the side of a sample
+GRAINY, LEAST_GRAIN = 1 / 40, 40  # peaks and dips in data: a share of what shows, and a count
 
 
 def holds_data(scene: Scene, is_array: bool) -> bool:
-    """Transparency is even, or solid in much of what shows, or fades with no noise.
+    """Transparency is even, or solid in much of what shows, or fades with no grain.
 
     In an array that a script saved, an empty or a smooth channel is likelier than the last.
     """
@@ -22,9 +23,8 @@ def holds_data(scene: Scene, is_array: bool) -> bool:
     is_even = shown.size == sum(each.size for each in alphas) and (shown == shown[0]).all()
     if is_even or _is_solid(shown).mean() > 1 / 3:
         return False
-    bends = [np.diff(each.astype(np.float32), 2)[each[:, 1:-1] != 0] for each in alphas]
-    noisy = sum(int((abs(each) > 1).sum()) for each in bends)
-    return is_array or shown.dtype.kind == "f" or noisy > shown.size / 4
+    least = max(LEAST_GRAIN, shown.size * GRAINY)
+    return is_array or all(sum(_grain(each, axis) for each in alphas) > least for axis in (0, 1))
 
 
 def is_opaque(scene: Scene) -> bool:
@@ -43,6 +43,13 @@ def paint_only(values: np.ndarray) -> np.ndarray:
 
 def _is_solid(alpha: np.ndarray) -> np.ndarray:
     return np.asarray(alpha == (np.iinfo(alpha.dtype).max if alpha.dtype.kind in "ui" else 1))
+
+
+def _grain(alpha: np.ndarray, axis: int) -> int:
+    """How many pixels lie above or below both neighbours, away from any edge of what shows."""
+    values = np.where((alpha == 0) | _is_solid(alpha), np.nan, alpha.astype(np.float32))
+    slopes = np.moveaxis(np.diff(values, axis=axis), axis, 0)
+    return int((slopes[1:] * slopes[:-1] < 0).sum())
 
 
 def _survey(scene: Scene) -> list[np.ndarray]:
