@@ -24,6 +24,8 @@ def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = No
         options.labels is None
     ):
         parser.error("--images and --labels go together")
+    if getattr(options, "ids", None) and not options.labels:
+        parser.error("--ids goes with --images and --labels")
     try:
         return int(_imported(options.command).run(options))
     except FoveateError as error:

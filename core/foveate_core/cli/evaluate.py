@@ -7,7 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from foveate_core.analysis.trials import by_class
-from foveate_core.cli.label_folders import chosen_targets, new_classes, read_folders
+from foveate_core.cli.label_folders import (
+    chosen_targets,
+    new_classes,
+    read_folders,
+    unused_in_words,
+)
 from foveate_core.cli.progress import shown
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
@@ -32,7 +37,11 @@ def run(options: Namespace) -> int:
                     f"{names}. Use its classes, or check --zero."
                 )
             project = project.with_images(ImageSet("Test"), found.images)
-            project, _ = found.into(project, targets, True, work.quiet())
+            as_it_counts = targets.with_uses({each.value: each.use for each in project.classes})
+            project, unused = found.into(project, as_it_counts, True, work.quiet())
+            notes += unused_in_words(unused)
+            if (options.ids or targets.are_ids) and not any(c.is_counted for c in project.classes):
+                notes.append("No class is counted, so no objects are scored; see train --count.")
             images = list(project.images.values())
             evaluation = evaluate_on(project, project.models[0], images, work.part(0.2, 1))
         else:

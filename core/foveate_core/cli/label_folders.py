@@ -8,13 +8,14 @@ from pathlib import Path, PurePath
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup, grouped
 from foveate_core.files.finding import expand
-from foveate_core.files.labels.forms import by_form, pair_forms
+from foveate_core.files.labels.forms import Files, Form, by_form, pair_forms, with_ids
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.pairing import named_like_masks
 from foveate_core.files.labels.reading import LABEL_FILES, NO_IMAGES
 from foveate_core.files.names import bare
 from foveate_core.jobs.import_labels import LabelImport, Targets
+from foveate_core.jobs.label_merging import Unused
 from foveate_core.jobs.load import load_images
 from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.project import Project
@@ -22,23 +23,30 @@ from foveate_core.work import Work
 
 
 def read_folders(options: Namespace, project: Project, notes: list[str], work: Work) -> LabelImport:
-    image_files, label_files = _files(options.images, options.labels)
+    image_files, label_files, id_files = _files(options.images, options.labels, options.ids)
     groups, forms = grouped(image_files, project.reading.joined), by_form(label_files)
-
-    def paired(names: list[PurePath]) -> tuple[dict[int, dict[str, Path]], list[Path]]:
-        return pair_forms(names, forms, lambda paths: [label_files[path] for path in paths])
-
-    likely = _likely(groups, paired([group.name for group in groups])[0], label_files)
+    likely = _likely(groups, _paired([g.name for g in groups], forms, label_files)[0], label_files)
     loaded = load_images(likely, project, work.part(0, 0.6))
     if loaded.failures:
         raise FoveateError("\n".join(loaded.failures))
-    files, strays = paired([PurePath(f"{bare(each.stored.name)}.tif") for each in loaded.images])
+    names = [PurePath(f"{bare(each.stored.name)}.tif") for each in loaded.images]
+    files, strays = _paired(names, forms, label_files)
+    if not files:
+        raise _none_paired("label", options.labels, options.images)
+    if options.ids:
+        used = {path for own in files.values() for path in own.values()}
+        # One folder may hold both kinds, and one file may be both.
+        used |= {path for group in likely for path in group.paths}
+        apart = [path for path in id_files if path not in used] or id_files
+        of_ids, others = _paired(names, by_form(apart), id_files)
+        if not of_ids.keys() & files.keys():
+            raise _none_paired("id", options.ids, options.images)
+        for k in of_ids.keys() & files.keys():
+            files[k] = with_ids(files[k], of_ids[k])
+        if left := len(files.keys() - of_ids.keys()):
+            notes.append(f"{left} of {len(files)} labelled images have no id file.")
+        strays = [path for path in strays if path not in id_files] + others
     pairs = [(loaded.images[k], own) for k, own in files.items()]
-    if not pairs:
-        raise FoveateError(
-            f'No label file in "{options.labels}" is named like an image in "{options.images}". '
-            "Give each label file the name of its image, such as cell1.png for cell1.tif."
-        )
     if (left := len(groups) - len({image.source.paths for image, _ in pairs})) > 0:
         notes.append(f"{left} of {len(groups)} images have no label file, and are left out.")
     for path in strays:
@@ -56,12 +64,34 @@ def chosen_targets(
     masks, has_list = found.masks, bool(getattr(options, "classes", True))  # or the project's
     by_value = all(mask.is_ours for mask in masks.masks) and (has_list or bool(options.zero))
     targets = found.proposal(project, _meaning(masks, options, has_list), by_value)
-    for target in sorted(set(targets.values()), key=lambda each: each.value if each else 0):
-        values = masks.describe([value for value in targets if targets[value] == target])
+    for target in sorted(set(targets.classes.values()), key=lambda each: each.value if each else 0):
+        values = masks.describe([n for n, each in targets.classes.items() if each == target])
         becomes = f'class {target.value}, "{target.name}"' if target else "no class"
+        becomes += ", each value one object" * bool(target and targets.are_ids and values != "0")
         notes.append(f"Label {values}: {becomes}")
     notes += filter(None, [masks.mending])
     return targets
+
+
+def unused_in_words(unused: Unused) -> list[str]:
+    words = (
+        f"{unused.pixels:,} pixels keep the project's labels; see --replace-labels.",
+        f"{unused.objects:,} ids have no labelled pixel to give them a class, and are left out.",
+    )
+    return [each for each, count in zip(words, unused, strict=True) if count]
+
+
+def _paired(
+    images: list[PurePath], forms: dict[Form, list[Path]], names: dict[Path, Path]
+) -> tuple[Files, list[Path]]:
+    return pair_forms(images, forms, lambda paths: [names[path] for path in paths])
+
+
+def _none_paired(kind: str, folder: Path, images: Path) -> FoveateError:
+    return FoveateError(
+        f'No {kind} file in "{folder}" is named like an image in "{images}". '
+        f"Give each {kind} file the name of its image, such as cell1.png for cell1.tif."
+    )
 
 
 def _likely(
@@ -72,11 +102,12 @@ def _likely(
     return [g for k, g in enumerate(groups) if k in paired or g.name.stem.casefold() in scenes]
 
 
-def _files(images: Path, labels: Path) -> tuple[dict[Path, Path], dict[Path, Path]]:
-    for folder in (images, labels):
+def _files(images: Path, labels: Path, ids: Path | None) -> tuple[dict[Path, Path], ...]:
+    for folder in filter(None, (images, labels, ids)):
         if not folder.exists():
             raise FoveateError(f'"{folder}" does not exist. Check its name and place.')
     image_files, label_files = expand([images]), expand([labels], LABEL_FILES)
+    id_files = expand([ids], LABEL_FILES) if ids else {}
 
     def outside(files: dict[Path, Path], folder: Path) -> dict[Path, Path]:
         return {p: name for p, name in files.items() if folder.resolve() not in p.resolve().parents}
@@ -86,6 +117,10 @@ def _files(images: Path, labels: Path) -> tuple[dict[Path, Path], dict[Path, Pat
         image_files = outside(image_files, labels)
     if labels.resolve() in images.resolve().parents:
         label_files = outside(label_files, images)
+    if ids and images.resolve() in ids.resolve().parents:
+        image_files = outside(image_files, ids)
+    if ids and labels.resolve() in ids.resolve().parents:
+        label_files = outside(label_files, ids)
     if images.resolve() == labels.resolve():
         masks = named_like_masks(label_files)
         label_files = {
@@ -94,7 +129,7 @@ def _files(images: Path, labels: Path) -> tuple[dict[Path, Path], dict[Path, Pat
             if p in masks or p.suffix.lower() in NO_IMAGES
         }
         image_files = {p: name for p, name in image_files.items() if p not in label_files}
-    return image_files, label_files
+    return image_files, label_files, id_files
 
 
 def _meaning(masks: MaskSet, options: Namespace, has_list: bool) -> Meaning:
@@ -118,9 +153,9 @@ def _meaning(masks: MaskSet, options: Namespace, has_list: bool) -> Meaning:
 
 def new_classes(targets: Targets, project: Project) -> str:
     """In words; empty if the project has them all."""
-    new = sorted(
-        {c for c in targets.values() if c and c not in project.classes}, key=lambda c: c.value
-    )
+    known = {(each.value, each.name) for each in project.classes}
+    classes = set(filter(None, targets.classes.values()))
+    new = sorted((c for c in classes if (c.value, c.name) not in known), key=lambda c: c.value)
     return " and ".join(
         f"a class {c.value}" if c.is_unnamed else f'the class "{c.name}"' for c in new[-3:]
     )

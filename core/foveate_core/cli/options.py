@@ -67,6 +67,10 @@ def _train(train: ArgumentParser) -> None:
     )
     train.add_argument("--seed", type=_whole(0, 2**31 - 1), metavar="N")
     _label_meaning(train)
+    train.add_argument(
+        "--count", nargs="+", action="extend", metavar="CLASS", help="count the objects of these"
+    )
+    add_rule_options(train, "kept in the project", _whole(0, 99))
     _threads(train)
 
 
@@ -119,6 +123,9 @@ def _label_meaning(command: ArgumentParser) -> None:
         "--zero", choices=("unlabelled", "background"), help="what 0 means in the labels"
     )
     meaning.add_argument("--cell-ids", action="store_true", help="each value but 0 is one cell")
+    command.add_argument(
+        "--ids", type=Path, metavar="DIR", help="beside --labels: each value but 0 is one object"
+    )
 
 
 def _threads(command: ArgumentParser) -> None:

@@ -5,8 +5,16 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from foveate_core.cli.label_folders import chosen_targets, new_classes, read_folders
+import numpy as np
+
+from foveate_core.cli.label_folders import (
+    chosen_targets,
+    new_classes,
+    read_folders,
+    unused_in_words,
+)
 from foveate_core.cli.progress import shown
+from foveate_core.cli.rules import with_rules
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import require_writable
 from foveate_core.files.channel_sets import common_marks
@@ -15,11 +23,14 @@ from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.project_file import open_project, save_project, stamp
 from foveate_core.jobs.import_labels import LabelImport
 from foveate_core.jobs.train import train
+from foveate_core.project.classes import Class, Use
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.reading import Reading
-from foveate_core.project.sets import ImageSet, Role
+from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.project.settings import PUBLISHED_NTREE, PUBLISHED_SCMMO, Method, Settings
 from foveate_core.work import Work
+
+STRAY = 0.1  # of the largest share that any class has of its labels in outlines
 
 
 def run(options: Namespace) -> int:
@@ -37,6 +48,7 @@ def run(options: Namespace) -> int:
             project = _with_labels(project, options, notes, work)
         if options.channels:
             project = _with_channels(project, options.channels)
+        project = with_rules(project, options)
     print(*notes, sep="\n", end="\n" * bool(notes))
     with shown("Training", options.threads) as work:
         model = train(project, work)
@@ -101,10 +113,26 @@ def _with_labels(project: Project, options: Namespace, notes: list[str], work: W
             f'The labels in "{options.labels or options.ilastik}" have {unnamed}, '
             f'which "{options.classes}" does not name. Add its name, or check --zero.'
         )
-    project, conflicts = found.into(project, targets, options.replace_labels, work.part(0.8, 1))
-    if conflicts:
-        notes.append(f"{conflicts:,} pixels keep the project's labels; see --replace-labels.")
+    project, unused = found.into(project, targets, options.replace_labels, work.part(0.8, 1))
+    notes += unused_in_words(unused)
+    project = project.with_presets() if options.ids or targets.are_ids else project
+    if options.ids and not options.count:
+        for each in _outlined(project, [project.images[image.key] for image in found.images]):
+            project = project.with_class(replace(each, use=Use.COUNTED))
+            notes.append(f'"{each.name}" has outlines, and is counted.')
     return project
+
+
+def _outlined(project: Project, images: list[LabelledImage]) -> list[Class]:
+    """The classes that the ids are of, but not one that has strayed into an object or two."""
+    labelled = np.sum([image.labels.counts for image in images], 0)
+    free = np.sum(
+        [(i.labels.outside(i.outlines) if i.outlines else i.labels).counts for i in images], 0
+    )
+    shares = (labelled - free) / labelled.clip(1)
+    classes = [each for each in project.classes if not each.is_background]
+    most = max((shares[each.value] for each in classes), default=0)
+    return [each for each in classes if shares[each.value] > STRAY * most]
 
 
 def _joining(reading: Reading, images: Path) -> Reading:

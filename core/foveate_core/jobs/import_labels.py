@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path, PurePath, PureWindowsPath
-
-import numpy as np
+from typing import NamedTuple
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.labels.figures import UNCLASSIFIED
@@ -14,16 +13,29 @@ from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.names import bare, distinct, file_safe
+from foveate_core.jobs.label_merging import Unused, filled, merged
 from foveate_core.jobs.load import taken_in
-from foveate_core.pixels.packed import PackedPixels
-from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class
+from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, Use
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.reading import Likeness
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
 
 Pairs = Sequence[tuple[LabelledImage, Mapping[str, Path]]]
-Targets = dict[int, Class | None]  # what each value in the files becomes
+Classes = dict[int, Class | None]  # what each value in the files becomes
+
+
+class Targets(NamedTuple):
+    classes: Classes  # each with the use that it is to have
+    are_ids: bool = False  # each value is one object as well
+
+    def with_uses(self, uses: Mapping[int, Use]) -> "Targets":
+        """By class value."""
+        classes = {
+            number: each and replace(each, use=uses.get(each.value, each.use))
+            for number, each in self.classes.items()
+        }
+        return self._replace(classes=classes)
 
 
 @dataclass(frozen=True)
@@ -71,7 +83,29 @@ class LabelImport:
         return cls(list(good), MaskSet.of(list(good.values())), name, problems)
 
     def proposal(self, project: Project, meaning: Meaning, by_value: bool = False) -> Targets:
-        """Named classes go to the project's class of that name, or else to a new one."""
+        """Named classes go to the project's class of that name, or else to a new one. Cell ids
+        make their class counted."""
+        targets = Targets(self._classes(project, meaning, by_value), meaning is Meaning.CELL_IDS)
+        cells = [each for number, each in targets.classes.items() if number and each]
+        return targets.with_uses({each.value: Use.COUNTED for each in cells if targets.are_ids})
+
+    def preset(self, project: Project, targets: Targets) -> Targets:
+        """With the project's uses, but for areas of which the files or a new name suggest more."""
+        uses: dict[int, Use] = {}
+        for number, each in ((n, each) for n, each in targets.classes.items() if each):
+            old = project.class_of(each.value)
+            use = (
+                old if old and old.name == each.name else replace(each, use=Use.AREA).preset()
+            ).use
+            if use is Use.AREA and targets.are_ids:
+                use = Use.COUNTED if number else Use.BACKGROUND
+            elif use is Use.AREA and number in self.masks.cells:
+                use = Use.COUNTED
+            if uses.get(each.value, Use.AREA) is Use.AREA:
+                uses[each.value] = use
+        return targets.with_uses(uses)
+
+    def _classes(self, project: Project, meaning: Meaning, by_value: bool) -> Classes:
         masks = self.masks
         if by_value or not masks.names_classes or meaning is Meaning.CELL_IDS:
             values, earlier = masks.classes(meaning), dict(project.numbering)
@@ -96,7 +130,7 @@ class LabelImport:
         if not project.models and not any(image.has_labels for image in project.images.values()):
             unused = [c for c in project.classes if c.is_unnamed and c.name.casefold() not in names]
             project = replace(project, classes=tuple(c for c in project.classes if c not in unused))
-        targets: Targets = dict.fromkeys(masks.values)
+        targets: Classes = dict.fromkeys(masks.values)
         for number, each in wanted.items():
             if project.class_named(each.name) is None:
                 is_free = 0 < each.value <= MAX_CLASSES and project.class_of(each.value) is None
@@ -108,19 +142,18 @@ class LabelImport:
 
     def into(
         self, project: Project, targets: Targets, replaces: bool, work: Work
-    ) -> tuple[Project, int]:
-        """Unless it `replaces` them, old labels stay. Also returns the number of pixels at which
-        they overruled the files."""
+    ) -> tuple[Project, Unused]:
+        """Unless it `replaces` them, old labels and outlines stay."""
         if self.new_set:
             name = unused_name(self.new_set, (each.name for each in project.sets))
             project = _with_corrections(project, self.images)
             project = project.with_images(ImageSet(name), self.images)
-        for new in sorted(set(filter(None, targets.values())), key=lambda each: each.value):
+        for new in sorted(set(filter(None, targets.classes.values())), key=lambda c: c.value):
             if (old := project.class_of(new.value)) is None:
                 project = project.with_new_class(new.name, new.value, new.colour)
-            elif old.is_unnamed:
-                project = project.with_class(new)
-        values = {number: each.value if each else NO_CLASS for number, each in targets.items()}
+                old = project.classes[-1]
+            project = project.with_class(new if old.is_unnamed else replace(old, use=new.use))
+        values = {n: each.value if each else NO_CLASS for n, each in targets.classes.items()}
         if (
             not self.masks.legend
             and len(values) <= MAX_CLASSES + 1
@@ -132,15 +165,23 @@ class LabelImport:
         masks = {i.key: mask for i, mask in zip(self.images, self.masks.masks, strict=True)}
         images = [image for key, image in project.images.items() if key in masks]
 
-        def merge(image: LabelledImage) -> tuple[PackedPixels, int]:
-            new = masks[image.key].labels(table)
-            if new.shape != image.labels.shape:
+        def merge(image: LabelledImage) -> tuple[LabelledImage, Unused]:
+            mask, classless = masks[image.key], 0
+            labels, ids = mask.labels(table), mask.ids
+            if labels.shape != image.labels.shape:
                 raise FoveateError(f'The axes of "{image.image.name}" have changed. Import again.')
-            return (new, 0) if replaces else (image.labels.over(new), _conflicts(image.labels, new))
+            if targets.are_ids:
+                ids = mask.objects(self.masks.solid)
+            if ids and mask.has_ids_apart:
+                labels, classless = filled(labels, ids, image.image)
+            if replaces:
+                image = replace(image, labels=replace(labels, chunks={}), outlines=None)
+            image, conflicts = merged(image, labels, ids)
+            return image, Unused(conflicts, classless)
 
-        merged = list(work.map(merge, images))
-        labels = {image.key: each[0] for image, each in zip(images, merged, strict=True)}
-        return project.with_labels(labels), sum(conflicts for _, conflicts in merged)
+        results = list(work.map(merge, images))
+        unused = Unused(*map(sum, zip(*(own for _, own in results), strict=True)))
+        return project.with_changed(image for image, _ in results), unused
 
 
 def pair_with_images(
@@ -179,11 +220,3 @@ def _relative(paths: Sequence[PurePath]) -> list[PurePath]:
     levels = zip(*(path.parent.parts for path in paths), strict=False)
     shared = len(list(takewhile(lambda parts: len(set(parts)) == 1, levels)))
     return [PurePath(*path.parts[shared:]) for path in paths]
-
-
-def _conflicts(old: PackedPixels, new: PackedPixels) -> int:
-    pairs = (
-        (old.inflate(old.chunks[k]), new.inflate(new.chunks[k]))
-        for k in old.chunks.keys() & new.chunks.keys()
-    )
-    return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)

@@ -10,7 +10,7 @@ from foveate_core.errors import Cancelled
 from foveate_core.files.exports import tiffs
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
-from foveate_core.files.labels.reading import LABEL_FILES
+from foveate_core.files.labels.reading import LABEL_FILES, OF_IDS
 from foveate_core.jobs.export import export_images, replaced_by_export
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.train import train
@@ -144,7 +144,7 @@ def test_a_folder_with_every_form_imports_as_the_labels_and_results_name_their_m
     exported(project, list(Output), tmp_path, False)
     files = exported(project, set(Output) - {Output.PROBABILITIES}, tmp_path)
     ((_, own),), _ = pair_with_images(list(project.images.values()), files)
-    assert own == {"": tmp_path / "image_labels.tif"}
+    assert own == {"": tmp_path / "image_labels.tif", OF_IDS: tmp_path / "image_labels_ids.tif"}
     for name in ("segmentation", "probabilities", "Class 1_segmentation"):
         with tifffile.TiffFile(tmp_path / f"image_{name}.tif") as tiff:
             assert tiff.imagej_metadata["Info"].endswith("model: Tuesday")

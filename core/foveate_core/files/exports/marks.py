@@ -17,6 +17,7 @@ from foveate_core.project.classes import Class
 CLASSES, OTHER = "Foveate segmentation", "Foveate result"  # class values, and anything else
 GEOJSON_START = json.dumps({"type": "FeatureCollection", "creator": OTHER})[:-1]
 HTML_START = f"<!DOCTYPE html><!-- {OTHER} -->"
+IDS = "each value but 0 = one object"
 LEGEND_TAG = 65100  # in an OME-TIFF, which has no ImageJ Info
 
 
@@ -45,6 +46,11 @@ def legend_in(path: Path) -> list[Class] | None:
     named = re.findall(r"^([1-9]\d?) = (.+)$", text, re.MULTILINE)
     classes = [Class(int(n), name, colours[int(n)] if colours else "") for n, name in named]
     return classes if mark == CLASSES else None
+
+
+def holds_ids(path: Path) -> bool:
+    mark, text, _ = _mark(path)
+    return mark == OTHER and text.startswith(IDS)
 
 
 def require_ours(path: Path) -> None:

@@ -14,11 +14,13 @@ from foveate_core.files.exports.marks import GEOJSON_START, OTHER, writing
 from foveate_core.files.labels.turning import unturned_points
 from foveate_core.files.names import file_safe
 from foveate_core.files.readers.pictures import UPRIGHT
+from foveate_core.pixels.frames import t_and_z
 from foveate_core.pixels.images import Image
 from foveate_core.project.classes import Class
 
 SHORT = 2**15 - 1  # the most that ImageJ's plain polygons can count or reach
 MAX_ANNOTATIONS = 1000  # QuPath is slow with more, and quick with any number of detections
+COUNTED = "counted"  # a property of the objects of such a class
 UNTURNED = "unturned"  # at the start of a file that fits a photograph as it is stored
 
 
@@ -53,7 +55,8 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
             left, top = points.min(0).tolist()
             right, bottom = points.max(0).tolist()
             escaped = json.dumps(kind.name)[1:-1]  # as Java's properties are
-            roi = ImagejRoi(name=_JavaText(f"{kind.name}-{number}"), props=f"class: {escaped}\n")
+            props = f"class: {escaped}\n" + f"{COUNTED}: true\n" * kind.is_counted
+            roi = ImagejRoi(name=_JavaText(f"{kind.name}-{number}"), props=props)
             roi.stroke_color = bytes.fromhex(f"ff{kind.colour[1:]}")
             if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:
                 roi.roitype, roi.n_coordinates = ROI_TYPE.TRACED, len(points)
@@ -65,7 +68,7 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
                 min(n, SHORT) for n in (left, top, right, bottom)
             )
             if is_hyperstack:
-                roi.t_position, roi.z_position = (n + 1 for n in divmod(plane, image.slices))
+                roi.t_position, roi.z_position = (n + 1 for n in t_and_z(plane, image.slices))
             elif image.planes > 1:
                 roi.position = plane + 1
             archive.writestr(f"{count:06}-{mark}{file_safe(roi.name)}.roi", roi.tobytes())
@@ -79,7 +82,7 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
     with writing(path) as draft, draft.open("wb") as stream:
         stream.write(f'{GEOJSON_START}{mark}, "features": ['.encode())
         for index, (plane, kind, number, polygons) in enumerate(chain(first, rest)):
-            is_one, (t, z) = len(polygons) == 1, divmod(plane, image.slices)
+            is_one, (t, z) = len(polygons) == 1, t_and_z(plane, image.slices)
             geometry = {
                 "type": "Polygon" if is_one else "MultiPolygon",
                 "coordinates": None,
@@ -90,7 +93,7 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
                 "objectType": role,
                 "classification": {"name": kind.name, "color": colour},
                 "measurements": {"object": number},
-            }
+            } | ({COUNTED: True} if kind.is_counted else {})
             feature = {"type": "Feature", "geometry": geometry, "properties": properties}
             before, after = msgspec.json.encode(feature).split(b"null", 1)
             stream.write(b"," * bool(index) + b"\n" + before)

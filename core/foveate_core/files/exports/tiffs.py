@@ -10,6 +10,7 @@ import tifffile
 
 from foveate_core.files.exports.marks import (
     CLASSES,
+    IDS,
     LEGEND_TAG,
     OTHER,
     legend_text,
@@ -67,7 +68,7 @@ def write_mask(
 
 def write_ids(path: Path, read: Read, most: int, image: Image, work: Work, model: str = "") -> None:
     """16-bit, unless the highest id is too high for that."""
-    dtype, info = "u2" if most < 2**16 else "u4", signed("each value but 0 = one object", model)
+    dtype, info = "u2" if most < 2**16 else "u4", signed(IDS, model)
     about = {"software": OTHER}
     _write(path, lambda *at: read(*at).astype(dtype), image, dtype, (), info, about, work)
 

@@ -1,17 +1,21 @@
 """Named regions, such as outlines, as a mask."""
 
 import zipfile
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from enum import Enum, auto
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.files.labels.ids import crowded
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.text import MAX_MEGABYTES, tidied
 from foveate_core.pixels.box import Shape
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, painted
 from foveate_core.project.classes import MAX_CLASSES, Class
@@ -56,30 +60,60 @@ class Extent(NamedTuple):
             )
 
 
+class Sort(Enum):
+    STROKE = auto()  # it labels pixels, and is no object
+    OUTLINE = auto()
+    CELL = auto()  # an outline that the file says is one of the things to count
+
+
 class Figure(NamedTuple):
     name: str  # of its class
     colour: str  # or empty
     plane: int
     runs: Runs
+    sort: Sort = Sort.STROKE
 
 
 def mask_of(path: Path, figures: Iterable[Figure], extent: Extent, zero: Meaning | None) -> Mask:
     """Where regions overlap, the smaller wins, and one with a class wins over one without."""
     numbers: dict[str, int] = {}
     legend: dict[int, Class] = {}
-    planes: dict[int, list[tuple[int, Runs]]] = {}
+    planes: dict[int, list[tuple[int, Figure]]] = {}
     for figure in figures:
         name = tidied(figure.name) or UNCLASSIFIED
         number = numbers.setdefault(name.casefold(), len(numbers) + 1)
         check_count(number, MAX_CLASSES, "classes")
         legend.setdefault(number, Class(number, name, figure.colour))
-        planes.setdefault(figure.plane, []).append((number, figure.runs))
-    stack = PackedPixels.blank(extent.planes, extent.shape)
+        planes.setdefault(figure.plane, []).append((number, figure))
+    stack, ids = (PackedPixels.blank(extent.planes, extent.shape, t) for t in (np.uint8, np.uint32))
+    first_id = 1
     for plane, own in planes.items():
-        own.sort(key=lambda each: (legend[each[0]].name != UNCLASSIFIED, -each[1].lengths.sum()))
-        values = np.repeat([number for number, _ in own], [len(runs.rows) for _, runs in own])
-        stack = painted(stack, plane, Runs.joined([runs for _, runs in own]), values)
-    return replace(Mask.named(path, stack, legend, zero), is_drawn=True)
+        own.sort(key=lambda each: (legend[each[0]].name != UNCLASSIFIED, -each[1].runs.area))
+        stack = _painted(stack, plane, [(number, figure.runs) for number, figure in own])
+        ids = _painted(ids, plane, list(enumerate(_objects(own), first_id)))
+        first_id += len(own)
+    cells = {n for own in planes.values() for n, figure in own if figure.sort is Sort.CELL}
+    mask = Mask.named(path, stack, legend, zero)
+    return replace(mask, is_drawn=True, ids=ids, cells=frozenset(cells | crowded(stack, ids)))
+
+
+def _objects(figures: list[tuple[int, Figure]]) -> Iterator[Runs]:
+    """Among those of a plane. A class's only outline, if it is in pieces, is a selection of all
+    that the class has. One around cells of its own class is a place."""
+    counts = Counter(number for number, figure in figures if figure.sort is not Sort.STROKE)
+    cells = {number for number, figure in figures if figure.sort is Sort.CELL}
+    for number, (*_, runs, sort) in figures:
+        if sort is Sort.OUTLINE and number not in cells:
+            if counts[number] > 1 or Objects.of(Runs.union([runs])).count == 1:
+                yield runs
+        elif sort is Sort.CELL:
+            yield runs
+
+
+def _painted(stack: PackedPixels, plane: int, parts: list[tuple[int, Runs]]) -> PackedPixels:
+    lengths = np.array([len(runs.rows) for _, runs in parts], np.intp)
+    values = np.repeat([value for value, _ in parts], lengths)
+    return painted(stack, plane, Runs.joined([runs for _, runs in parts]), values)
 
 
 def zipped(archive: zipfile.ZipFile, *suffixes: str) -> list[zipfile.ZipInfo]:

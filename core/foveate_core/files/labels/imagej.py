@@ -9,10 +9,12 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
-from foveate_core.files.labels.figures import Extent, Figure, hex_colour, zipped
-from foveate_core.files.labels.imagej_shapes import MIDDLE, rings_of, runs_of
+from foveate_core.files.exports.outlines import COUNTED
+from foveate_core.files.labels.figures import Extent, Figure, Sort, hex_colour, zipped
+from foveate_core.files.labels.imagej_shapes import LINES, MIDDLE, rings_of, runs_of
 from foveate_core.files.labels.masks import UNNAMED
 from foveate_core.files.readers.limits import Unreadable
+from foveate_core.pixels.frames import t_and_z
 from foveate_core.pixels.shapes import under
 from foveate_core.project.classes import MAX_CLASSES
 
@@ -32,9 +34,9 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
         colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""
         if roi.roitype != ROI_TYPE.POINT:
             runs = runs_of(roi, rings, extent.shape)
-            yield Figure(name or UNNAMED, colour, _plane(roi, step, extent), runs)
+            yield Figure(name or UNNAMED, colour, _plane(roi, step, extent), runs, _sort(roi))
             continue
-        for (counter, position), points in _counted(roi, rings[0]):
+        for (counter, position), points in _by_counter(roi, rings[0]):
             is_placed = position > 0 and extent.planes > 1
             yield Figure(
                 _joined(name, "counter", counter) or UNNAMED,
@@ -60,7 +62,13 @@ def _rois(path: Path) -> Iterator[ImagejRoi]:
             yield roi
 
 
-def _counted(roi: ImagejRoi, points: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:
+def _sort(roi: ImagejRoi) -> Sort:
+    if roi.roitype in LINES:
+        return Sort.STROKE
+    return Sort.CELL if f"{COUNTED}: true" in roi.props else Sort.OUTLINE
+
+
+def _by_counter(roi: ImagejRoi, points: np.ndarray) -> Iterator[tuple[list[int], np.ndarray]]:
     """A multi-point's points by their counter and their picture in the stack, 0 if unknown."""
     tags = np.zeros((len(points), 2), np.int64)
     if roi.counters is not None and roi.counter_positions is not None:
@@ -122,7 +130,7 @@ def _position(roi: ImagejRoi) -> int:
 
 
 def _nth(position: int, step: int, extent: Extent) -> int:
-    return extent.plane(*divmod((position - 1) // step, extent.slices))
+    return extent.plane(*t_and_z((position - 1) // step, extent.slices))
 
 
 def _plane(roi: ImagejRoi, step: int, extent: Extent) -> int:
@@ -138,5 +146,5 @@ def _plane(roi: ImagejRoi, step: int, extent: Extent) -> int:
             "its ROIs do not say which plane of the stack they are on. In Fiji's ROI Manager, "
             'tick More ▸ Options ▸ "Associate Show All ROIs with slices", and add them again.'
         )
-    frame, level = divmod(extent.shown, extent.slices)
+    frame, level = t_and_z(extent.shown, extent.slices)
     return extent.plane(t - 1 if t else frame, z - 1 if z else level)

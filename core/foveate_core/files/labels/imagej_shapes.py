@@ -10,7 +10,7 @@ from foveate_core.pixels.shapes import along, band, inside
 MIDDLE = 0.5  # for points and lines, ImageJ counts from the middle of a pixel
 MOST_STEPS = 100_000  # along a spline
 LAPPED = 7  # handles by which ImageJ carries a closed spline on at each end, to smooth the seam
-_LINES = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE)
+LINES = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE)
 _MOVE, _CLOSE = 0, 4  # in a composite's path, 1 to 3 are curves of that degree
 
 
@@ -26,13 +26,13 @@ def rings_of(roi: ImagejRoi) -> list[np.ndarray]:
         return [_rounded(corner, size, np.minimum(roi.rounded_rect_arc_size, size))]
     points = np.asarray(roi.coordinates(), np.float64)
     if roi.options & ROI_OPTIONS.SPLINE_FIT and roi.roitype != ROI_TYPE.POINT and len(points) > 2:
-        points = _spline(points, roi.roitype not in _LINES)
+        points = _spline(points, roi.roitype not in LINES)
     return [points] if len(points) else []
 
 
 def runs_of(roi: ImagejRoi, rings: list[np.ndarray], shape: Shape) -> Runs:
     """Of an area or a line."""
-    if roi.roitype not in _LINES:
+    if roi.roitype not in LINES:
         return inside(rings, shape)
     points, width = rings[0] + MIDDLE, roi.float_stroke_width or roi.stroke_width
     return band(points, width, shape) if width > 1 else along(points, shape)

@@ -1,7 +1,7 @@
 """One image's labels as they are in a file: a number for each pixel, whatever it means."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -11,9 +11,10 @@ import numpy as np
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.exports.marks import legend_in
+from foveate_core.files.exports.marks import holds_ids, legend_in
 from foveate_core.files.images import open_images
 from foveate_core.files.labels.edges import COLOUR, REACH, Tally, counted, renumbered
+from foveate_core.files.labels.ids import one_for_each
 from foveate_core.files.readers.pictures import clear_indices, palette_in
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
@@ -32,7 +33,7 @@ MAX_VALUES = 5_000_000
 class Meaning(StrEnum):
     UNLABELLED = "unlabelled"  # 0 is "no class"
     BACKGROUND = "background"  # 0 is class 1
-    CELL_IDS = "cell ids"  # 0 is class 1, and all else class 2
+    CELL_IDS = "cell ids"  # 0 is class 1, and each other value an object of class 2
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,9 @@ class Mask:
     is_ours: bool = False
     is_drawn: bool = False  # from outlines
     planes: Sequence[int] = ()  # if it says nothing of the others
+    ids: PackedPixels | None = None  # uint32: its objects, unless `numbers` are their ids
+    has_ids_apart: bool = False  # they come from another file, and may be labelled only in part
+    cells: frozenset[int] = frozenset()  # the numbers whose objects are evidently to be counted
 
     @classmethod
     def read(cls, path: Path, work: Work, planes: int = 1) -> "Mask":
@@ -77,6 +81,8 @@ class Mask:
                     pieces += _are_single(indices)
                 packer.add(plane, block, numbers[None, *inner])
         mask = cls(path, packer.packed, counts, tally, float(np.mean(pieces or [True])), is_colour)
+        if holds_ids(path):
+            return replace(mask, zero=Meaning.CELL_IDS, is_ours=True)
         if (legend := legend_in(path)) is None:
             return mask._with_palette()
         named = {each.value: each for each in legend}
@@ -96,6 +102,16 @@ class Mask:
         with suppress(Exception), TiffFile(self.path) as tiff:
             return tiff.pages.first.compression in (COMPRESSION.JPEG, COMPRESSION.OJPEG)
         return self.path.suffix.lower() in (".jpg", ".jpeg", ".jfif")
+
+    def objects(self, solid: Mapping[int, int] | None = None) -> PackedPixels:
+        """Its ids, or else its numbers as ids. `solid` mends soft edges."""
+        if self.ids:
+            return self.ids
+        ids = self.labels(solid or {number: number for number in self.counts}, np.uint32)
+        return ids if self.is_ours else one_for_each(ids)
+
+    def placed(self, move: Callable[[PackedPixels], PackedPixels]) -> "Mask":
+        return replace(self, numbers=move(self.numbers), ids=self.ids and move(self.ids))
 
     def with_numbers(self, new: Mapping[int, int]) -> "Mask":
         return replace(

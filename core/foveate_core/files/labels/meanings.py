@@ -42,6 +42,11 @@ class MaskSet:
     def legend(self) -> dict[int, Class]:
         return {n: each for mask in reversed(self.masks) for n, each in mask.legend.items()}
 
+    @cached_property
+    def cells(self) -> set[int]:
+        """The numbers whose outlines are evidently cells."""
+        return {n for mask in self.masks for n in mask.cells}
+
     @property
     def names_classes(self) -> bool:
         return any(each.name != UNNAMED for each in self.legend.values())
@@ -52,6 +57,8 @@ class MaskSet:
 
     @cached_property
     def has_cell_ids(self) -> bool:
+        if all(mask.zero is Meaning.CELL_IDS for mask in self.masks):
+            return True
         sizes = [len(mask.counts) for mask in self.masks]
         single = np.average([mask.single for mask in self.masks], weights=sizes)
         return len(self.counts) > MAX_CLASSES and not self.legend and bool(single >= 0.9)
@@ -87,7 +94,7 @@ class MaskSet:
         if self.legend:  # outlines of several classes are examples; of one, maybe all there are
             are_examples = len(self.values) > 2 and all(mask.is_drawn for mask in self.masks)
             return Meaning.UNLABELLED if are_examples or self.values[0] else None
-        if len(self.values) == 2 and self.values[0] == 0:
+        if len(self.values) == 2 and self.values[0] == 0 and not self.has_cell_ids:
             return Meaning.BACKGROUND
         return Meaning.CELL_IDS if self.has_cell_ids else None
 
@@ -143,4 +150,5 @@ def _renumbered(mask: Mask, numbers: dict[str, int]) -> Mask:
     if all(old == value for old, value in new.items()):
         return mask
     legend = {new[old]: replace(each, value=new[old]) for old, each in mask.legend.items()}
-    return replace(mask.with_numbers(new), legend=legend)
+    cells = frozenset(new[old] for old in mask.cells)
+    return replace(mask.with_numbers(new), legend=legend, cells=cells)

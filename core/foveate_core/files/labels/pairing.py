@@ -12,7 +12,7 @@ from foveate_core.files.names import folded
 
 _AFFIX = (
     r"(?:(?:cp_)?masks?|labels?|gt|seg|(?:simple )?segmentation|truth|rois?|roiset"
-    r"|annotations?|outlines?)"
+    r"|annotations?|outlines?|(?:labels|segmentation)_ids)"
 )
 _AFFIXES = re.compile(rf"^{_AFFIX}[-_. ]|[-_. ]{_AFFIX}$", re.IGNORECASE)
 _IMAGE_AFFIX = r"(?:images?|imgs?|im|raw|input|orig(?:inal)?)"

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from foveate_core.files.labels.figures import Extent, Figure, hex_colour, zipped
+from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.exports.outlines import COUNTED
+from foveate_core.files.labels.figures import Extent, Figure, Sort, hex_colour, zipped
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.text import MAX_MEGABYTES, json_of, read_bytes, tidied
 from foveate_core.pixels.runs import Runs
@@ -28,7 +30,8 @@ def is_zipped_in(path: Path) -> bool:
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
     features = [(each, _role(each)) for each in _features(json_of(_unpacked(path)))]
-    has_cells = any(role in ("cell", "detection") for _, role in features)
+    cells = () if is_ours(path) else ("cell", "detection")  # ours are detections if they are many
+    has_cells = any(role in cells for _, role in features)
     for feature, role in features:
         name, colour = _class(_properties(feature).get("classification"))
         is_searched_area = has_cells and not name and role == "annotation"
@@ -36,7 +39,9 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
         if (geometry := feature.get("geometry", feature)) and not is_place:
             place = geometry.get("plane") or {}
             plane = extent.plane(int(place.get("t") or 0), int(place.get("z") or 0))
-            yield Figure(name, colour, plane, Runs.joined(list(_runs(geometry, extent))))
+            sort = Sort.CELL if role in cells or _properties(feature).get(COUNTED) else Sort.OUTLINE
+            sort = sort if _is_area(geometry) and role != "tile" else Sort.STROKE
+            yield Figure(name, colour, plane, Runs.joined(list(_runs(geometry, extent))), sort)
 
 
 def _unpacked(path: Path) -> bytes:
@@ -87,6 +92,11 @@ def _class(given: Any) -> tuple[str, str]:
         parts = [int(colour) >> shift for shift in (16, 8, 0)]
     name = given.get("name") or ": ".join(given.get("names", ()))
     return tidied(str(name)), hex_colour(parts) if len(parts) >= 3 else ""
+
+
+def _is_area(geometry: Any) -> bool:
+    members = geometry.get("geometries", ())
+    return bool(geometry["type"].endswith("Polygon")) or any(map(_is_area, members))
 
 
 def _runs(geometry: Any, extent: Extent) -> Iterator[Runs]:

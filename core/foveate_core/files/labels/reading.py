@@ -11,12 +11,14 @@ from foveate_core.files.exports.outlines import fiji_channels, is_unturned
 from foveate_core.files.finding import IMAGES
 from foveate_core.files.labels import labkit, qupath
 from foveate_core.files.labels.figures import Extent, Figure, mask_of
+from foveate_core.files.labels.ids import beneath, crowded
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet, check_class_count
 from foveate_core.files.labels.turning import Turn, turn_of, turned_stack, unturned_shape
 from foveate_core.files.names import plane_ending, readable
 from foveate_core.files.readers.pictures import UPRIGHT
 from foveate_core.files.readers.scene import blaming
+from foveate_core.files.text import tidied
 from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.packed import ChunkKey, PackedPixels
 from foveate_core.project.classes import Class
@@ -35,6 +37,7 @@ _REFUSALS = {
 }
 NO_IMAGES = (*OUTLINES, ".npy", ".qpdata")
 LABEL_FILES = (*IMAGES, *NO_IMAGES)
+OF_IDS = "/"  # with which no class that is named in a file's name begins
 
 
 def refusal(path: Path) -> str:
@@ -45,27 +48,46 @@ def refusal(path: Path) -> str:
 def read_labels(
     files: Mapping[str, Path], image: LabelledImage, work: Work, shown: int | None = None
 ) -> Mask:
-    """`files` has one file for each named class or plane, or a single one with no name.
+    """`files` has one file for each named class or plane, or a single one with no name. Files of
+    ids that go with them have the same names after `OF_IDS`.
 
-    If that is for one plane of a stack and does not say which, it goes on the one that is `shown`.
+    If one is for one plane of a stack and does not say which, it goes on the one that is `shown`.
     """
+    of_ids = {n.removeprefix(OF_IDS): path for n, path in files.items() if n.startswith(OF_IDS)}
+    mask = _read({n: p for n, p in files.items() if not n.startswith(OF_IDS)}, image, work, shown)
+    if not of_ids:
+        return mask
+    ids = _read(of_ids, image, work, shown).objects()
+    cells = crowded(mask.numbers, ids) if mask.legend else ()
+    return replace(mask, ids=ids, has_ids_apart=True, cells=mask.cells.union(cells))
+
+
+def _read(files: Mapping[str, Path], image: LabelledImage, work: Work, shown: int | None) -> Mask:
     planes = {plane_ending(image.image, k) or "t001_z001": k for k in range(image.image.planes)}
     if "" not in files and files.keys() <= planes.keys():
         return _stacked({planes[name]: path for name, path in files.items()}, image, work)
     masks = {name: _fitting(path, image, work, shown) for name, path in files.items()}
-    if "" in masks:
-        return masks[""]
+    return masks[""] if "" in masks else _by_class(masks, image.image)
+
+
+def _by_class(masks: Mapping[str, Mask], image: Image) -> Mask:
+    """The smaller class wins. A file with several values besides 0 holds its class's objects."""
     check_class_count(len(masks), first := next(iter(masks.values())))
-    legend = {value: Class(value, name, "") for value, name in enumerate(masks, 1)}
+    legend = {value: Class(value, tidied(name), "") for value, name in enumerate(masks, 1)}
+    stack, ids, cells = PackedPixels.blank(image.planes, image.shape), None, set[int]()
     parts = []
     for value, mask in enumerate(masks.values(), 1):
-        solid = MaskSet([mask]).solid
-        parts.append(mask.labels({number: value * (solid[number] > 0) for number in solid}))
-    stack = PackedPixels.blank(image.image.planes, image.image.shape)
-    for part in sorted(parts, key=lambda each: -each.counts[0]):  # the smaller class wins
+        own = MaskSet([mask])
+        part = mask.labels({number: value * (solid > 0) for number, solid in own.solid.items()})
+        has_objects = mask.is_drawn or len([*filter(None, own.values)]) > 1
+        parts.append((part, mask.objects(own.solid) if has_objects else None))
+        cells |= {value} if mask.cells or (has_objects and not mask.is_drawn) else set()
+    for part, objects in sorted(parts, key=lambda each: -each[0].counts[0]):
+        ids = beneath(ids, objects.outside(stack)) if objects else ids
         stack = stack.over(part)
-    zero = Meaning.UNLABELLED if all(is_ours(path) for path in files.values()) else None
-    return Mask.named(first.path, stack, legend, zero)
+    is_own = all(is_ours(mask.path) for mask in masks.values())
+    mask = Mask.named(first.path, stack, legend, Meaning.UNLABELLED if is_own else None)
+    return replace(mask, ids=ids, cells=frozenset(cells))
 
 
 def _stacked(files: Mapping[int, Path], image: LabelledImage, work: Work) -> Mask:
@@ -75,12 +97,13 @@ def _stacked(files: Mapping[int, Path], image: LabelledImage, work: Work) -> Mas
     one = replace(image, stored=plane_like, correction=None)
     masks = MaskSet.of([_fitting(path, one, work) for path in files.values()])
     first, chunks = masks.masks[0], dict[ChunkKey, bytes]()
+    ids = None
     for plane, mask in zip(files, masks.masks, strict=True):
         chunks |= mask.numbers.moved([plane], image.image.planes).chunks
+        ids = beneath(ids, mask.ids.moved([plane], image.image.planes)) if mask.ids else ids
     numbers = replace(first.numbers, shape=image.labels.shape, chunks=chunks)
-    return replace(
-        first, numbers=numbers, counts=masks.counts, tally=masks.tally, planes=list(files)
-    )
+    whole = replace(first, numbers=numbers, counts=masks.counts, tally=masks.tally)
+    return replace(whole, planes=list(files), ids=ids, cells=frozenset(masks.cells))
 
 
 def _fitting(path: Path, image: LabelledImage, work: Work, plane: int | None = None) -> Mask:
@@ -96,9 +119,9 @@ def _fitting(path: Path, image: LabelledImage, work: Work, plane: int | None = N
     else:
         mask = Mask.read(path, work, shown.planes)
         turn = _turn_of_mask(mask, shown, turn)
-    mask = replace(mask, numbers=turned_stack(mask.numbers, turn))
+    mask = mask.placed(lambda stack: turned_stack(stack, turn))
     if plane is not None and mask.numbers.shape[0] == 1:
-        mask = replace(mask, numbers=mask.numbers.moved([plane], shown.planes), planes=[plane])
+        mask = replace(mask.placed(lambda own: own.moved([plane], shown.planes)), planes=[plane])
     if mask.numbers.shape != (wanted := (shown.planes, 1, *shown.shape)):
         raise FoveateError(
             f'The labels "{path}" are {_size(mask.numbers.shape)}, but their image '
