@@ -9,11 +9,9 @@ from foveate_core.analysis import cleanup
 from foveate_core.analysis.result import Analysis
 from foveate_core.analysis.separation import fitted_to, split_at_waists
 from foveate_core.models.prediction import Prediction
-from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
-from foveate_core.pixels.gaps import find_gaps
 from foveate_core.pixels.objects import Objects
-from foveate_core.pixels.packed import CHUNK, PackedPixels
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, overlaps, painted, runs_by_value, runs_in
 from foveate_core.project.classes import DELETED, NO_CLASS
 from foveate_core.project.edits import Edits
@@ -30,7 +28,7 @@ def analyse(
     paint = _paint(frame, rules, edits)
     classes, separated = by_pixel(frame, prediction, rules, edits), {}
     if not rules.is_by_pixel:
-        tidier = _Tidier(frame, classes, paint, rules, edits, work)
+        tidier = _Tidier(frame, prediction.classes, classes, paint, rules, edits, work)
         tidier.fill_holes()
         tidier.drop_specks_of_areas()
         separated = tidier.drop_border(tidier.separate(prediction))
@@ -64,6 +62,7 @@ class _Tidier:
     def __init__(
         self,
         frame: Frame,
+        predicted: PackedPixels,
         classes: PackedPixels,
         paint: PackedPixels,
         rules: Rules,
@@ -78,9 +77,8 @@ class _Tidier:
         self._found: dict[int, Runs] | None = None
         unseen = [runs_in(edits.left_out, frame.plane)[0]] if edits.left_out else []
         if any(each.fills_holes or each.drops_border for each in self._wishes.values()):
-            for box in Box.of(self._shape).tiles(CHUNK, 16 * CHUNK):  # a gap is a border, no hole
-                if (gaps := find_gaps(*frame, box)) is not None:
-                    unseen.append(Runs.of(gaps, box.top, box.left))
+            # Where the model gives no class there is a gap, which is a border and no hole.
+            unseen.append(runs_in(predicted, frame.plane)[0].complement(self._shape))
         self._unseen = Runs.union(unseen)
         self._settled = Runs.union([self._unseen, *self._paint.values()])
 

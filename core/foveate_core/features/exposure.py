@@ -10,6 +10,9 @@ from foveate_core.pixels.images import Image
 
 SURVEY_SIDE = 1024  # a plane's levels come from at most about this many pixels squared
 EMPTY = 0.7  # a plane this much flatter than any in training is short of objects, not of light
+BARE = 0.5  # and one this much flatter has none
+STRETCH, QUIET = 32, 10  # the quietest tenth of such stretches of pixels shows the camera's noise
+NOISE_RANGE = 4  # grains from the darkest to the brightest percent of pure noise
 
 
 class Levels(NamedTuple):
@@ -19,6 +22,7 @@ class Levels(NamedTuple):
     middle: np.ndarray
     bright: np.ndarray
     grain: np.ndarray  # the usual difference between adjacent pixels
+    noise: np.ndarray  # the same where nothing is, so it does not depend on how full the plane is
 
     @classmethod
     def of(cls, image: Image, plane: int) -> "Levels":
@@ -33,12 +37,15 @@ class Levels(NamedTuple):
             pairs.append(np.stack([rows[..., ::step], np.roll(rows, 1, 2)[..., ::step]]))
         groups = 1 if image.metadata.is_rgb else image.channels  # one gain for RGB keeps the hues
         here, beside = np.concatenate(pairs, 2).reshape(2, groups, -1).astype(np.float64)
-        levels = np.zeros((4, groups))
+        levels = np.zeros((5, groups))
         for group, (values, others) in enumerate(zip(here, beside, strict=True)):
             if (known := np.isfinite(values) & np.isfinite(others)).any():
                 steps = np.abs(values[known] - others[known])
                 levels[:3, group] = np.percentile(values[known], [1, 50, 99])
                 levels[3, group] = steps[steps <= np.percentile(steps, 90)].mean()
+                starts = np.arange(0, len(steps), STRETCH)
+                stretches = np.add.reduceat(steps, starts) / np.diff(starts, append=len(steps))
+                levels[4, group] = np.percentile(stretches, QUIET)
         return cls(*levels * np.ones(image.channels))
 
 
@@ -47,16 +54,31 @@ class Exposure(NamedTuple):
 
     bright_background: np.ndarray
     least_contrast: np.ndarray  # range over grain: keeps an empty field's noise from being raised
+    usual_contrast: np.ndarray = np.empty(0)  # range over noise; Foveate 0.2 has only the above
+    ground: np.ndarray = np.empty(0)  # where in the range an empty field lies, from 0 to 1
 
     @classmethod
     def fit(cls, planes: list[Levels]) -> "Exposure":
-        dark, middle, bright, grain = np.moveaxis(np.array(planes), 1, 0)
-        contrast = np.divide(bright - dark, grain, out=np.zeros_like(grain), where=grain > 0)
+        dark, middle, bright, grain, noise = np.moveaxis(np.array(planes), 1, 0)
+
+        def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+            return np.median(np.divide(part, whole, out=np.zeros_like(part), where=whole > 0), 0)
+
+        span, blur = bright - dark, NOISE_RANGE * noise
         is_bright = (bright - middle < middle - dark).mean(0) > 0.5
-        return cls(is_bright, EMPTY * np.median(contrast, 0))
+        ground = ratio(middle - dark - blur / 2, span - blur).clip(0, 1)
+        return cls(is_bright, EMPTY * ratio(span, grain), ratio(span, noise), ground)
 
     def correction(self, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
         """The plane's (background, range)."""
-        span = np.maximum(levels.bright - levels.dark, self.least_contrast * levels.grain)
+        own = levels.bright - levels.dark
+        span = np.maximum(own, self.least_contrast * levels.grain)
         background = np.where(self.bright_background, levels.bright, levels.dark)
+        if self.ground.size:
+            # The emptier the plane, the more of its range is inferred from its noise, and the
+            # range that it lacks goes to either side of it as in training.
+            usual = self.usual_contrast * levels.noise
+            fullness = np.divide(own, usual, out=np.ones_like(own), where=usual > 0)
+            span = np.maximum(span, usual * np.interp(fullness, [BARE, EMPTY], [1, EMPTY]))
+            background = background + (self.bright_background - self.ground) * (span - own)
         return background, np.where(span > 0, span, 1)

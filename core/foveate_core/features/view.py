@@ -1,15 +1,18 @@
 """A plane as a model sees it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from foveate_core.features.exposure import Exposure, Levels
-from foveate_core.features.resampling import resample
+from foveate_core.features.resampling import resample, stretched
 from foveate_core.features.scaling import Scaling
 from foveate_core.pixels.box import Box, Shape
-from foveate_core.pixels.gaps import fill_gaps, find_gaps
+from foveate_core.pixels.gaps import fill_gaps, find_gaps, imaged_extent
 from foveate_core.pixels.images import Image, PixelSize
+from foveate_core.pixels.margins import without_margin
 from foveate_core.project.model import Arrays, ImageKind, ModelCard, part, under
 from foveate_core.project.settings import ColourSpace, Settings
 
@@ -44,18 +47,19 @@ class Intake:
     space: ColourSpace
     scaling: Scaling
     exposure: Exposure | None
+    drops_margins: bool = False  # not if a class is black, nor in a model from Foveate 0.2
 
     @classmethod
     def from_arrays(cls, settings: Settings, kind: ImageKind, arrays: Arrays) -> "Intake":
         exposure = Exposure(**part("exposure", arrays)) if settings.exposure_varies else None
         scaling = Scaling(**part("scaling", arrays))
-        return cls(
-            kind.pixel_size, settings.shrink, colour_space(settings, kind), scaling, exposure
-        )
+        space, drops_margins = colour_space(settings, kind), "drops_margins" in arrays
+        return cls(kind.pixel_size, settings.shrink, space, scaling, exposure, drops_margins)
 
     def to_arrays(self) -> Arrays:
         exposure = self.exposure._asdict() if self.exposure else {}
-        return under("scaling", self.scaling._asdict()) | under("exposure", exposure)
+        margins = {"drops_margins": np.ones(1, np.uint8)} if self.drops_margins else {}
+        return under("scaling", self.scaling._asdict()) | under("exposure", exposure) | margins
 
     def fits(self, card: ModelCard) -> bool:
         count = len(card.settings.used(card.kind.channels))
@@ -69,13 +73,9 @@ class Intake:
         return len(self.scaling.apply(self.scaling.low[:, None], self.space))
 
     def view(self, image: Image, plane: int) -> "View":
-        view = View(
-            image,
-            plane,
-            working_shape(image, self.pixel_size, self.shrink),
-            self.space,
-            self.scaling,
-        )
+        image = without_margin(image, plane) if self.drops_margins else image
+        shape = working_shape(image, self.pixel_size, self.shrink)
+        view = View(image, plane, shape, self.space, self.scaling, self.drops_margins)
         if self.exposure is None:
             return view
         background, span = self.exposure.correction(Levels.of(image, plane))
@@ -90,10 +90,28 @@ class View:
     shape: Shape  # at the model's pixel size, like the boxes that are read
     space: ColourSpace
     scaling: Scaling
+    is_trimmed: bool = False  # to what was imaged
+
+    @cached_property
+    def extent(self) -> Box:
+        """Inside this, the model sees exactly what it would if the rest had been cut off."""
+        if not self.is_trimmed:
+            return Box.of(self.shape)
+        return stretched(imaged_extent(self.image, self.plane), self.image.shape, self.shape)
+
+    def throughout(self, box: Box, find: Callable[[Box], np.ndarray], depth: int) -> np.ndarray:
+        """(depth, rows, columns) for `box`, of which only the part in the extent is found."""
+        if (inside := box.clipped(self.extent)) == box:
+            return find(box)
+        if not inside.area:
+            return np.zeros((depth, *box.shape), np.float32)
+        top, left, bottom, right = np.abs(np.subtract(inside, box))
+        return np.pad(find(inside), ((0, 0), (top, bottom), (left, right)), "edge")
 
     def around(self, box: Box, reach: int, grid: int = 1) -> tuple[np.ndarray, Box]:
         """The model's channels for all that lies within `reach` of `box`, and where that is."""
-        region = box.grown(reach).aligned(grid).clipped(Box.of(self.shape))
+        bounds = self.extent if box.clipped(self.extent) == box else Box.of(self.shape)
+        region = box.grown(reach).within(bounds).aligned(grid).moved(*bounds[:2]).clipped(bounds)
         own_reach = reach * max(self.image.shape) // max(self.shape) + 2
 
         def read(source: Box) -> np.ndarray:

@@ -31,7 +31,7 @@ class Habits(NamedTuple):
     def remarks(self, segmenter: Segmenter, image: Image, plane: int, doubt: float) -> list[str]:
         """Why a plane should be checked, if it should."""
         view, remarks = segmenter.view(image, plane), []
-        if (novelty := self.familiar.novelty(squares(view, Box.of(view.shape)))) > MOST_NOVEL:
+        if (novelty := self.familiar.novelty(squares(view, view.extent))) > MOST_NOVEL:
             remarks.append(f"About {novelty:.0%} of it looks unlike the training images.")
         if doubt > MORE_DOUBT * self.doubt + MORE_DOUBT_POINTS:
             usual = f"against {self.doubt:.0f}% in training"

@@ -59,7 +59,9 @@ class Segmenter:
         shape = view.image.shape
         assert tile.clipped(Box.of(shape)) == tile  # the kernels check no bounds
         working = source_box(view.shape, shape, tile)
-        found = self._predictor.probabilities(view, working, work)
+        found = view.throughout(
+            working, lambda box: self._predictor.probabilities(view, box, work), len(self._values)
+        )
         for box in [tile] if view.shape == shape else tile.tiles(BLOCK, BLOCK):
             work.check()
             own = resample(lambda at: found[:, *at.within(working).slices], view.shape, shape, box)

@@ -1,7 +1,7 @@
 """Which labelled pixels a model learns from, and how much each counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from foveate_core.features.scaling import Scaling
 from foveate_core.features.view import Intake, View, colour_space, sees_rgb
 from foveate_core.models.patches import Patch
 from foveate_core.pixels.gaps import find_gaps
+from foveate_core.pixels.margins import without_margin
 from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.model import ImageKind
 from foveate_core.project.settings import Settings
@@ -23,6 +24,7 @@ VALUES = MAX_CLASSES + 1
 STROKE = 300  # pixels; a painted piece that is larger counts only as the root of its size
 MAX_MASK_AREA = 32_000_000  # pixels of well-labelled patches; more would add time, not accuracy
 MIN_MASK_AREA, MIN_BORDERS = 50_000, 500  # below these, masks are learned as strokes are
+BLACK = 0.5  # a class with this share of black pixels shows that black is no margin
 SURVEYED = 12  # patches that scales are fitted to
 
 
@@ -54,7 +56,14 @@ class TrainingSet:
         cls, patches: Sequence[Patch], settings: Settings, kind: ImageKind, work: Work
     ) -> "TrainingSet":
         patches = _affordable(patches, np.random.default_rng(settings.seed))
-        return cls(patches, _fit_intake(patches, settings, kind, work))
+        intake, is_black = _fit_intake(patches, settings, kind, work)
+        if is_black:
+            return cls(patches, intake)
+        trimmed = list(work.quiet().map(_without_margin, patches))
+        if any(new is not old for new, old in zip(trimmed, patches, strict=True)):
+            patches = [patch for patch in trimmed if patch.labelled]
+            intake, _ = _fit_intake(patches, settings, kind, work.quiet())
+        return cls(patches, replace(intake, drops_margins=True))
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -145,10 +154,20 @@ def _affordable(patches: Sequence[Patch], random: np.random.Generator) -> list[P
     return [patches[index] for index in sorted(kept)]
 
 
+def _without_margin(patch: Patch) -> Patch:
+    image = without_margin(patch.source.image, patch.plane)
+    if image is patch.source.image:
+        return patch
+    return replace(patch, source=replace(patch.source, stored=image, correction=None))
+
+
 def _fit_intake(
     patches: Sequence[Patch], settings: Settings, kind: ImageKind, work: Work
-) -> Intake:
-    """Scale to a sample in which every class is well represented, however rare it is."""
+) -> tuple[Intake, bool]:
+    """Scale to a sample in which every class is well represented, however rare it is.
+
+    Also says whether any class is mostly black.
+    """
     richest = np.array([patch.counts for patch in patches]).argmax(0)
     surveyed = [
         patches[index] for index in sorted({*richest, *spread_over(len(patches), SURVEYED)})
@@ -158,7 +177,7 @@ def _fit_intake(
         levels = list(work.map(lambda each: Levels.of(each.source.image, each.plane), surveyed))
         exposure = Exposure.fit(levels)
 
-    def sample(index: int) -> np.ndarray:
+    def sample(index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         patch = surveyed[index]
         image = patch.source.image
         box = stretched(patch.box, patch.shape, image.shape)
@@ -170,12 +189,16 @@ def _fit_intake(
         if (gaps := find_gaps(image, patch.plane, box, values)) is not None:
             places = places[~gaps.ravel()[places]]
         pixels = values.reshape(image.channels, -1)[:, places].astype(np.float64)
+        is_black = np.asarray(~pixels.any(0))
         if exposure:
             background, span = exposure.correction(levels[index])
             pixels = (pixels - background[:, None]) / span[:, None]
-        return pixels
+        return pixels, labels[places], is_black
 
     space = colour_space(settings, kind)
-    pixels = np.hstack(list(work.map(sample, range(len(surveyed)))))
+    samples = list(work.map(sample, range(len(surveyed))))
+    pixels, values, is_black = (np.hstack(each) for each in zip(*samples, strict=True))
+    blackness = np.bincount(values, is_black) / np.maximum(np.bincount(values), 1)
     scaling = Scaling.fit(pixels, sees_rgb(settings, kind), space)
-    return Intake(kind.pixel_size, settings.shrink, space, scaling, exposure)
+    intake = Intake(kind.pixel_size, settings.shrink, space, scaling, exposure)
+    return intake, bool((blackness[1:] >= BLACK).any())

@@ -1,9 +1,10 @@
-"""Pixels with no value: NaN or infinite in any channel, or between the tiles of a mosaic."""
+"""Pixels with no value: NaN or infinite in any channel, or outside what was imaged."""
 
 import numpy as np
 
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
+from foveate_core.pixels.runs import Runs
 
 
 def find_gaps(
@@ -14,12 +15,35 @@ def find_gaps(
     if not imaged and not is_float:
         return None
     gaps = np.full(box.shape, bool(imaged))
-    for tile in (tile for each in imaged if plane in each.planes for tile in each.tiles):
+    for tile in _imaged(image, plane):
         if (shared := tile.clipped(box)).area:
             gaps[shared.within(box).slices] = False
     if is_float:
         gaps |= ~np.isfinite(image.pixels.read(plane, box) if values is None else values).all(0)
     return gaps if gaps.any() else None
+
+
+def imaged_extent(image: Image, plane: int) -> Box:
+    """The smallest box around all that was imaged."""
+    whole = Box.of(image.shape)
+    if not (tiles := _imaged(image, plane)):
+        return whole
+    tops, lefts, bottoms, rights = zip(*tiles, strict=True)
+    return Box(min(tops), min(lefts), max(bottoms), max(rights)).clipped(whole)
+
+
+def _imaged(image: Image, plane: int) -> list[Box]:
+    return [tile for each in image.metadata.imaged if plane in each.planes for tile in each.tiles]
+
+
+def tiles_of(marks: np.ndarray) -> tuple[Box, ...]:
+    """Boxes that cover exactly the (rows, columns) marks: their runs, joined where they stack."""
+    runs = Runs.of(np.ascontiguousarray(marks))
+    rows, starts, ends = runs.at(np.lexsort((runs.rows, runs.ends, runs.starts)))
+    is_first = np.ones(len(rows), bool)
+    is_first[1:] = (np.diff(rows) != 1) | (np.diff(starts) != 0) | (np.diff(ends) != 0)
+    corners = rows[is_first], starts[is_first], rows[np.roll(is_first, -1)] + 1, ends[is_first]
+    return tuple(Box(*each) for each in np.transpose(corners).tolist())
 
 
 def fill_gaps(pixels: np.ndarray, gaps: np.ndarray) -> np.ndarray:

@@ -6,9 +6,12 @@ import numpy as np
 
 from foveate_core.files.readers.scene import Scene
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.gaps import tiles_of
+from foveate_core.pixels.images import Coverage
 
 SURVEYED, WINDOW = 2**22, 256  # pixels of a picture that are all looked at; the side of a sample
 GRAINY, LEAST_GRAIN = 1 / 40, 40  # peaks and dips in data: a share of what shows, and a count
+MOST_MAPPED, MOST_TILES = 2**28, 50_000  # pixels searched for transparency; boxes that map it
 
 
 def holds_data(scene: Scene, is_array: bool) -> bool:
@@ -25,6 +28,19 @@ def holds_data(scene: Scene, is_array: bool) -> bool:
         return False
     least = max(LEAST_GRAIN, shown.size * GRAINY)
     return is_array or all(sum(_grain(each, axis) for each in alphas) > least for axis in (0, 1))
+
+
+def with_transparent_gaps(scene: Scene) -> Scene:
+    """What is wholly transparent was not imaged. The planes of a stack are not searched."""
+    whole = Box.of(scene.picture)
+    if scene.count("TZCQ") > 1 or whole.area > MOST_MAPPED:
+        return scene
+    shown = np.empty(whole.shape, bool)
+    for strip in whole.tiles(4 * WINDOW, whole.right):
+        shown[strip.slices] = scene.read((0,) * len(scene.lengths), strip)[-1] != 0
+    if shown.all() or not 0 < len(tiles := tiles_of(shown)) <= MOST_TILES:
+        return scene
+    return scene.knowing(imaged=(Coverage((0,), tiles),))
 
 
 def is_opaque(scene: Scene) -> bool:

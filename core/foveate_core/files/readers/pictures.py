@@ -10,7 +10,7 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from foveate_core.files.readers.alpha import holds_data, paint_only
+from foveate_core.files.readers.alpha import holds_data, paint_only, with_transparent_gaps
 from foveate_core.files.readers.jpeg_damage import PIXELS_IN_A_BYTE, check_jpeg
 from foveate_core.files.readers.limits import (
     DAMAGED,
@@ -59,6 +59,7 @@ def scenes(path: Path, purpose: Purpose, stack: ExitStack) -> list[Scene]:
     if picture.mode in ("RGBA", "LA"):
         may_be_data = purpose is Purpose.IMAGE and picture.format == "PNG"
         if not (may_be_data and holds_data(scene, is_array=False)):
+            scene = with_transparent_gaps(scene) if purpose is Purpose.IMAGE else scene
             scene = scene.seen(lambda values: values[: samples - 1])
     elif purpose is not Purpose.MASK and (listed := _palette(picture)) is not None:
         colours = seen_colours(listed).T

@@ -9,7 +9,12 @@ from threading import Lock
 import numpy as np
 from tifffile import EXTRASAMPLE, TiffFile, TiffPageSeries
 
-from foveate_core.files.readers.alpha import holds_data, is_opaque, paint_only
+from foveate_core.files.readers.alpha import (
+    holds_data,
+    is_opaque,
+    paint_only,
+    with_transparent_gaps,
+)
 from foveate_core.files.readers.ome_sets import own_description
 from foveate_core.files.readers.scene import Index, Purpose, Scene
 from foveate_core.files.readers.tiff_arrays import array_axes
@@ -73,6 +78,7 @@ class _Reader:
             if self._purpose is Purpose.MASK:
                 scene = scene.seen(paint_only)
             elif not self._is_channel(scene, series):
+                scene = with_transparent_gaps(scene) if self._purpose is Purpose.IMAGE else scene
                 scene = scene.seen(lambda values: values[:-1])
             elif series.kind == "shaped":
                 scene = scene.knowing(is_guessed=True)

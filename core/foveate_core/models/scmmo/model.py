@@ -79,7 +79,7 @@ class ScmmoModel:
     def probabilities(self, view: View, box: Box, work: Work) -> np.ndarray:
         """(classes, rows, columns): the mean vote of all windows that cover each pixel."""
         side, margin = self.window.outputs, self.window.margin
-        centres = box.grown(side // 2).clipped(Box.of(view.shape))
+        centres = box.grown(side // 2).clipped(view.extent)
         values = self.window.read(view, centres)
         offsets = self.window.tap_offsets(values.shape)[0]
         rows, columns = centres.shape

@@ -1,0 +1,92 @@
+"""The black that surrounds a picture after it was padded, registered, turned or stitched.
+
+It is no part of the sample, unlike a dark field's background that was clipped to zero. What tells
+them apart is the edge: a margin cuts through whatever lies there, and leaves one solid picture.
+"""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.gaps import tiles_of
+from foveate_core.pixels.images import Coverage, Image
+
+STRIP = 64  # rows or columns read at once
+CUT = 0.5  # of the first line inside a straight margin is not black
+SMALLEST = 32  # pixels; less is a speck in an empty field, however straight its sides
+MOST_SEARCHED = 2**24  # pixels of a plane, for a margin of any other shape
+LEAST_KEPT, MOST_HOLES = 0.4, 0.01  # shares of the plane; and of the picture, in holes and islands
+ABRUPT = 0.5  # of the picture's darkest tenth, which its rim reaches unless it fades out
+
+
+def without_margin(image: Image, plane: int) -> Image:
+    """The same image, with this plane's margin as a gap. A file's own word on its gaps stands."""
+    whole = Box.of(image.shape)
+    if image.metadata.imaged or not _has_black_corner(image, plane, whole):
+        return image
+    inside = _trimmed(image, plane)
+    tiles: tuple[Box, ...] = (inside,)
+    may_slant = inside.area <= MOST_SEARCHED and _has_black_corner(image, plane, inside)
+    if may_slant and (picture := _picture(image.pixels.read(plane, inside))) is not None:
+        tiles = tuple(each.moved(inside.top, inside.left) for each in tiles_of(picture))
+    if tiles == (whole,):
+        return image
+    others = Coverage(tuple(k for k in range(image.planes) if k != plane), (whole,))
+    imaged = Coverage((plane,), tiles), others
+    return replace(image, metadata=replace(image.metadata, imaged=imaged))
+
+
+def _has_black_corner(image: Image, plane: int, box: Box) -> bool:
+    corners = product((box.top, box.bottom - 1), (box.left, box.right - 1))
+    return any(not image.pixels.read(plane, Box(y, x, y + 1, x + 1)).any() for y, x in corners)
+
+
+def _trimmed(image: Image, plane: int) -> Box:
+    """Without the black rows and columns at each side that end in a straight cut."""
+    rows, columns = image.shape
+    whole = Box.of(image.shape)
+    across, down = whole.tiles(STRIP, columns), whole.tiles(rows, STRIP)
+
+    def first_line(strips: list[Box], is_column: bool, step: int) -> tuple[int, np.ndarray]:
+        """How many lines are black, and where the next is not."""
+        black = 0
+        for strip in strips[::step]:
+            shown = np.asarray(image.pixels.read(plane, strip).any(0))
+            for line in (shown.T if is_column else shown)[::step]:
+                if line.any():
+                    return black, line
+                black += 1
+        return 0, np.zeros(rows if is_column else columns, bool)
+
+    sides = [first_line(*way, step) for step in (1, -1) for way in ((across, False), (down, True))]
+    top, left, bottom, right = (black for black, _ in sides)
+    spans = [slice(left, columns - right), slice(top, rows - bottom)] * 2
+    top, left, bottom, right = (
+        black * bool(line[span].mean() > CUT)
+        for (black, line), span in zip(sides, spans, strict=True)
+    )
+    inside = Box(top, left, rows - bottom, columns - right)
+    return inside if min(inside.shape) >= SMALLEST else whole
+
+
+def _picture(pixels: np.ndarray) -> np.ndarray | None:
+    """Marks for what black leaves, if that is a solid piece which reaches all four sides."""
+    from scipy.ndimage import binary_erosion, label  # slow to import, and seldom needed
+
+    shown = np.asarray(pixels.any(0))
+    sides = shown[:3], shown[-3:], shown[:, :3], shown[:, -3:]
+    if shown.mean() < LEAST_KEPT or not all(each.any() for each in sides):
+        return None
+    blacks, count = label(~shown)
+    is_margin = np.zeros(count + 1, bool)
+    is_margin[blacks[:: max(len(blacks) - 1, 1), :: max(blacks.shape[1] - 1, 1)]] = True
+    is_margin[0] = False
+    picture = ~is_margin[blacks]
+    solid = np.bincount(label(shown)[0].ravel())[1:].max()
+    if solid < (1 - MOST_HOLES) * picture.sum() or picture.mean() > 1 - MOST_HOLES / 10:
+        return None
+    rim = picture & ~binary_erosion(picture, iterations=2, border_value=1)
+    on_rim, inside = (np.abs(pixels[:, each]).max(0) for each in (rim, picture))
+    return picture if np.median(on_rim) >= ABRUPT * np.percentile(inside[::7], 10) else None
