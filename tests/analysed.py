@@ -12,8 +12,9 @@ from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs
 from foveate_core.project.classes import Class, Use
+from foveate_core.project.counting import Tag
 from foveate_core.project.edits import Edits
-from foveate_core.project.measuring import Cleanup, Tidying
+from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.rules import Rules
 from foveate_core.work import Work
 from scenes import image_of, packed
@@ -30,12 +31,21 @@ def objects_in(ids):
     return Objects.keyed(*Runs.valued(np.ascontiguousarray(ids, np.uint32)))
 
 
-def analysed(values, rules, edits=None, told=None):
+def asking(rules, *counting, regions=()):
+    """With choices about counted classes, and regions of these names."""
+    return replace(rules, measuring=Measuring(counting=counting, regions=tags(*regions)))
+
+
+def tags(*names, first=1):
+    return tuple(Tag(value, name, "#ffffff") for value, name in enumerate(names, first))
+
+
+def analysed(values, rules, edits=None, told=None, image=None):
     """`told` is an image of the ids that the model gives to the objects of class 2."""
     values = values.astype("u1")
     objects = {} if told is None else {2: objects_in(told)}
     frame, prediction = (
-        Frame(image_of(values[None]), 0),
+        Frame(image or image_of(values[None]), 0),
         Prediction(packed(values), objects=objects),
     )
     return analyse(frame, prediction, rules, edits or Edits(), Work(1))

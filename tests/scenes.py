@@ -150,3 +150,16 @@ def write_ome_set(folder, frames, suffix=".ome.tif", has_companion=False):
     for k, path in enumerate(paths):
         tifffile.imwrite(path, frames[k], description=whole(k, image), metadata=None)
     return paths
+
+
+def stained(seed, shape=(160, 192), pitch=32):
+    """Nuclei (class 2) in a first channel, of which a third are bright in a second. Returns the
+    pixels, the classes, and an image of their kinds: 1 for dim and 2 for bright."""
+    random, kinds = np.random.default_rng(seed), np.zeros(shape, np.uint8)
+    places = [(y, x) for y in range(0, shape[0], pitch) for x in range(0, shape[1], pitch)]
+    for turn, corner in zip(random.permutation(len(places)), places, strict=True):
+        middle = corner + pitch * random.uniform(0.42, 0.58, 2)
+        kinds[disc(*middle, pitch * random.uniform(0.22, 0.32), shape)] = 1 + (turn % 3 == 0)
+    pixels = np.stack([40 + 100 * (kinds > 0), np.array([30, 45, 130])[kinds]])
+    noisy = (pixels + random.normal(0, 8, pixels.shape)).clip(0, 255)
+    return noisy.astype(np.uint8), 1 + (kinds > 0).astype(np.uint8), kinds

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from foveate_core.analysis import cleanup
+from foveate_core.analysis.families import enclosed
 from foveate_core.analysis.result import Analysis
 from foveate_core.analysis.separation import fitted_to, split_at_waists
 from foveate_core.models.prediction import Prediction
@@ -34,7 +35,7 @@ def analyse(
         separated = tidier.drop_border(tidier.separate(prediction))
         classes = tidier.classes
     is_edited = bool(paint.chunks)
-    return Analysis(frame, classes, rules, separated, prediction.doubt, is_edited)
+    return Analysis(frame, classes, rules, separated, prediction.doubt, is_edited, edits=edits)
 
 
 def by_pixel(frame: Frame, prediction: Prediction, rules: Rules, edits: Edits) -> PackedPixels:
@@ -147,12 +148,20 @@ class _Tidier:
     ) -> tuple[Objects, float]:
         """A class's objects beside the `drawn` ones, and the size under which one is a speck."""
         region = self._region(value).without(drawn.runs)[0]
+        own = region
+        if inner := self._rules.inside(value):  # children are no holes, and make no waists
+            children = enclosed(self.found, value, inner)
+            if told and len(children.rows):
+                told = told.inside(region)
+                told = fitted_to(Runs.union([told.runs, children]), told)
+            region = Runs.union([region, children])
         if not self._wishes[value].splits:
             free = Objects.of(region)
         elif told is None:
             free = split_at_waists(region, self._shape, self._work)
         else:
             free = fitted_to(region, told.inside(region).pieces(), ADDITION)
+        free = free.inside(own) if inner else free
         least = cleanup.least_size(Objects.joined([free, drawn]) if drawn.count else free)
         return free, min(least, told.pixels.min()) if told and told.count else least
 

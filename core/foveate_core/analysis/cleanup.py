@@ -52,15 +52,11 @@ def remnants(objects: Objects, overruled: Objects) -> np.ndarray:
     """Marks the rims that are left of the model's objects where the user has outlined or deleted
     them: those that hug such a place, and are under half as thick."""
     own, theirs, contact = objects.pairs(overruled, STEPS)
-    edges = _edges(objects)
-    is_thin = (objects.pixels / edges)[own] < (overruled.pixels / _edges(overruled))[theirs] / 2
+    edges = objects.edges
+    is_thin = (objects.pixels / edges)[own] < (overruled.pixels / overruled.edges)[theirs] / 2
     return np.asarray(np.bincount(own, contact * is_thin, objects.count) >= HUGGING * edges)
 
 
 def cut_off(objects: Objects, shape: Shape, unseen: Runs) -> np.ndarray:
     """Marks those on the border. The edge of what is `unseen` cuts them as the image's does."""
     return np.asarray(objects.on_border(shape) | (objects.contact(unseen) > 0))
-
-
-def _edges(objects: Objects) -> np.ndarray:
-    return 2 * (objects.entries(0, 1) + objects.entries(1, 0))

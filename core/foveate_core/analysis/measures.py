@@ -1,15 +1,16 @@
 """Each object's size, place, shape and brightness. Lengths are in µm, or else in pixels."""
 
+from collections.abc import Mapping
 from math import atan2, hypot, pi
 
 import numpy as np
 
 from foveate_core.analysis.columns import Table
-from foveate_core.compiled import kernel
-from foveate_core.pixels.box import Box
+from foveate_core.analysis.values import COUNT, PEAK, SUM, summed
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, PixelSize
 from foveate_core.pixels.objects import Objects
-from foveate_core.pixels.packed import CHUNK
+from foveate_core.work import Work
 
 MOST_DETAILED = 8  # with more channels than this, each gets only its mean
 
@@ -41,21 +42,54 @@ def geometry(objects: Objects, size: PixelSize | None) -> Table:
     return columns | {"circularity": np.minimum(circularity, 1)}
 
 
-def intensities(objects: Objects, image: Image, plane: int) -> Table:
+def intensities(objects: Objects, image: Image, plane: int, work: Work | None = None) -> Table:
     """Of the raw values. NaN does not count."""
-    sums, counts = np.zeros((2, image.channels, objects.count))
-    peaks = np.full_like(sums, -np.inf)
-    for box in Box.of(image.shape).tiles(CHUNK, CHUNK * max(1, 64 // image.channels)):
-        own = slice(*np.searchsorted(objects.runs.rows, [box.top, box.bottom]))
-        if own.stop > own.start:
-            values = np.ascontiguousarray(image.pixels.read(plane, box), np.float64)
-            runs = objects.runs.at(own).moved(-box.top, -box.left)
-            _gather(values, *runs, objects.owners[own], sums, counts, peaks)
-    found = {"mean": sums / np.where(counts, counts, np.nan)}
+    figures = summed([objects], Frame(image, plane), work or Work(1))[0].T
+    counts = figures[COUNT]
+    found = {"mean": figures[SUM] / np.where(counts, counts, np.nan)}
     if image.channels <= MOST_DETAILED:
-        found |= {"max": np.where(counts, peaks, np.nan), "total": sums}
+        found |= {"max": np.where(counts, figures[PEAK], np.nan), "total": figures[SUM].copy()}
     titles = list(enumerate(image.channel_titles))
     return {f"{name}_{title}": own[k] for name, own in found.items() for k, title in titles}
+
+
+def of_rings(rings: Objects, inner: Table, frame: Frame, work: Work) -> Table:
+    """`inner` has the intensities of the objects that they lie around."""
+    found, titles = intensities(rings, *frame, work), frame.image.channel_titles
+    means = {title: (found[f"mean_{title}"], inner[f"mean_{title}"]) for title in titles}
+    return (
+        {"ring_pixels": rings.pixels.astype(np.float64)}
+        | {f"ring_mean_{title}": ring for title, (ring, _) in means.items()}
+        | {f"ring_ratio_{title}": _ratio(*both) for title, both in means.items()}
+    )
+
+
+def of_children(
+    children: Table, parents: np.ndarray, count: int, name: str, kinds: Mapping[str, np.ndarray]
+) -> Table:
+    """For `count` parents, from the table of a class called `name`, and each row's parent or -1.
+    `kinds` marks the rows of each kind, by its name."""
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.bincount(parents + 1, np.nan_to_num(values), count + 1)[1:].astype(np.float64)
+
+    areas = children.get("area_px", children["pixels"])
+    table = {f"count_{name}": total(np.ones(len(parents)))}
+    table |= {f"count_{name}_{kind}": total(marks) for kind, marks in kinds.items()}
+    table[f"children_px_{name}"] = total(areas)
+    if "area_um2" in children:
+        table[f"children_um2_{name}"] = total(children["area_um2"])
+    for column, values in children.items():
+        if column.startswith("mean_"):
+            mean = _ratio(total(values * areas), total(areas * np.isfinite(values)))
+            table[f"children_{column}_in_{name}"] = mean
+        elif column.startswith("total_"):
+            table[f"children_{column}_in_{name}"] = total(values)
+    return table
+
+
+def _ratio(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return np.asarray(one / np.where(other != 0, other, np.nan))
 
 
 def _perimeter(entries: list[np.ndarray], step: PixelSize) -> np.ndarray:
@@ -65,24 +99,3 @@ def _perimeter(entries: list[np.ndarray], step: PixelSize) -> np.ndarray:
     angle, apart = atan2(step.y, step.x), step.x * step.y / hypot(step.x, step.y)
     straight = angle * step.y * along_rows + (pi / 2 - angle) * step.x * along_columns
     return np.asarray(straight + pi / 4 * apart * sum(diagonals))
-
-
-@kernel
-def _gather(
-    values: np.ndarray,
-    rows: np.ndarray,
-    starts: np.ndarray,
-    ends: np.ndarray,
-    owners: np.ndarray,
-    sums: np.ndarray,
-    counts: np.ndarray,
-    peaks: np.ndarray,
-) -> None:
-    for channel in range(len(values)):
-        for run, owner in enumerate(owners):
-            for x in range(max(starts[run], 0), min(ends[run], values.shape[2])):
-                value = values[channel, rows[run], x]
-                if np.isfinite(value):
-                    sums[channel, owner] += value
-                    counts[channel, owner] += 1
-                    peaks[channel, owner] = max(peaks[channel, owner], value)

@@ -1,21 +1,24 @@
-"""The result for one frame: its classes, their objects, and the figures of both."""
+"""The result for one frame: its classes, their objects, and how many there are."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from foveate_core.analysis.columns import Table
-from foveate_core.analysis.measures import geometry, intensities
+from foveate_core.analysis.families import Families
+from foveate_core.analysis.measurer import Measurer, Memory
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, runs_by_value
 from foveate_core.project.classes import Class
+from foveate_core.project.edits import Edits
 from foveate_core.project.rules import Rules
+from foveate_core.work import Work
 
 
 class Tally(NamedTuple):
@@ -42,6 +45,8 @@ class Analysis:
     doubt: float = 0  # the percent of the pixels that the model doubts
     is_edited: bool = False  # the user's paint or outlines are part of it
     first_id: int = 1  # the slices of one time point share their ids
+    edits: Edits = field(default_factory=Edits)  # for its regions, and its examples of kinds
+    memory: Memory | None = None  # if there is one, nothing is measured twice
 
     def objects(self, classes: Sequence[Class]) -> Iterator[tuple[Class, Objects]]:
         """Those of an area are its connected pieces. They are found anew, to spare memory."""
@@ -50,6 +55,16 @@ class Analysis:
         for each in classes:
             own = self.separated.get(each.value)
             yield each, own or Objects.of(found.pop(each.value, Runs.joined()))
+
+    def outlined(self, classes: Sequence[Class]) -> Iterator[tuple[Class, Objects]]:
+        """The same objects as their outlines have them: with their children."""
+        return ((c, self.families.wholes.get(c.value, own)) for c, own in self.objects(classes))
+
+    @cached_property
+    def families(self) -> Families:
+        has_any = any(self.rules.children(value) for value in self.separated)
+        found = runs_by_value(self.classes, self.frame.plane) if has_any else {}
+        return Families.of(self.separated, found, self.rules)
 
     @cached_property
     def tally(self) -> Tally:
@@ -71,16 +86,20 @@ class Analysis:
         counts = self.tally.objects
         return self.first_id + sum(counts.get(each.value, 0) for each in self.rules.listed)
 
-    def tables(self) -> dict[int, Table]:
+    def measurer(self, work: Work) -> Measurer:
+        return Measurer(self, work)
+
+    def tables(self, work: Work | None = None) -> dict[int, Table]:
         """By class value, a row for each listed object."""
-        image, plane = self.frame
-        return {
-            each.value: {"id": np.arange(first, first + own.count, dtype=np.float64)}
-            | geometry(own, image.metadata.pixel_size)
-            | intensities(own, image, plane)
-            for each, own, first in self.listed()
-            if own.count
-        }
+        return self.measurer(work or Work(1)).tables()
+
+    def revised(self, rules: Rules, edits: Edits) -> "Analysis | None":
+        """With other kinds, rings or regions, at no cost. None if the objects would change too."""
+        if (rules.shaping, edits.shaping) != (self.rules.shaping, self.edits.shaping):
+            return None
+        new = replace(self, rules=rules, edits=edits)
+        vars(new).update({k: v for k, v in vars(self).items() if k in ("tally", "families")})
+        return new
 
 
 def ids_in(listed: Sequence[Listed], box: Box) -> np.ndarray:

@@ -32,7 +32,7 @@ class Scaling(NamedTuple):
         if len(pixels) == 1 or space is not ColourSpace.RGB:
             return unmixed
         if is_rgb:
-            return unmixed._replace(mixing=_OPPONENT)
+            return unmixed._replace(mixing=OPPONENT)
         if len(pixels) <= MAX_SPATIAL:
             return unmixed
         covariance = np.cov(unmixed.apply(pixels, space), bias=True)
@@ -54,7 +54,7 @@ class Scaling(NamedTuple):
 
 # Brightness, red against green, and yellow against blue. Red, green and blue mostly rise and
 # fall together, which would hide the faint differences between them.
-_OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
+OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 
 
 def main_axes(covariance: np.ndarray, count: int) -> np.ndarray:

@@ -23,6 +23,12 @@ from foveate_core.project.sets import ImageSet, LabelledImage, Role, Source
 from foveate_core.project.settings import Settings
 
 VERSION = 3
+MARKS = {  # the stacks beside an image's labels: their fields, and their types
+    "excluded": ("left_out", np.uint8),
+    "outlines": ("outlines", np.uint32),
+    "regions": ("regions", np.uint8),
+    "examples": ("examples", np.uint8),
+}
 
 
 @dataclass
@@ -35,8 +41,7 @@ class ImageEntry:
     dtype: str
     correction: Correction | None = None
     links: tuple[str, ...] = ()  # if the pixels stay in their files: from the project's folder
-    has_excluded: bool = False
-    has_outlines: bool = False
+    marks: tuple[str, ...] = ()  # which of MARKS it has
 
     @classmethod
     def of(cls, image: LabelledImage, folder: Path) -> "ImageEntry":
@@ -51,8 +56,7 @@ class ImageEntry:
             stored.pixels.dtype.name,
             image.correction,
             tuple(_relative(path, folder) for path in paths),
-            image.left_out is not None,
-            image.outlines is not None,
+            tuple(name for name in image.stacks if name in MARKS),
         )
 
     def image(self, folder: Path, chunks: Callable[["ImageEntry", str], Chunks]) -> LabelledImage:
@@ -66,11 +70,11 @@ class ImageEntry:
             pixels = PackedPixels(self.shape, dtype, chunks(self, "pixels"))
         blank = LabelledImage.of(Image(self.name, pixels, self.metadata), source, self.correction)
         labels = replace(blank.labels, chunks=chunks(self, "labels"))
-        left_out = replace(labels, chunks=chunks(self, "excluded")) if self.has_excluded else None
-        outlines = None
-        if self.has_outlines:
-            outlines = PackedPixels(labels.shape, np.dtype(np.uint32), chunks(self, "outlines"))
-        return replace(blank, key=self.key, labels=labels, left_out=left_out, outlines=outlines)
+        marks: dict[str, Any] = {
+            MARKS[name][0]: PackedPixels(labels.shape, np.dtype(MARKS[name][1]), chunks(self, name))
+            for name in self.marks
+        }
+        return replace(blank, key=self.key, labels=labels, **marks)
 
 
 @dataclass

@@ -42,6 +42,8 @@ def _from_version_2(written: Written) -> Written:
     new.setdefault("measuring", {}).setdefault("outside", [])
     for settings in (new["settings"], *(card["settings"] for card in new["models"])):
         settings["ignored_channels"] = settings.pop("left_out", [])
+    for image in (image for each in new["sets"] for image in each["images"]):
+        image["marks"] = ["excluded"] * image.pop("has_excluded", False)
     scores = filter(None, (card.get("score") for card in new["models"]))
     for owner in (new, *scores):
         for rule in owner.get("cleanup", {}).get("classes", ()):

@@ -41,7 +41,7 @@ def write_outputs(
 
     def outlines() -> Iterator[Outline]:
         for plane, analysis in enumerate(result.planes):
-            for kind, objects in analysis.objects(rules.outlined):
+            for kind, objects in analysis.outlined(rules.outlined):
                 work.check()
                 yield from (Outline(plane, kind, n, own) for n, own in enumerate(trace(objects), 1))
 

@@ -29,14 +29,20 @@ class Objects:
     @classmethod
     def keyed(cls, runs: Runs, keys: np.ndarray) -> "Objects":
         """Runs in any order, of which those with the same key are one object."""
+        own = cls.numbered(runs, keys, 0)
+        _, firsts, owners = np.unique(own.owners, return_index=True, return_inverse=True)
+        return cls(own.runs, np.argsort(np.argsort(firsts)).astype(np.int32)[owners], len(firsts))
+
+    @classmethod
+    def numbered(cls, runs: Runs, keys: np.ndarray, count: int) -> "Objects":
+        """The same, where the keys are to stay their numbers, wherever their first pixels lie."""
         order = np.argsort(runs.places(runs.starts), kind="stable")
         runs, keys = runs.at(order), keys[order]
         is_first = np.ones(len(keys), bool)
         is_first[1:] = runs.places(runs.starts)[1:] != runs.places(runs.ends)[:-1]
         is_first[1:] |= keys[1:] != keys[:-1]
         runs = Runs(runs.rows[is_first], runs.starts[is_first], runs.ends[np.roll(is_first, -1)])
-        _, firsts, owners = np.unique(keys[is_first], return_index=True, return_inverse=True)
-        return cls(runs, np.argsort(np.argsort(firsts)).astype(np.int32)[owners], len(firsts))
+        return cls(runs, keys[is_first], count)
 
     @classmethod
     def joined(cls, parts: Sequence["Objects"] = ()) -> "Objects":
@@ -71,6 +77,11 @@ class Objects:
     def pixels(self) -> np.ndarray:
         return self.total(self.runs.lengths).astype(np.int64)
 
+    @property
+    def edges(self) -> np.ndarray:
+        """The sides of its pixels with which each object touches anything else."""
+        return 2 * (self.entries(0, 1) + self.entries(1, 0))
+
     def on_border(self, shape: Shape) -> np.ndarray:
         rows, starts, ends = self.runs
         is_outer = (rows == 0) | (rows == shape[0] - 1) | (starts == 0) | (ends == shape[1])
@@ -104,7 +115,7 @@ class Objects:
         return found // count, found % count, np.bincount(index, np.concatenate(lengths))
 
     def number_at(self, row: int, column: int) -> int | None:
-        own = slice(*np.searchsorted(self.runs.rows, np.array([row, row + 1], np.int32)))
+        own = self.in_rows(Box(row, 0, row + 1, 0))
         found = self.owners[own][(self.runs.starts[own] <= column) & (column < self.runs.ends[own])]
         return int(found[0]) if len(found) else None
 
@@ -114,8 +125,12 @@ class Objects:
 
     def ids(self, box: Box, first: int = 1) -> np.ndarray:
         """(rows, columns) uint32: each object's number plus `first`, and 0 elsewhere."""
-        own = slice(*np.searchsorted(self.runs.rows, np.array([box.top, box.bottom], np.int32)))
+        own = self.in_rows(box)
         return self.runs.at(own).drawn(box, (self.owners[own] + first).astype(np.uint32))
+
+    def in_rows(self, box: Box) -> slice:
+        """The runs in a box's rows."""
+        return slice(*np.searchsorted(self.runs.rows, np.array([box.top, box.bottom], np.int32)))
 
     @cached_property
     def _grouped(self) -> tuple[np.ndarray, np.ndarray]:

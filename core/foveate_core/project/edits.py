@@ -14,6 +14,13 @@ class Edits(NamedTuple):
     left_out: PackedPixels | None = None  # 1 where nothing is to be measured
     labels: PackedPixels | None = None
     outlines: PackedPixels | None = None  # an id for each whole object
+    regions: PackedPixels | None = None  # the value of a named region
+    examples: PackedPixels | None = None  # the value of a kind, on objects that are of it
+
+    @property
+    def shaping(self) -> "Edits":
+        """Those that classes and objects depend on."""
+        return self._replace(regions=None, examples=None)
 
     def outlined(self, plane: int) -> dict[int, Objects]:
         """By class value. An outline is of the class that most of its labelled pixels have, and

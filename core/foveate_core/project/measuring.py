@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from foveate_core.pixels.images import PixelSize
+from foveate_core.project.counting import Counting, Tag
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,22 @@ class Measuring:
     outside: tuple[int, ...] | None = None  # classes that are no part of the whole, once chosen
     unlisted: tuple[int, ...] = ()  # areas whose pieces get no rows or outlines
     columns: tuple[tuple[str, Address], ...] = ()  # titles, and where in a file's name each is
+    counting: tuple[Counting, ...] = ()  # of the classes that have any
+    regions: tuple[Tag, ...] = ()
+
+    def of(self, value: int) -> Counting:
+        return next((each for each in self.counting if each.value == value), Counting(value))
+
+    def with_class(self, new: Counting) -> "Measuring":
+        own = {each.value: each for each in (*self.counting, new)}
+        return replace(self, counting=tuple(own[v] for v in sorted(own) if own[v] != Counting(v)))
+
+    def around(self, value: int) -> list[int]:
+        """A class's parent, that one's parent, and so on."""
+        found: list[int] = []
+        while (value := self.of(value).parent) and value not in found:
+            found.append(value)
+        return found
 
 
 def name_parts(name: str) -> dict[Address, str]:

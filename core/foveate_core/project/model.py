@@ -28,6 +28,17 @@ class ImageKind:
 
 
 @dataclass(frozen=True)
+class Sorter:
+    """What was learned about the kinds of one class, from the objects that a model finds."""
+
+    value: int  # of the class
+    kinds: tuple[int, ...]  # those that have examples
+    examples: tuple[int, ...]  # how many each has
+    takes: ImageKind
+    trees: tuple[bytes, ...] = field(repr=False)
+
+
+@dataclass(frozen=True)
 class ModelCard:
     name: str
     created: datetime
@@ -41,6 +52,8 @@ class ModelCard:
     is_kept: bool = False  # if not, the next training replaces it
     score: Score | None = None
     key: str = field(default_factory=new_key)
+    sorters: tuple[Sorter, ...] = ()
+    sorted_from: int | None = 0  # the project's `kind_lessons` then; None if they came with it
 
     def knows(self, image: LabelledImage) -> bool:
         return not set(self.taught).isdisjoint(image.identity)

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from foveate_core.errors import FoveateError
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import DELETED, MAX_CLASSES, NO_CLASS, Class, usual_colour
+from foveate_core.project.counting import Counting
 from foveate_core.project.edits import Edits
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.model import Model, ModelCard
@@ -69,16 +70,26 @@ class Project:
         """If it was measured with today's clean-up."""
         score, counted = card.score, tuple(each.value for each in card.classes if each.is_counted)
         is_true = score and (score.cleanup, score.counted) == (self.cleanup.as_scored, counted)
-        return score if is_true else None
+        if not (score and is_true):
+            return None
+        lessons = self.kind_lessons(Model(card, {}))
+        kinds = (
+            each
+            for each in score.kinds
+            if (each.threshold, each.lessons) == (self.measuring.of(each.of).threshold, lessons)
+            and set(each.values) - {0} == {k.value for k in self.measuring.of(each.of).kinds}
+        )
+        return replace(score, kinds=tuple(kinds))
 
     def rules_for(self, model: Model | None) -> Rules:
         """With no model, for the project's own labels."""
-        return Rules(model.card.classes if model else self.classes, self.cleanup, self.measuring)
+        classes, sorters = (model.card.classes, model.card.sorters) if model else (self.classes, ())
+        return Rules(classes, self.cleanup, self.measuring, sorters)
 
     def with_card(self, key: str, **facts: Any) -> "Project":
         if "name" in facts:
             others = [each.card.name for each in self.models if each.card.key != key]
-            facts["name"] = _checked_name(facts["name"], others, "model")
+            facts["name"] = checked_name(facts["name"], others, "model")
         models = (
             replace(m, card=replace(m.card, **facts)) if m.card.key == key else m
             for m in self.models
@@ -106,7 +117,10 @@ class Project:
     def only_model(self) -> "Project":
         """All that is needed to segment and measure, and nothing of the images."""
         models = [
-            replace(m, card=replace(m.card, is_kept=True)) for m in filter(None, [self.model])
+            replace(
+                m, card=replace(m.card, is_kept=True, sorted_from=None if m.card.sorters else 0)
+            )
+            for m in filter(None, [self.model])
         ]
         chosen = "".join(each.card.key for each in models)  # so that a stroke does not replace it
         return replace(self, sets=(), models=tuple(models), chosen=chosen, last_batch=LastBatch())
@@ -127,7 +141,7 @@ class Project:
     def fingerprint(self) -> int:
         """Changes with whatever training depends on."""
         labels = [
-            (each.key, each.edits.checksums[1:], each.correction) for each in self.training_images
+            (each.key, each.edits.checksums[1:3], each.correction) for each in self.training_images
         ]
         counted = sorted(each.value for each in self.classes if each.is_counted)
         return zlib.crc32(msgspec.json.encode([self.settings, counted, labels]))
@@ -135,6 +149,20 @@ class Project:
     @property
     def is_model_behind(self) -> bool:
         return self.model is not None and self.model.card.lessons != self.fingerprint
+
+    def kind_lessons(self, model: Model) -> int:
+        """Changes with whatever a model's sorters depend on, but the model. 0 if it needs none."""
+        rules = self.rules_for(model)
+        own = [rules.counting(each.value) for each in rules.counted]
+        kinds = [(c.value, [k.value for k in c.kinds]) for c in own if c.is_learned]
+        images = [
+            (each.key, each.correction, each.edits._replace(regions=None).checksums)
+            for each in (self.example_images if kinds else ())
+        ]
+        return zlib.crc32(msgspec.json.encode([rules.shaping, kinds, images])) if images else 0
+
+    def are_kinds_behind(self, model: Model) -> bool:
+        return model.card.sorted_from not in (None, self.kind_lessons(model))
 
     # Images
 
@@ -147,10 +175,17 @@ class Project:
         sets = (each for each in self.sets if each.role is Role.TRAINING)
         return [image for each in sets for image in each.images if image.has_labels]
 
+    @property
+    def example_images(self) -> list[LabelledImage]:
+        """Those that kinds are learned from."""
+        own = ((each, self.edits_of(each).examples) for each in self.images.values())
+        return [each for each, examples in own if examples and examples.chunks]
+
     def edits_of(self, image: LabelledImage) -> Edits:
-        """Those that hold in its results. A test image's labels are what its result is compared
-        with, so they stay out of it."""
-        return Edits(image.left_out) if image.key in self._test_keys else image.edits
+        """Those that hold in its results. A test image's labels and examples are what its result
+        is compared with, so they stay out of it."""
+        is_test = image.key in self._test_keys
+        return Edits(image.left_out, regions=image.regions) if is_test else image.edits
 
     @cached_property
     def _test_keys(self) -> set[str]:
@@ -165,7 +200,7 @@ class Project:
     def with_set(self, new: ImageSet) -> "Project":
         """Add a set, or replace the one with its key."""
         others = [each.name for each in self.sets if each.key != new.key]
-        new = replace(new, name=_checked_name(new.name, others, "image set"))
+        new = replace(new, name=checked_name(new.name, others, "image set"))
         if len(others) == len(self.sets):
             return replace(self, sets=(*self.sets, new))
         return replace(self, sets=tuple(new if s.key == new.key else s for s in self.sets))
@@ -185,6 +220,17 @@ class Project:
     def with_labels(self, labels: dict[str, PackedPixels]) -> "Project":
         """Replace the labels of some images, given by their keys."""
         return self.with_changed(self.images[k].relabelled(v) for k, v in labels.items())
+
+    def without_marks(self, name: Literal["regions", "examples"], values: list[int]) -> "Project":
+        """Clear some regions, or the examples of some kinds, from every image."""
+        table = np.arange(256, dtype=np.uint8)
+        table[values] = 0
+        stacks = ((each, getattr(each, name)) for each in self.images.values())
+        return self.with_changed(
+            replace(each, **{name: stack.looked_up(table)})
+            for each, stack in stacks
+            if stack and stack.counts[values].any()
+        )
 
     def with_correction(
         self, image: LabelledImage, correction: Correction | None, is_for_all: bool
@@ -234,7 +280,7 @@ class Project:
         predicted = {each.value for model in self.models for each in model.card.classes}
         value = value or min(free - predicted or free)
         names = [each.name for each in self.classes]
-        name = _checked_name(name or unused_name(f"Class {value}", names), names, "class")
+        name = checked_name(name or unused_name(f"Class {value}", names), names, "class")
         return replace(
             self, classes=(*self.classes, Class(value, name, colour or usual_colour(value)))
         )
@@ -243,9 +289,19 @@ class Project:
         """Change a class's name, colour or use, in the models that predict it too."""
         old = self.class_of(new.value)
         others = [each.name for each in self.classes if each != old]
-        new = replace(new, name=_checked_name(new.name, others, "class"))
+        new = replace(new, name=checked_name(new.name, others, "class"))
+        counting = (each.renaming(old.name, new.name) for each in self.measuring.counting if old)
+        measuring = reduce(Measuring.with_class, counting, self.measuring)
+        return replace(self._with_swapped(old, new), measuring=measuring)
 
-        return self._with_swapped(old, new)
+    def with_counting(self, new: Counting) -> "Project":
+        measuring = self.measuring.with_class(new)
+        if new.value in measuring.around(new.value):
+            raise FoveateError(
+                f'"{self.name_of(new.value)}" cannot lie in "{self.name_of(new.parent)}", as it '
+                "would then lie in itself. Choose another class."
+            )
+        return replace(self, measuring=measuring)
 
     def with_presets(self) -> "Project":
         """With the classes whose names say so as background."""
@@ -272,9 +328,13 @@ class Project:
         table[value] = heir if self.class_of(heir) else NO_CLASS
         images = (each for each in self.images.values() if each.labels.counts[value])
         project = self.with_labels({each.key: each.labels.looked_up(table) for each in images})
+        project = project.without_marks(
+            "examples", [k.value for k in self.measuring.of(value).kinds]
+        )
+        orphans = (replace(c, parent=0) for c in self.measuring.counting if c.parent == value)
         outside = self.measuring.outside
         measuring = replace(
-            self.measuring,
+            reduce(Measuring.with_class, (*orphans, Counting(value)), self.measuring),
             outside=outside and tuple(each for each in outside if each != value),
             unlisted=tuple(each for each in self.measuring.unlisted if each != value),
         )
@@ -295,7 +355,7 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
     return free_name(name, lambda option: option.casefold() in folded)
 
 
-def _checked_name(name: str, others: Iterable[str], what: str) -> str:
+def checked_name(name: str, others: Iterable[str], what: str) -> str:
     name = " ".join(name.split())
     if not name:
         raise FoveateError(f"Every {what} needs a name.")

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from foveate_core.project.classes import Class
+from foveate_core.project.classes import DELETED, Class
+from foveate_core.project.counting import Counting
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
+from foveate_core.project.model import Sorter
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,7 @@ class Rules:
     classes: tuple[Class, ...]
     cleanup: Cleanup = field(default_factory=Cleanup)
     measuring: Measuring = field(default_factory=Measuring)
+    sorters: tuple[Sorter, ...] = ()
 
     @cached_property
     def counted(self) -> tuple[Class, ...]:
@@ -52,6 +55,33 @@ class Rules:
     def separated(self) -> tuple[Class, ...]:
         """Those whose objects may touch. Any other's are simply its connected pieces."""
         return tuple(each for each in self.classes if each.is_counted or self.tidying(each).splits)
+
+    def counting(self, value: int) -> Counting:
+        """The choices about a class's objects rest while it, or its parent, is not counted."""
+        counted, own = [each.value for each in self.counted], self.measuring.of(value)
+        if value not in counted:
+            return Counting(value)
+        is_child = own.parent in counted and value not in self.measuring.around(value)
+        return own if is_child else replace(own, parent=0)
+
+    def children(self, value: int) -> list[Class]:
+        return [each for each in self.counted if self.counting(each.value).parent == value]
+
+    def inside(self, value: int) -> list[int]:
+        """The values of a class's children, of their children, and so on."""
+        return [v for each in self.children(value) for v in (each.value, *self.inside(each.value))]
+
+    def sorter(self, value: int) -> Sorter | None:
+        """If it knows at least two of the kinds that the class has now."""
+        kinds = {each.value for each in self.counting(value).kinds}
+        own = (each for each in self.sorters if each.value == value)
+        return next((each for each in own if len(kinds.intersection(each.kinds)) > 1), None)
+
+    @cached_property
+    def shaping(self) -> object:
+        """All that classes and objects depend on."""
+        uses = [(each.value, each.use, each.name.endswith(DELETED)) for each in self.classes]
+        return uses, self.cleanup, [self.counting(each.value).parent for each in self.counted]
 
     @property
     def is_by_pixel(self) -> bool:

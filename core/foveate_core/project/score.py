@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.project.counting import Threshold
 from foveate_core.project.measuring import Cleanup
 
 
@@ -41,15 +42,11 @@ class ObjectScore(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Score:
+class _Confusion:
     basis: Basis
     images: int
-    values: tuple[int, ...]  # of the classes; 0 comes last, if any pixel got no class
-    confusion: tuple[tuple[int, ...], ...]  # pixels by label, and then by result
-    untested: tuple[str, ...] = ()  # the model's classes that had no labels to be scored on
-    cleanup: Cleanup = field(default_factory=Cleanup)  # with any other, the figures do not hold
-    counted: tuple[int, ...] = ()  # nor if other classes are counted
-    objects: tuple[ObjectScore, ...] = ()
+    values: tuple[int, ...]  # of the classes, or kinds; 0 comes last, if anything got none
+    confusion: tuple[tuple[int, ...], ...]  # pixels, or examples: by label, and then by result
 
     @property
     def error(self) -> float:
@@ -80,6 +77,38 @@ class Score:
     def mean_f1(self) -> float:
         """Over the classes that have labels."""
         return float(np.mean([each.f1 or 0 for each in self.classes if each.pixels]))
+
+
+@dataclass(frozen=True)
+class KindScore(_Confusion):
+    """Of one class's kinds. Its `classes` are those kinds, and their `pixels` are examples."""
+
+    of: int
+    threshold: Threshold | None = None  # with any other, the figures do not hold
+    lessons: int = 0  # nor with other `kind_lessons`
+
+    @property
+    def method(self) -> str:
+        """Completes "measured on"."""
+        examples = f"{np.sum(self.confusion):,} examples"
+        images = f"{self.images:,} image{'s' * (self.images != 1)}"
+        if self.threshold:
+            return f"{examples} in {images}"
+        return {
+            Basis.TEST_IMAGES: f"{examples} in {images} that kinds were not learned from",
+            Basis.IMAGES_IN_TURN: f"{examples} in {images}, each image held out in turn",
+            Basis.STROKES: f"{examples}, held out in turn from the same {images}. This is "
+            "optimistic: other images will score lower",
+        }[self.basis]
+
+
+@dataclass(frozen=True)
+class Score(_Confusion):
+    untested: tuple[str, ...] = ()  # the model's classes that had no labels to be scored on
+    cleanup: Cleanup = field(default_factory=Cleanup)  # with any other, the figures do not hold
+    counted: tuple[int, ...] = ()  # nor if other classes are counted
+    objects: tuple[ObjectScore, ...] = ()
+    kinds: tuple[KindScore, ...] = ()
 
     @property
     def method(self) -> str:

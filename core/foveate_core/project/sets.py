@@ -37,6 +37,8 @@ class LabelledImage:
     correction: Correction | None = None
     left_out: PackedPixels | None = None  # 1 where it is not to be measured
     outlines: PackedPixels | None = None  # uint32: an id for each whole object among the labels
+    regions: PackedPixels | None = None  # the value of a named region
+    examples: PackedPixels | None = None  # the value of a kind, on objects that are of it
 
     @classmethod
     def of(
@@ -53,11 +55,16 @@ class LabelledImage:
 
     @property
     def excluded(self) -> PackedPixels:
-        return self.left_out or PackedPixels(self.labels.shape, self.labels.dtype)
+        return self.left_out or self.blank
+
+    @property
+    def blank(self) -> PackedPixels:
+        """For marks of any sort."""
+        return PackedPixels(self.labels.shape, self.labels.dtype)
 
     @property
     def edits(self) -> Edits:
-        return Edits(self.left_out, self.labels, self.outlines)
+        return Edits(self.left_out, self.labels, self.outlines, self.regions, self.examples)
 
     def relabelled(self, labels: PackedPixels) -> "LabelledImage":
         """What is erased is no longer part of an outline."""
@@ -87,7 +94,7 @@ class LabelledImage:
     def stacks(self) -> dict[str, PackedPixels]:
         """What the project holds of it."""
         own = {"pixels": self.stored.pixels, "labels": self.labels, "excluded": self.left_out}
-        own["outlines"] = self.outlines
+        own |= {"outlines": self.outlines, "regions": self.regions, "examples": self.examples}
         return {name: stack for name, stack in own.items() if isinstance(stack, PackedPixels)}
 
     def corrected(self, correction: Correction | None) -> "LabelledImage":

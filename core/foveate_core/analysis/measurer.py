@@ -1,0 +1,228 @@
+"""The one table: a row for each listed object, and the tallies that rest on it."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from foveate_core.analysis import kinds, regions
+from foveate_core.analysis.columns import Table
+from foveate_core.analysis.measures import geometry, intensities, of_children, of_rings
+from foveate_core.analysis.regions import WHOLE_PLANE, Part
+from foveate_core.analysis.rings import rings
+from foveate_core.analysis.traits import traits
+from foveate_core.errors import FoveateError
+from foveate_core.pixels.images import PixelSize
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.runs import Runs
+from foveate_core.project.counting import WIDEST_RING, Counting
+from foveate_core.project.model import ImageKind
+from foveate_core.work import Work
+
+if TYPE_CHECKING:
+    from foveate_core.analysis.result import Analysis, Listed
+
+Kept = TypeVar("Kept")
+Memory = dict[Hashable, tuple[object, Any]]  # by what it is: what it depends on, and itself
+
+
+class Measurer:
+    """Works out each part when it is first asked for. Classes are given by their values."""
+
+    def __init__(self, analysis: "Analysis", work: Work) -> None:
+        self._analysis, self._work = analysis, work
+        self._memory = {} if analysis.memory is None else analysis.memory
+        self._frame, self._rules = analysis.frame, analysis.rules
+        self._size = analysis.frame.image.metadata.pixel_size
+        self._kinds: dict[int, np.ndarray | None] = {}
+        self.problems: list[str] = []  # why figures that were asked for so far are blank
+
+    def tables(self) -> dict[int, Table]:
+        """For the listed classes that have objects."""
+        return {v: self.table(v) for v, each in self._listed.items() if each.objects.count}
+
+    def table(self, value: int) -> Table:
+        """A kind and a region are given by their values, and a parent by its id."""
+        _, objects, first = self._listed[value]
+        own, table = self._rules.counting(value), {}
+        if own.kinds:
+            table["kind"] = _blank_at_0(self.kinds(value))
+        if own.parent:
+            numbers = self._analysis.families.parents[value]
+            table["parent"] = _blank_at_0((numbers + self._listed[own.parent][2]) * (numbers >= 0))
+        if self._rules.measuring.regions:
+            table["region"] = _blank_at_0(self._regions_of(value, objects))
+        ids = np.arange(first, first + objects.count, dtype=np.float64)
+        return {"id": ids} | self.figures(value) | table
+
+    def figures(self, value: int) -> Table:
+        """The columns that a threshold may be on."""
+        table = self._plain(value)
+        if around := self.rings(value):
+            width = self._rules.counting(value).ring
+            table = table | self._kept(
+                ("in rings", value), width, lambda: of_rings(around, table, self._frame, self._work)
+            )
+        for each in self._rules.children(value):
+            numbers = self._analysis.families.parents[each.value]
+            sorts = self._rules.counting(each.value).kinds * self.is_sorted(each.value)
+            named = {kind.name: self.kinds(each.value) == kind.value for kind in sorts}
+            table = table | of_children(
+                self._plain(each.value),
+                numbers,
+                self._listed[value].objects.count,
+                each.name,
+                named,
+            )
+        return table
+
+    def parts(self) -> dict[int, Part]:
+        """Of the whole plane, and of each region that it has, by value."""
+        parts = {WHOLE_PLANE: Part(*self._analysis.tally, {})}
+        parts |= {value: Part({}, {}, {}) for value in self._drawn}
+        for each, objects in self._analysis.objects(self._rules.classes if self._drawn else ()):
+            counts = np.bincount(self._regions_of(each.value, objects), minlength=256)
+            for value, runs in self._drawn.items():
+                if pixels := int(objects.shared(runs).sum()):
+                    parts[value].pixels[each.value] = pixels
+                    parts[value].objects[each.value] = int(counts[value])
+        for value in filter(self.is_sorted, (each.value for each in self._rules.counted)):
+            found, where = self.kinds(value), self._regions_of(value, self._listed[value].objects)
+            for region, part in parts.items():
+                counts = np.bincount(found[where == region] if region else found, minlength=256)
+                part.kinds.update(
+                    {k.value: int(counts[k.value]) for k in self._rules.counting(value).kinds}
+                )
+        return parts
+
+    def kinds(self, value: int) -> np.ndarray:
+        """The kind of each object of a counted class, or 0. The user's word on one holds."""
+        objects, own = self._analysis.separated[value], self._rules.counting(value)
+        if (found := self._sorted(value)) is None:
+            found = np.zeros(objects.count, np.uint8)
+        said = self.examples(value) if own.is_learned else 0
+        return np.where(said, said, found)
+
+    def examples(self, value: int) -> np.ndarray:
+        """The kind that the user gave to each object of a counted class, or 0."""
+        stack, own = self._analysis.edits.examples, self._rules.counting(value)
+        objects = self._analysis.separated[value]
+        return self._kept(
+            ("examples", value),
+            (stack, own.kinds),
+            lambda: kinds.marked(objects, stack, self._frame.plane, own),
+        )
+
+    def traits(self, value: int, takes: ImageKind) -> np.ndarray:
+        """Of a counted class that has objects."""
+        whole, classes = self._whole(value), self._analysis.classes
+        return self._kept(
+            ("traits", value),
+            takes,
+            lambda: traits(whole, self._geometry(value), self._frame, classes, takes, self._work),
+        )
+
+    def rings(self, value: int) -> Objects | None:
+        """With the numbers of their objects."""
+        if (ring := self._rules.counting(value).ring) is None:
+            return None
+        name, step = (
+            self._listed[value].of.name,
+            self._size if ring.unit == "um" else PixelSize(1, 1),
+        )
+        if step is None:
+            self._lack(
+                f'It has no pixel size, so the rings of {ring.words} around "{name}" are blank.'
+            )
+        elif ring.width > WIDEST_RING * min(step.x, step.y):
+            self._lack(
+                f'Rings of {ring.words} around "{name}" would be over {WIDEST_RING} of its pixels '
+                "wide, so they are blank. Check its pixel size."
+            )
+        else:
+            where = self._analysis.classes, self._frame.plane, self._work
+            return self._kept(
+                ("rings", value), ring, lambda: rings(self._whole(value), ring.width, step, *where)
+            )
+        return None
+
+    def is_sorted(self, value: int) -> bool:
+        """Whether there is a way to give kinds to all of a class's objects."""
+        return self._sorted(value) is not None
+
+    def _sorted(self, value: int) -> np.ndarray | None:
+        own = self._rules.counting(value)
+        if own.kinds and value not in self._kinds:
+            try:
+                self._kinds[value] = self._sort(own)
+            except FoveateError as error:
+                self._kinds[value] = None
+                self._lack(f'The kinds of "{self._listed[value].of.name}" are blank. {error}')
+        return self._kinds.get(value)
+
+    def _sort(self, own: Counting) -> np.ndarray:
+        sorter = self._rules.sorter(own.value)
+        if not (own.threshold or sorter):
+            raise FoveateError("Click examples of at least two kinds, or set a threshold.")
+        if not self._analysis.separated[own.value].count:
+            return np.zeros(0, np.uint8)
+        if own.threshold:
+            if (values := self.figures(own.value).get(own.threshold.column)) is None:
+                raise FoveateError(
+                    f'Their threshold is on the column "{own.threshold.column}", which this image '
+                    "does not have. Check its channels' names and its pixel size."
+                )
+            return kinds.by_threshold(values, own)
+        assert sorter
+        return self._kept(
+            ("kinds", own.value),
+            (sorter, own.kinds),
+            lambda: kinds.by_sorter(self.traits(own.value, sorter.takes), sorter, own, self._work),
+        )
+
+    def _plain(self, value: int) -> Table:
+        """`pixels` is what `ids/` holds of an object, and so alone leaves its children out."""
+        whole, own = self._whole(value), self._listed[value].objects
+        table = self._geometry(value) | self._kept(
+            ("intensities", value), None, lambda: intensities(whole, *self._frame, self._work)
+        )
+        if self._rules.children(value):
+            table |= {"pixels": own.pixels.astype(np.float64), "area_px": table["pixels"]}
+        return table
+
+    def _geometry(self, value: int) -> Table:
+        return self._kept(
+            ("geometry", value), None, lambda: geometry(self._whole(value), self._size)
+        )
+
+    def _whole(self, value: int) -> Objects:
+        return self._analysis.families.wholes.get(value) or self._listed[value].objects
+
+    def _regions_of(self, value: int, objects: Objects) -> np.ndarray:
+        whole = self._analysis.families.wholes.get(value) or objects
+        on = self._analysis.edits.regions, self._rules.measuring.regions
+        return self._kept(("regions", value), on, lambda: regions.lying_in(whole, self._drawn))
+
+    @cached_property
+    def _listed(self) -> dict[int, "Listed"]:
+        return {each.of.value: each for each in self._analysis.listed()}
+
+    @cached_property
+    def _drawn(self) -> dict[int, Runs]:
+        stack = self._analysis.edits.regions
+        return regions.drawn(stack, self._frame.plane, self._rules.measuring.regions)
+
+    def _kept(self, what: Hashable, depends_on: object, make: Callable[[], Kept]) -> Kept:
+        self._work.check()
+        if (kept := self._memory.get(what)) is None or kept[0] != depends_on:
+            kept = self._memory[what] = depends_on, make()
+        return kept[1]
+
+    def _lack(self, words: str) -> None:
+        if words not in self.problems:
+            self.problems.append(words)
+
+
+def _blank_at_0(values: np.ndarray) -> np.ndarray:
+    return np.where(values > 0, values, np.nan).astype(np.float64)

@@ -1,0 +1,39 @@
+"""What lies in each of the regions that the user drew."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import Runs, runs_by_value
+from foveate_core.project.counting import Tag
+
+WHOLE_PLANE = 0  # in the place of a region's value
+
+
+class Part(NamedTuple):
+    """What a region holds, or the whole plane."""
+
+    pixels: dict[int, int]  # by class value, for the classes that are there
+    objects: dict[int, int]
+    kinds: dict[int, int]  # objects by kind value; a class that cannot be sorted is left out
+
+
+def drawn(stack: PackedPixels | None, plane: int, regions: Sequence[Tag]) -> dict[int, Runs]:
+    """By value, those that the plane has."""
+    found = runs_by_value(stack, plane) if stack and regions else {}
+    return {each.value: found[each.value] for each in regions if each.value in found}
+
+
+def lying_in(objects: Objects, regions: Mapping[int, Runs]) -> np.ndarray:
+    """The region that has most of each object's pixels, or 0 if more of them lie in none. So an
+    object on a border counts once."""
+    values, most = np.zeros(objects.count, np.uint8), np.zeros(objects.count)
+    outside = objects.pixels.astype(np.float64)
+    for value, runs in regions.items():
+        shared = objects.shared(runs)
+        values[shared > most] = value
+        most, outside = np.maximum(most, shared), outside - shared
+    return np.where(most >= outside, values, np.uint8(0))

@@ -1,0 +1,203 @@
+"""Learning kinds of object from the user's examples, and scoring them on examples held out."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.analysis import kinds
+from foveate_core.analysis.analyse import analyse
+from foveate_core.analysis.result import Analysis
+from foveate_core.jobs.folds import FOLDS, by_image
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.frames import Frame
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.runs import painted
+from foveate_core.project.counting import Counting
+from foveate_core.project.edits import Edits
+from foveate_core.project.model import Model, Sorter
+from foveate_core.project.project import Project
+from foveate_core.project.rules import Rules
+from foveate_core.project.score import Basis, KindScore
+from foveate_core.project.sets import LabelledImage, Role
+from foveate_core.work import Work
+
+AROUND = 512  # pixels around its examples in which a large image is segmented
+
+
+class Examples(NamedTuple):
+    """Of one class."""
+
+    kinds: np.ndarray
+    traits: np.ndarray  # (examples, traits); or with a threshold, the kinds that it gives them
+
+    @classmethod
+    def joined(cls, parts: Sequence["Examples"]) -> "Examples":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def only(self, marks: np.ndarray) -> "Examples":
+        return Examples(self.kinds[marks], self.traits[marks])
+
+
+Found = dict[int, Examples]  # by class value, for the classes that have any
+
+
+@dataclass
+class Collector:
+    """Finds examples among a model's objects. It remembers each plane's, so that a click costs
+    only the plane that it is in."""
+
+    _known: dict[tuple[str, int], tuple[Hashable, Found]] = field(default_factory=dict)
+
+    def examples(
+        self,
+        project: Project,
+        model: Model,
+        images: Sequence[LabelledImage],
+        work: Work,
+        shown: Analysis | None = None,
+    ) -> list[tuple[LabelledImage, Found]]:
+        """For each plane that has any. `shown` is this model's, and spares segmenting its plane."""
+        rules = project.rules_for(model)
+        asked = [rules.counting(each.value) for each in rules.counted]
+        segmenter = Segmenter(model)
+
+        def of_plane(place: tuple[LabelledImage, int], own: Work) -> Found:
+            image, plane = place
+            frame = Frame(image.image, plane)
+            edits = project.edits_of(image)._replace(examples=image.examples, regions=None)
+            sums = Edits(*(each and each.of_plane(plane) for each in edits)).checksums
+            on = repr((model.card.key, rules.shaping, asked, image.correction, sums))
+            if (known := self._known.get((image.key, plane))) and known[0] == on:
+                return known[1]
+            analysis = shown.revised(rules, edits) if shown and shown.frame == frame else None
+            analysis = analysis or _analysed(segmenter, frame, rules, edits, own)
+            found = dict(_examples_in(analysis, model, own))
+            self._known[image.key, plane] = on, found
+            return found
+
+        places = [(each, plane) for each in images for plane in _planes(each)]
+        found = work.spread(of_plane, places)
+        return [(image, own) for (image, _), own in zip(places, found, strict=True)]
+
+
+def with_example(image: LabelledImage, plane: int, objects: Objects, kind: int) -> LabelledImage:
+    """The objects are of this kind, or with 0, no longer examples."""
+    return replace(
+        image, examples=painted(image.examples or image.blank, plane, objects.runs, kind)
+    )
+
+
+def with_kinds(project: Project, work: Work) -> Project:
+    """With a current model that has learned from all the examples."""
+    model = project.model
+    if model is None or not project.are_kinds_behind(model):
+        return project
+    own = sorters(project, model, work, Collector())
+    return project.with_card(model.card.key, sorters=own, sorted_from=project.kind_lessons(model))
+
+
+def sorters(
+    project: Project, model: Model, work: Work, collector: Collector, shown: Analysis | None = None
+) -> tuple[Sorter, ...]:
+    """For each class whose kinds are learned, if at least two of them have examples."""
+    images = project.example_images if project.kind_lessons(model) else []
+    found = collector.examples(project, model, images, work.part(0, 0.9), shown)
+    learned = (each for each in project.measuring.counting if each.is_learned)
+    own = (_sorter(each.value, _of(each, found), model, work) for each in learned)
+    return tuple(filter(None, own))
+
+
+def score_kinds(project: Project, model: Model, work: Work) -> tuple[KindScore, ...]:
+    """On the test images' examples, if there are any. Otherwise the examples of each image, or of
+    the only one, are held out in turn. A threshold is scored on all that there are."""
+    rules = project.rules_for(model)
+    asked = [own for each in rules.counted if (own := rules.counting(each.value)).kinds]
+    if not asked:
+        return ()
+    taught = project.example_images
+    seen = {mark for each in taught for mark in each.identity}
+    tests = [i for s in project.sets if s.role is Role.TESTING for i in s.images]
+    tests = [each for each in tests if seen.isdisjoint(each.identity)]
+    found = Collector().examples(project, model, [*taught, *tests], work.part(0, 0.9))
+    scores = (_score(own, found, tests, rules, model, work) for own in asked)
+    lessons = project.kind_lessons(model)
+    return tuple(replace(each, lessons=lessons) for each in scores if each)
+
+
+def _score(
+    of: Counting,
+    found: Sequence[tuple[LabelledImage, Found]],
+    tests: Sequence[LabelledImage],
+    rules: Rules,
+    model: Model,
+    work: Work,
+) -> KindScore | None:
+    found = [each for each in found if of.value in each[1]]
+    if (examples := _of(of, found)) is None:
+        return None
+    images = list({image.key: image for image, _ in found}.values())
+    keys = np.concatenate([[image.key] * len(own[of.value].kinds) for image, own in found])
+    basis, parts = Basis.IMAGES_IN_TURN, [held_out for _, held_out in by_image(images)]
+    if tested := [each for each in images if each in tests]:
+        basis, parts = Basis.TEST_IMAGES, [tested]
+    folds = [np.isin(keys, [each.key for each in part]) for part in parts]
+    if not tested and not any(len(set(examples.kinds[~each])) > 1 for each in folds):
+        turns = np.argsort(np.argsort(examples.kinds, kind="stable")) % FOLDS
+        basis, folds = Basis.STROKES, [turns == fold for fold in range(FOLDS)]
+    values = [each.value for each in of.kinds]
+    table, used = np.zeros((256, 256), np.int64), set[str]()
+    for is_held in filter(np.any, folds):
+        true, guessed = examples.only(is_held)
+        if not of.threshold:
+            sorter = rules.sorter(of.value) if tested and model.card.sorted_from is None else None
+            if not (sorter := sorter or _sorter(of.value, examples.only(~is_held), model, work)):
+                continue
+            guessed = kinds.by_sorter(guessed, sorter, of, work)
+        np.add.at(table, (true, guessed), 1)
+        used |= set(keys[is_held])
+    values += [kinds.NO_KIND] * bool(table[:, kinds.NO_KIND].any())
+    confusion = tuple(map(tuple, table[np.ix_(values, values)].tolist()))
+    score = KindScore(basis, len(used), tuple(values), confusion, of.value, of.threshold)
+    return score if used else None
+
+
+def _of(of: Counting, found: Sequence[tuple[LabelledImage, Found]]) -> Examples | None:
+    parts = [own[of.value] for _, own in found if of.value in own]
+    return Examples.joined(parts) if parts else None
+
+
+def _sorter(value: int, examples: Examples | None, model: Model, work: Work) -> Sorter | None:
+    if examples is None or len(np.unique(examples.kinds)) < 2:
+        return None
+    return kinds.sorter_from(examples.traits, examples.kinds, value, model.card.kind, work)
+
+
+def _planes(image: LabelledImage) -> list[int]:
+    return sorted({key[0] for key in image.examples.chunks}) if image.examples else []
+
+
+def _analysed(
+    segmenter: Segmenter, frame: Frame, rules: Rules, edits: Edits, work: Work
+) -> Analysis:
+    assert edits.examples
+    keys = (key for key in edits.examples.chunks if key[0] == frame.plane)
+    near = [edits.examples.cell(*key[1:]).grown(AROUND) for key in keys]
+
+    def is_wanted(plane: int, box: Box) -> bool:
+        return any(box.clipped(each).area for each in near)
+
+    has_least = bool(rules.cleanup.min_confidence)
+    prediction = segmenter.predict(frame, work.part(0, 0.8), has_least, wanted=is_wanted)
+    return analyse(frame, prediction, rules, edits, work.part(0.8, 1))
+
+
+def _examples_in(analysis: Analysis, model: Model, work: Work) -> Iterator[tuple[int, Examples]]:
+    measurer = analysis.measurer(work)
+    for value in (each.value for each in analysis.rules.counted):
+        if (said := measurer.examples(value)).any():
+            is_learned = analysis.rules.counting(value).is_learned
+            rows = measurer.traits(value, model.card.kind) if is_learned else measurer.kinds(value)
+            yield value, Examples(said, rows).only(said > 0)
