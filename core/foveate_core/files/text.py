@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ def text_of(data: bytes) -> str:
     return guess_bytes(data)[0].removeprefix("\ufeff")
 
 
+@lru_cache(1024)  # a slide's outlines repeat a few names
 def tidied(name: str) -> str:
     """So that names which look the same are the same, whichever system they were typed on."""
     from ftfy.fixes import remove_control_chars, remove_terminal_escapes

@@ -7,6 +7,7 @@ from pathlib import Path
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import is_saved_as
+from foveate_core.files.labels.turning import with_turn
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.outputs import LEGEND, legend_rows, parts_of, write_legend, write_outputs
 from foveate_core.jobs.results import labels_of, result_of
@@ -83,6 +84,7 @@ def export_images(
     write_legend(names.legend, classes)
 
     def export(each: LabelledImage, own: Work) -> None:
+        each = with_turn(each)
         spill = folder if Output.PROBABILITIES in outputs else None
         try:
             if segmenter:

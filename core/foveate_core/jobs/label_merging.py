@@ -52,7 +52,7 @@ def merged(
     old, conflicts = image.labels, _conflicts(image.labels, labels)
     if not (ids and ids.chunks):
         return replace(image, labels=old.over(labels)), conflicts
-    ids = ids.where(labels, lambda values: values > 0)
+    ids = _labelled(ids, labels)
     for plane in set(planes_in(old)) & set(planes_in(ids)):
         objects, taken = Objects.keyed(*runs_in(ids, plane)), _taken(image, labels, plane)
         # What is left of an object that the user has redrawn or deleted is no object.
@@ -62,6 +62,16 @@ def merged(
     outlines = beneath(image.outlines, ids)
     new = replace(image, labels=old.over(labels), outlines=outlines if outlines.chunks else None)
     return new, conflicts
+
+
+def _labelled(ids: PackedPixels, labels: PackedPixels) -> PackedPixels:
+    """Most chunks of ids lie on labels throughout, and need not be packed again."""
+
+    def strays(plane: int, top: int, left: int) -> bool:
+        cell = ids.cell(top, left)
+        return bool(ids.read(plane, cell)[labels.read(plane, cell) == 0].any())
+
+    return ids.where(labels, lambda values: values > 0, [key for key in ids.chunks if strays(*key)])
 
 
 def _taken(image: LabelledImage, labels: PackedPixels, plane: int) -> Runs:

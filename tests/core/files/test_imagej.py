@@ -11,10 +11,16 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi, roiread
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
+from foveate_core.jobs.export import export_images
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Metadata
+from foveate_core.pixels.runs import Runs, painted
 from foveate_core.pixels.shapes import band
 from foveate_core.project.classes import Class
+from foveate_core.project.outputs import Output
+from foveate_core.project.project import Project
+from foveate_core.project.sets import ImageSet
+from foveate_core.work import Work
 from labelling import areas, blank, box, imported, photograph, roi_set, square
 
 ZIGZAG = [[10, 15], [60, 20], [30, 70], [85, 80]]
@@ -164,3 +170,13 @@ def test_outlines_fit_a_photograph_as_it_is_stored(tmp_path, orientation):
     assert shapely.geometry.shape(feature["geometry"]).equals(shapely.box(8, 0, 16, 8))
     for name in ("drawn.zip", "a.zip", "a.geojson", "as shown.zip"):
         assert (imported(tmp_path / name, image)["a"] == bright).all()
+
+
+def test_a_photograph_in_a_project_of_format_2_is_asked_for_its_turn(tmp_path):
+    image = photograph(tmp_path / "a.jpg", np.zeros((16, 32), "u1"), 6)
+    labels = painted(image.labels, 0, Runs.of(np.ones((2, 3), bool)), 1)
+    image = replace(image, labels=labels, stored=replace(image.stored, metadata=Metadata()))
+    project = Project().with_new_class().with_images(ImageSet("set"), [image])
+    assert export_images(project, [image], True, [Output.ROIS], tmp_path, (), Work()) == []
+    (roi,) = roiread(tmp_path / "a_labels.zip")
+    assert (roi.left, roi.top, roi.right, roi.bottom) == (0, 13, 2, 16)

@@ -242,9 +242,10 @@ def test_a_tiffs_palette_counts_unless_it_only_colours_the_display(tmp_path, wri
         assert (found == np.array([1, 3, 2] if is_by_colour else [1, 2, 3])[THREE]).all()
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # tifffile's, about calling 3 slices RGB
 @pytest.mark.parametrize("slices", [2, 3, 4, 5])
 @pytest.mark.parametrize(
-    "written", [{"imagej": True}, {"metadata": {"axes": "CYX"}, "photometric": "minisblack"}]
+    "written", [{}, {"imagej": True}, {"metadata": {"axes": "CYX"}, "photometric": "minisblack"}]
 )
 def test_a_stack_of_labels_has_its_images_planes(tmp_path, slices, written):
     values = np.stack([np.roll(THREE, 3 * k, 1) for k in range(slices)])

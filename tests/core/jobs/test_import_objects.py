@@ -161,6 +161,7 @@ def test_ids_beside_strokes_take_the_class_of_most_of_their_pixels(tmp_path):
     assert [sizes(image, k) for k in range(4)] == [{1: [16], 2: [16]}] * 2 + [{1: [16]}] * 2
     assert image.labels.read(0)[0, 2, :12].tolist() == [1, 1, 2, 2, 2, 2, 1, 1, 1, 1, 0, 0]
     assert unused.objects == 1 + 2
+    assert ((unpacked(image.outlines) > 0) <= (unpacked(image.labels) > 0)).all()
 
 
 def test_the_users_outlines_and_strokes_stay_unless_replaced(tmp_path):

@@ -1,5 +1,6 @@
 """Foveate shows a photograph turned as its EXIF data ask. ImageJ, QuPath and ilastik do not."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,11 @@ def turn_of(image: LabelledImage) -> Turn:
     """An image from a project of format 2 has no record of it, but its file may."""
     known, paths = image.stored.metadata.turn, image.source.paths
     return exif_turn(Path(paths[0])) if known == UPRIGHT and paths else known
+
+
+def with_turn(image: LabelledImage) -> LabelledImage:
+    known = replace(image.stored.metadata, turn=turn_of(image))
+    return replace(image, stored=replace(image.stored, metadata=known))
 
 
 def unturned_shape(shape: Shape, turn: Turn) -> Shape:
