@@ -25,6 +25,10 @@ def is_ours(path: Path) -> bool:
     return _mark(path)[0] in (CLASSES, OTHER)
 
 
+def is_our_tiff(tiff: tifffile.TiffFile) -> bool:
+    return tiff.pages.first.software in (CLASSES, OTHER)
+
+
 def began_as_ours(workbook: Path) -> bool:
     """Even if someone has saved it since."""
     with suppress(Exception):  # whatever cannot be read is not ours
@@ -79,7 +83,7 @@ def _mark(path: Path) -> tuple[str, str, list[str]]:
         if kind == ".tif":
             with tifffile.TiffFile(path) as tiff:
                 page = tiff.pages.first
-                if page.software not in (CLASSES, OTHER):
+                if not is_our_tiff(tiff):
                     return "", "", []
                 text = (tiff.imagej_metadata or {}).get("Info") or page.tags.valueof(
                     LEGEND_TAG, b""

@@ -4,15 +4,20 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
+
+from tifffile import TiffFile
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup, grouped
-from foveate_core.files.exports.marks import is_ours
+from foveate_core.files.exports.marks import is_our_tiff, is_ours
 from foveate_core.files.finding import expand
 from foveate_core.files.names import bare, folded, readable
-from foveate_core.files.readers.ome_sets import sets_with
+from foveate_core.files.readers.ome_sets import sets_in
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.records import NOTES
 from foveate_core.pixels.images import Image
@@ -52,15 +57,15 @@ class Input:
 
 def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Input]:
     """Each input gets results of its own. Earlier results are left out."""
-    files = expand(given, check=work.check)
-    marks = work.quiet(1).map(_is_result, list(files))
-    found = {path: name for (path, name), own in zip(files.items(), marks, strict=True) if not own}
+    look = cache(_look)
+    files = expand(given, check=work.check, sets_with=lambda path: look(path).sets)
+    found = {path: name for path, name in files.items() if not look(_whole(path)).is_result}
     if not found:
         places = ", ".join(f'"{path}"' for path in given)
         raise FoveateError(f"There are no images to segment in {places}.")
     folders = {path.absolute().parent for path in found}
     for path in _clashing(found):  # one name in two of the given folders
-        full = Path(os.path.normpath(path.absolute()))
+        full = _whole(path)
         found[path] = full.relative_to(
             os.path.commonpath([each for each in folders if each.anchor == full.anchor])
         )
@@ -68,8 +73,9 @@ def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Inpu
     stems = _stems({path: Path(readable(group.name)) for path, group in groups.items()})
 
     def further(group: FileGroup) -> tuple[Path, ...]:
-        named = (file for path in group.paths for files in sets_with(path) for file in files)
-        return tuple(file for file in dict.fromkeys(named) if file not in group.paths)
+        own = list(map(_whole, group.paths))
+        named = (file for path in own for files in look(path).sets for file in files)
+        return tuple(file for file in dict.fromkeys(named) if file not in own)
 
     return [Input(group, stems[path].as_posix(), further(group)) for path, group in groups.items()]
 
@@ -88,10 +94,23 @@ def _stems(names: dict[Path, Path]) -> dict[Path, Path]:
     return stems
 
 
-def _is_result(path: Path) -> bool:
-    """One that was edited in another program has lost its mark, and is known by its place."""
+class _Look(NamedTuple):
+    is_result: bool
+    sets: list[list[Path]]  # of OME files, that it belongs to
+
+
+def _look(path: Path) -> _Look:
+    """All that planning needs of a file, from opening it once."""
     places = (each for each in path.parents if each.name in (Output.LABELS, ASIDE))
-    return is_ours(path) or any((each.parent / NOTES).is_dir() for each in places)
+    if any((each.parent / NOTES).is_dir() for each in places):  # one that was edited has no mark
+        return _Look(True, [])
+    with suppress(Exception), TiffFile(path) as tiff:  # damage is reported when it is read
+        return _Look(is_our_tiff(tiff), sets_in(path, tiff))
+    return _Look(is_ours(path), [])
+
+
+def _whole(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
 
 
 def _clashing(names: dict[Path, Path]) -> list[Path]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from batches import aside, contents, retrained, reused, run, stopped, tables
+from batches import aside, contents, retrained, reused, run, stopped, table, tables
 from foveate_core.errors import Cancelled
 from foveate_core.files.images import fingerprint
 from foveate_core.jobs.load import open_group
@@ -52,6 +52,28 @@ def test_a_change_to_any_file_of_an_ome_set_is_noticed(project, tmp_path):
     write_ome_set(folder, frames[::2])
     os.utime(first, ns=(written, written))
     assert reused(run(project, folder)) + reused(run(project, folder)) == [False, True]
+
+
+def test_a_change_to_the_file_that_describes_a_set_is_noticed(project, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_ome_set(folder, np.stack([cells(seed)[0][0] for seed in range(2)]), has_companion=True)
+    run(project, folder)
+    path, size = folder / "t.companion.ome", 'PhysicalSizeX="0.5" PhysicalSizeY="0.5" SizeC'
+    path.write_text(path.read_text().replace("SizeC", size))
+    row = table(run(project, folder).batch.out / "summary.csv")[0]
+    assert float(row["area_um2"]) == int(row["pixels"]) / 4
+
+
+def test_a_tiff_is_parsed_once_to_plan_and_once_to_be_read(project, folder):
+    opened, start = [], tifffile.TiffFile.__init__
+
+    def counting(tiff, file, **options):
+        opened.append(file)
+        start(tiff, file, **options)
+
+    with mock.patch.object(tifffile.TiffFile, "__init__", counting):
+        run(project, folder)
+    assert opened.count(folder / "m2_A02.tif") == 2
 
 
 def test_one_changed_byte_of_an_input_is_noticed_though_its_size_and_time_are_not(project, folder):
