@@ -1,5 +1,7 @@
 import pytest
+import tifffile
 
+from foveate_core.cli import main
 from foveate_core.cli.options import command_parser
 from foveate_core.cli.rules import with_rules
 from foveate_core.errors import FoveateError
@@ -7,6 +9,7 @@ from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Use
 from foveate_core.project.measuring import Cleanup, Tidying, name_parts
 from foveate_core.project.project import Project
+from scenes import cells, strokes
 
 PLAIN = Project().with_new_class("Glass").with_new_class("Nucleus").with_new_class("Spot")
 
@@ -68,3 +71,18 @@ def test_a_value_that_cannot_be_read_is_wrong_usage(words, capsys):
     with pytest.raises(SystemExit, match="2"):
         given(words)
     assert f'not "{words.split()[-1]}"' in capsys.readouterr().err
+
+
+def test_train_keeps_its_choices_and_segment_changes_them_for_one_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pixels, truth = cells(0)
+    for name, values in (("images", pixels[0]), ("labels", strokes(truth))):
+        (tmp_path / name).mkdir()
+        tifffile.imwrite(f"{name}/a.tif", values)
+    train = "train p.foveate --images images --labels labels --zero unlabelled --drop-border 2"
+    assert main(train.split()) == 0
+    edges = []
+    for more in ("--no-drop-border 2", ""):
+        assert main(f"segment p.foveate images --out out {more}".split()) == 0
+        edges.append((tifffile.imread("out/labels/a.tif")[[0, -1]] == 2).any())
+    assert edges == [True, False]
