@@ -104,6 +104,22 @@ class User:
             else QPointF(10, button.height() / 2).toPoint(),
         )
 
+    def choose(self, name):
+        """From a menu."""
+        assert self.window.commands[name].isEnabled()
+        self.window.commands[name].trigger()
+
+    def use_as(self, row, title):
+        """Click Count, Area or Background in a class's row."""
+        rows = self.window.classes.list
+        at = next(k for k in range(rows.columnCount()) if rows.headerItem().text(k) == title)
+        cell = rows.visualRect(rows.model().index(row, at))
+        QTest.mouseClick(rows.viewport(), LEFT, pos=cell.center())
+
+    def answer(self):
+        self.wait()
+        return [str(each) for each in self.window.answer.lines]
+
     def press(self, keys):
         QTest.keySequence(self.window, QKeySequence(keys))
 

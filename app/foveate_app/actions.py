@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QToolButton, QWidget
 
 from foveate_app import theme
 from foveate_app.widgets import having
@@ -25,10 +25,31 @@ class Command:
 
 
 class Actions(dict[str, QAction]):
-    def __init__(self, window: QWidget, commands: dict[str, Command]) -> None:
-        super().__init__({name: _action(window, each) for name, each in commands.items()})
+    """An action is there as soon as it is asked for, and `define` says later what it does. So a
+    panel can have buttons for commands that call that panel."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__()
+        self._window, self._commands = window, dict[str, Command]()
+
+    def __missing__(self, name: str) -> QAction:
+        if self._commands:
+            raise KeyError(name)
+        return self.setdefault(name, QAction(self._window))
+
+    def define(self, commands: dict[str, Command]) -> None:
+        for name, command in commands.items():
+            _define(self[name], command)
+        assert self.keys() == commands.keys(), self.keys() - commands.keys()
         self._commands = commands
-        window.addActions(list(self.values()))
+        self._window.addActions(list(self.values()))
+
+    def fill(self, menu: QMenu, groups: Sequence[str]) -> QMenu:
+        """Each group is names with spaces between them. A line divides the groups."""
+        for group in groups:
+            menu.addSeparator()
+            menu.addActions([self[name] for name in group.split()])
+        return menu
 
     def refresh(self) -> None:
         for name, command in self._commands.items():
@@ -52,14 +73,12 @@ class Actions(dict[str, QAction]):
         self, name: str, title: str | None = None, primary: bool = False, has_icon: bool = True
     ) -> QPushButton:
         action = self[name]
-        button = QPushButton(
-            action.text().replace("&", "") if title is None else title, autoDefault=False
-        )
-        button.setObjectName(name)
-        button.setAccessibleName(action.iconText())
+        button = having(QPushButton(autoDefault=False), objectName=name)
         button.setProperty("primary", primary)
 
         def follow() -> None:
+            button.setText(action.text().replace("&", "") if title is None else title)
+            button.setAccessibleName(action.iconText())
             button.setIcon(QIcon() if primary or not has_icon else action.icon())
             button.setEnabled(action.isEnabled())
             button.setToolTip(action.toolTip())
@@ -86,11 +105,13 @@ class Actions(dict[str, QAction]):
         button.setDefaultAction(self[name])
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        button.setIconSize(QSize(20, 20))
+        button.setMinimumWidth(52)
         return button
 
 
-def _action(window: QWidget, command: Command) -> QAction:
-    action = QAction(command.title, window)
+def _define(action: QAction, command: Command) -> None:
+    action.setText(command.title)
     keys: list[QKeySequence] = []
     for key in command.keys:
         keys += [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
@@ -100,4 +121,3 @@ def _action(window: QWidget, command: Command) -> QAction:
         action.setIcon(theme.icon(command.icon))
         action.setIconVisibleInMenu(False)
     action.triggered.connect(lambda: command.run())
-    return action

@@ -143,18 +143,27 @@ class Document(QObject):
         title: str,
         change: Callable[[Project, Work], Project],
         then: Callable[[], object] = lambda: None,
+        ended: Callable[[], object] = lambda: None,
     ) -> None:
-        """An edit made in a thread. If the user edits meanwhile, it is made again on top."""
+        """An edit made in a thread. If the user edits meanwhile, it is made again on top. `then`
+        follows if it has changed anything, and `ended` whatever has come of it."""
         before, edits = self.project, self.history.edits
 
         def done(after: Project) -> None:
             if self.history.edits != edits:
-                self.edit_slowly(title, change, then)
-            elif after is not before:
+                self.edit_slowly(title, change, then, ended)
+                return
+            if after is not before:
                 self.edit(title, after.with_models_of(self.project))
                 then()
+            ended()
 
-        self.run(title, lambda work: change(before, work), done).is_precious = True
+        def failed(error: Exception) -> None:
+            ended()
+            self.tasks.failed.emit(error)
+
+        task = self.run(title, lambda work: change(before, work), done, failed)
+        task.is_precious, task.on_cancelled = True, ended
 
     def _announce(self) -> None:
         project = self.project

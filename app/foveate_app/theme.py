@@ -41,6 +41,7 @@ QPushButton[primary="true"]:disabled {
     background: rgba(128, 128, 128, 50); border-color: transparent; color: #8a8a8a;
 }
 QLabel[kind="heading"] { font-weight: 600; }
+QLabel[kind="figure"] { font-size: 13pt; font-weight: 600; }
 QLabel[kind="title"] { font-size: 22pt; font-weight: 600; }
 QLabel[kind="hint"], QLabel[kind="aside"] { color: palette(placeholder-text); }
 QLabel[kind="notice"], #notice { background: rgba(255, 193, 7, 55); }
@@ -56,6 +57,15 @@ QStatusBar::item { border: none; }
 #recent { color: palette(link); border: none; text-align: left; padding: 3px 0; }
 #recent:hover, #recent:focus { text-decoration: underline; }
 #drop { border: 2px dashed palette(mid); border-radius: 10px; background: palette(base); }
+#answer { background: palette(base); border: 1px solid palette(mid); border-radius: 6px; }
+#answer QScrollArea, #answer QScrollArea > QWidget > .QWidget { background: palette(base); }
+#whole { color: palette(link); border: none; padding: 0; }
+#whole:hover, #whole:focus { text-decoration: underline; }
+#whole::menu-indicator { image: none; }
+#classes QHeaderView::section {
+    background: palette(base); color: palette(placeholder-text); border: none; padding: 3px 0;
+}
+#classes QHeaderView::section:first { padding-left: 5px; }
 #picture { background: #1b1c1e; color: #a8acb2; }
 QTabWidget::pane { border: 1px solid palette(mid); top: -1px; }
 QComboBox { max-width: WIDESTpx; }

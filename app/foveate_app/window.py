@@ -11,55 +11,69 @@ from foveate_app import theme
 from foveate_app.actions import Actions
 from foveate_app.canvas.canvas import Canvas
 from foveate_app.canvas.tools import Tools
-from foveate_app.commands import MENUS, commands
+from foveate_app.commands.classes import for_classes
+from foveate_app.commands.files import for_files
+from foveate_app.commands.images import for_images
+from foveate_app.commands.menus import MENUS
+from foveate_app.commands.models import for_models
+from foveate_app.commands.needs import Needs
+from foveate_app.commands.tools import for_tools
+from foveate_app.commands.view import for_the_view
 from foveate_app.dialogs.messages import show_error
 from foveate_app.document import Document
 from foveate_app.fitting import shortened
+from foveate_app.flows.classes import Classes
 from foveate_app.flows.dialogs import Dialogs
 from foveate_app.flows.exports import Exports
 from foveate_app.flows.imports import Imports
 from foveate_app.flows.projects import Projects, recent_projects
 from foveate_app.flows.safety import Safety
 from foveate_app.flows.training import Training
+from foveate_app.panels.answer import AnswerCard
 from foveate_app.panels.classes import ClassesPanel
 from foveate_app.panels.cleanup import CleanupPanel
 from foveate_app.panels.images import ImagesPanel
 from foveate_app.panels.model import ModelPanel
+from foveate_app.panels.side import SidePanel
 from foveate_app.panels.start_page import StartPage
 from foveate_app.panels.status import Status
 from foveate_app.panels.viewer import Viewer
 from foveate_app.tasks import Tasks
-from foveate_app.widgets import column, holder
 from foveate_core.files.project_file import SUFFIX
 
 
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.tasks, self.tools, self.theme = Tasks(self), Tools(self), theme.chosen()
-        self.document = document = Document(self.tasks, self)
-        self.canvas = Canvas(document, self.tools)
-        self.status = Status(document, self.canvas)
+        self.tasks, self.tools, self.commands = Tasks(self), Tools(self), Actions(self)
+        self.document = Document(self.tasks, self)
+        document, tools, actions = self.document, self.tools, self.commands
+        self.canvas = Canvas(document, tools)
+        picture, result = self.canvas.layers.picture, self.canvas.layers.result
+        self.images = ImagesPanel(document, actions)
         self.projects = Projects(self, document)
         self.safety = Safety(self, document, self.projects)
-        self.imports: Imports = Imports(self, document, lambda: self.images.chosen_set)
-        self.training: Training = Training(document, self.tools, self.canvas)
-        self.exports: Exports = Exports(self, document, self.tools, self.training)
-        self.dialogs: Dialogs = Dialogs(self)
-        self.commands = Actions(self, commands(self))
-        self.images: ImagesPanel = ImagesPanel(document, self.commands)
-        self.viewer: Viewer = Viewer(document, self.tools, self.canvas, self.commands)
-        self.classes: ClassesPanel = ClassesPanel(document, self.tools, self.commands)
-        self.model = ModelPanel(self.training, self.commands)
-        self.cleanup = CleanupPanel(document, self.canvas.layers.result, self._show_steps)
-        self.start_page = StartPage(self.commands, self.projects)
+        self.imports = Imports(self, document, lambda: self.images.chosen_set)
+        self.training = Training(document, tools, self.canvas)
+        self.exports = Exports(self, document, tools, self.training)
+        self.dialogs = Dialogs(
+            self, document, tools, picture, self.training, self.imports, self.exports
+        )
+        classes = Classes(self, document, tools, picture)
+        self.status = Status(document, self.canvas)
+        self.viewer = Viewer(document, tools, self.canvas, actions)
+        self.classes = ClassesPanel(document, tools, classes, actions)
+        self.model = ModelPanel(self.training, actions)
+        self.answer = AnswerCard(document, result, self.training)
+        self.cleanup = CleanupPanel(document, result, self._show_steps)
+        self.start_page = StartPage(actions, self.projects)
+        self._side = SidePanel(self.classes, self.model, self.answer, self.cleanup, actions)
         self._pages = QStackedWidget()
-        self._steps = QStackedWidget()
         self._recent = QMenu("Open &recent", self)
         self._shown_recent: list[Path] | None = None
         self._may_close = False
         self._lay_out()
-        self._build_menus()
+        self._build_menus(classes)
         for source in (document, self.tasks, self.tools):
             source.changed.connect(self._refresh)
         document.replaced.connect(self._show_steps)
@@ -76,27 +90,22 @@ class Window(QMainWindow):
             self.imports.take(paths)
 
     def show_cleanup(self) -> None:
-        self._steps.setCurrentWidget(self.cleanup)
+        self._side.show_cleanup(True)
         self.tools.set(shows_result=True)
 
     def set_theme(self, name: str | None = None) -> None:
         theme.apply(name)
-        self.theme = theme.chosen()
         self.document.changed.emit()
 
     def _show_steps(self) -> None:
-        self._steps.setCurrentWidget(self.model)
+        self._side.show_cleanup(False)
 
     def _lay_out(self) -> None:
         workbench = QSplitter(childrenCollapsible=False)
-        self._steps.addWidget(self.model)
-        self._steps.addWidget(self.cleanup)
-        right = column(self.classes, self._steps, stretch=self.classes)
-        right.setSpacing(0)
-        for widget in (self.images, self.viewer, holder(right)):
+        for widget in (self.images, self.viewer, self._side):
             workbench.addWidget(widget)
         workbench.setStretchFactor(1, 1)
-        workbench.setSizes([240, 760, 300])
+        workbench.setSizes([220, 740, 340])
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(workbench)
         self.setCentralWidget(self._pages)
@@ -104,15 +113,20 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1600, 1000)) - QSize(30, 50))
 
-    def _build_menus(self) -> None:
+    def _build_menus(self, classes: Classes) -> None:
+        document, tools, dialogs = self.document, self.tools, self.dialogs
+        needs = Needs(document)
+        self.commands.define(
+            for_files(needs, self, self.projects, self.exports, dialogs)
+            | for_tools(needs, document, tools, classes)
+            | for_images(needs, document, self.imports, self.images, self.viewer.planes)
+            | for_classes(needs, document, classes)
+            | for_models(needs, document, tools, self.training, dialogs, self.show_cleanup)
+            | for_the_view(needs, self.canvas, tools, dialogs, self.set_theme)
+        )
+        self.commands["recent"] = self._recent.menuAction()
         for title, groups in MENUS.items():
-            menu = self.menuBar().addMenu(title)
-            for group in groups:
-                menu.addSeparator()
-                for name in group.split():
-                    menu.addAction(
-                        self._recent.menuAction() if name == "recent" else self.commands[name]
-                    )
+            self.commands.fill(self.menuBar().addMenu(title), groups)
 
     def _refresh(self) -> None:
         document = self.document

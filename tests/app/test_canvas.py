@@ -83,7 +83,7 @@ def test_paint_stays_on_its_plane(user):
     tifffile.imwrite(user.folder / "movie.tif", movie, imagej=True, metadata={"axes": "TYX"})
     user.will(user.folder / "movie.tif").click("add_images")
     user.wait()
-    QTest.keyClick(user.window.viewer.time.slider, Qt.Key.Key_Right)
+    QTest.keyClick(user.window.viewer.planes.time.slider, Qt.Key.Key_Right)
     user.drag((10, 10))
     assert [user.document.image.labels.read(plane).any() for plane in range(3)] == [
         False,

@@ -28,13 +28,13 @@ def test_classes_are_renamed_recoloured_and_deleted(user):
         user.press("F2")
         user.type(name)
     assert "already called" in user.message()
-    user.will(lambda dialog: (dialog.setCurrentColor(QColor("#123456")), dialog.accept())).click(
+    user.will(lambda dialog: (dialog.setCurrentColor(QColor("#123456")), dialog.accept())).choose(
         "recolour_class"
     )
     user.wait()
     first = user.document.project.classes[0]
     assert (first.name, first.colour) == ("<b>glass & co", "#123456")
-    user.click("delete_class")
+    user.choose("delete_class")
     user.wait()
     assert [each.value for each in user.document.project.classes] == [2]
     assert not user.labels().any()
@@ -148,8 +148,9 @@ def test_classes_are_merged_reordered_and_counted(user):
     user.press("Ctrl+Up")
     user.wait()
     rows, counts = user.window.classes.list, np.bincount(user.labels().ravel())
-    assert [rows.topLevelItem(k).text(1) for k in (0, 1)] == [f"{counts[2]} px", f"{counts[1]} px"]
-    user.will("Merge").click("merge_class")
+    for row, value in enumerate((2, 1)):
+        assert f": {counts[value]} pixels painted" in rows.topLevelItem(row).toolTip(0)
+    user.will("Merge").choose("merge_class")
     user.wait()
     assert np.bincount(user.labels().ravel()).tolist() == [counts[0], counts[1] + counts[2]]
     user.press("Ctrl+Z")

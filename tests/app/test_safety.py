@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from foveate_app import start
-from foveate_app.commands import MENUS
+from foveate_app.commands.menus import MENUS
 from foveate_app.places import claim, data_folder
 from scenes import cells
 from user import User

@@ -129,17 +129,20 @@ def test_with_a_counted_class_a_batch_lists_objects_and_its_review_leads_with_co
     assert (out / "objects.csv").exists()
 
 
-def test_clean_up_starts_on_the_objects_and_counts_them(user):
+def test_clean_up_keeps_the_class_and_counts_the_pieces_of_an_area(user):
     user.with_model()
     user.press("1")
     user.click("cleanup")
+    user.wait()
+    assert user.document.class_value == 1
+    user.press("2")
     panel, counts = user.window.cleanup, []
     for smallest in ("0", "250"):
         user.wait()
         user.type(smallest, panel.smallest)
         counts.append(ndimage.label(user.result() == 2, np.ones((3, 3)))[1])
-        assert panel.count.text().startswith(f"{counts[-1]} object")
-    assert user.document.class_value == 2 and counts[0] > counts[1]
+        assert panel.remark.text().startswith(f"{counts[-1]} object")
+    assert counts[0] > counts[1]
     panel.setFocus()
     user.press("Esc")
     assert not panel.isVisible()

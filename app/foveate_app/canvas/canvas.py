@@ -1,4 +1,4 @@
-"""The widget that shows a plane, and turns the pointer into zooming, panning and painting."""
+"""The widget that shows a plane. It zooms and pans, and hands all else to the tool in hand."""
 
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -9,25 +9,24 @@ from PySide6.QtGui import (
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
-    QPainterPath,
     QPaintEvent,
-    QPolygonF,
     QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from foveate_app import theme
+from foveate_app.canvas.editing import Editing
+from foveate_app.canvas.gestures import Gestures, is_near
 from foveate_app.canvas.layers import Layers
-from foveate_app.canvas.marks import draw_comparison, draw_line, draw_ring, draw_scale_bar
-from foveate_app.canvas.painting import Painting
+from foveate_app.canvas.marks import draw_comparison, draw_ring, draw_scale_bar
+from foveate_app.canvas.pointing import Pointing
 from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.brush import Point, brush_centre
 
-NEAR = 6  # screen pixels within which a drag is a click, and a corner closes an outline
+LEGIBLE = 14  # screen pixels across an object that can be judged
 ARROWS = {
     Qt.Key.Key_Left: (1, 0),
     Qt.Key.Key_Right: (-1, 0),
@@ -43,13 +42,12 @@ class Canvas(QWidget):
         super().__init__()
         self._document, self._tools = document, tools
         self.layers, self.viewport = Layers(document, tools), Viewport()
-        self._painting = Painting(document, tools, self.layers.result)
+        self.editing = Editing(document, tools, self.layers.result)
+        self.pointing = Pointing(document, self.layers.selection)
+        self._gestures = Gestures(document, tools, self.viewport, self.editing)
         self._pointer: QPointF | None = None
         self._pressed = QPointF()
-        self._outline: list[Point] = []
-        self._has_corners = False  # the outline is being clicked, not dragged
         self._is_panning = self._holds_space = False
-        self._place: object = None
         self._spot: Box | None = None  # that is pointed out, and its image and plane
         self._spot_place = ("", 0)
         self.setMouseTracking(True)
@@ -58,6 +56,8 @@ class Canvas(QWidget):
         self.setMinimumSize(300, 200)
         self.setAccessibleName("Image")
         self.layers.changed.connect(self._refresh)
+        self.layers.selection.sought.connect(self._bring_into_view)
+        self.pointing.changed.connect(self.update)
 
     def fit(self) -> None:
         self.viewport.fit()
@@ -73,27 +73,39 @@ class Canvas(QWidget):
         self._spot_place = (self._document.image_key, self._document.plane)
         self._refresh()
 
+    def delete_selected(self) -> None:
+        if chosen := self.layers.selection.chosen:
+            self.editing.delete(chosen)
+
+    def _bring_into_view(self, box: Box) -> None:
+        side = max(box.shape)
+        if side * self.viewport.zoom < LEGIBLE:
+            self.viewport.centre_on(box, max(12 * side, 64))
+        elif box.clipped(self.viewport.visible()) != box:
+            self.viewport.centre_on(box)
+        self._refresh()
+
     @property
     def _moves(self) -> bool:
         return self._holds_space or self._is_panning or self._tools.tool is Tool.MOVE
-
-    @property
-    def _has_brush(self) -> bool:
-        return self._tools.tool in (Tool.BRUSH, Tool.ERASER)
 
     def _refresh(self) -> None:
         document = self._document
         if document.image and document.image.image.shape != self.viewport.shape:
             self.viewport.shape = document.image.image.shape
             self.viewport.fit()
-        if (place := (document.image_key, document.plane, self._tools.tool)) != self._place:
-            self._place, self._outline = place, []
         for preview in (self.layers.result, self.layers.other):
             preview.look_at(self.viewport.visible())
         hand = (
             Qt.CursorShape.ClosedHandCursor if self._is_panning else Qt.CursorShape.OpenHandCursor
         )
         self.setCursor(hand if self._moves else Qt.CursorShape.CrossCursor)
+        self._point()
+
+    def _point(self) -> None:
+        is_free = self._tools.shows_result and not (self._gestures.is_busy or self._is_panning)
+        pixel = None if self._pointer is None else self.viewport.pixel(self._pointer)
+        self.pointing.point_at(pixel if is_free else None)
         self.update()
 
     # Drawing
@@ -119,22 +131,8 @@ class Canvas(QWidget):
                 draw_ring(
                     painter, area.center(), max(area.width(), area.height()) * 0.8, "white", 2.5
                 )
-            self._draw_tool(painter)
-
-    def _draw_tool(self, painter: QPainter) -> None:
-        chosen = self._document.project.class_of(self._painting.value)
-        is_painting = chosen and self._tools.tool not in (Tool.ACCEPT, Tool.EXCLUDE)
-        colour = chosen.colour if chosen and is_painting else "white"
-        if self._outline:
-            corners = [self.viewport.on_screen(point) for point in self._outline]
-            path = QPainterPath()
-            path.addPolygon(QPolygonF([*corners, self._pointer or corners[-1]]))
-            path.closeSubpath()
-            draw_line(painter, path, colour)
-        elif self._pointer is not None and self._has_brush and not self._moves:
-            centre = brush_centre(self.viewport.point(self._pointer), self._tools.size)
-            radius = self._tools.size * self.viewport.zoom / 2
-            draw_ring(painter, self.viewport.on_screen(centre), radius, colour)
+            self.pointing.draw(painter, viewport)
+            self._gestures.draw(painter, None if self._moves else self._pointer)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.viewport.size = self.size()
@@ -144,69 +142,37 @@ class Canvas(QWidget):
 
     # Pointer and keys
 
-    def _pixel(self, position: QPointF) -> tuple[int, int] | None:
-        (y, x), (rows, columns) = self.viewport.point(position), self.viewport.shape
-        return (int(y), int(x)) if 0 <= y < rows and 0 <= x < columns else None
-
-    def _close_outline(self) -> None:
-        points, self._outline = self._outline, []
-        if len(points) > 2:
-            self._painting.surround(points)
-        self.update()
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        is_left, tool = event.button() == Qt.MouseButton.LeftButton, self._tools.tool
         self._pointer = self._pressed = event.position()
-        point = self.viewport.point(event.position())
-        is_ready = self._document.class_value or tool in (Tool.ERASER, Tool.EXCLUDE)
-        if not is_left or self._moves:
+        if event.button() != Qt.MouseButton.LeftButton or self._moves:
             self._is_panning = self._document.stroke is None
-        elif is_ready and self.layers.picture.is_shown:
+        elif self.layers.picture.is_shown:
             self._spot = None
-            self._tools.set(shows_labels=True)
-            if self._has_brush:
-                self._painting.begin_stroke(point)
-            elif self._outline[2:] and _is_near(self.viewport.on_screen(self._outline[0]), event):
-                self._close_outline()
-            else:
-                self._has_corners = bool(self._outline)
-                self._outline.append(point)
+            self._gestures.press(event.position())
         self._refresh()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        point = self.viewport.point(event.position())
-        is_down = event.buttons() & Qt.MouseButton.LeftButton
-        if self._is_panning and self._pointer is not None:
-            self.viewport.pan(event.position() - self._pointer)
+        last, self._pointer = self._pointer, event.position()
+        if self._is_panning and last is not None:
+            self.viewport.pan(event.position() - last)
             self._refresh()
-        elif self._outline and is_down and self._tools.tool is not Tool.FILL:
-            if not _is_near(self._pressed, event):
-                self._outline.append(point)
         else:
-            self._painting.extend_stroke(point)
-        self._pointer = event.position()
-        self.pointed.emit(self._pixel(event.position()))
-        self.update()
+            is_down = bool(event.buttons() & Qt.MouseButton.LeftButton)
+            self._gestures.move(event.position(), is_down)
+            self._point()
+        self.pointed.emit(self.viewport.pixel(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and not self._is_panning:
-            self._painting.finish_stroke()
-            if self._outline[1:] and not self._has_corners:
-                self._close_outline()
-            elif len(self._outline) == 1:
-                pixel = self._pixel(self._pressed)
-                is_insistent = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-                if (
-                    pixel and self._painting.click(pixel, bool(is_insistent))
-                ) or self._tools.tool is Tool.FILL:
-                    self._outline = []
+        is_shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if not self._is_panning and event.button() == Qt.MouseButton.LeftButton:
+            self._gestures.release(is_shifted)
+        elif self._tools.shows_result and is_near(self._pressed, event.position()):
+            self.layers.selection.click(self.viewport.pixel(event.position()), is_shifted)
         self._is_panning = False
         self._refresh()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._outline[2:]:
-            self._close_outline()
-        else:
+        if not self._gestures.close():
             self.mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -229,7 +195,7 @@ class Canvas(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.pointed.emit(None)
-        self.update()
+        self._point()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
@@ -238,9 +204,13 @@ class Canvas(QWidget):
         elif key in ARROWS:
             self.viewport.pan(QPointF(*ARROWS[key]) * 80)
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._close_outline()
+            self._gestures.close()
+        elif key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.delete_selected()
         elif key == Qt.Key.Key_Escape:
-            self._outline, self._spot = [], None
+            self._spot = None
+            self._gestures.give_up()
+            self.layers.selection.clear()
         else:
             event.ignore()
         self._refresh()
@@ -252,9 +222,5 @@ class Canvas(QWidget):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._holds_space = self._is_panning = False  # their releases will go elsewhere
-        self._painting.finish_stroke()
+        self._gestures.brush.finish()
         self._refresh()
-
-
-def _is_near(point: QPointF, event: QMouseEvent) -> bool:
-    return (point - event.position()).manhattanLength() <= NEAR

@@ -1,34 +1,35 @@
-"""A plane of class values on screen. Its cost depends on the screen's size, not on the image's."""
+"""A plane of class values or ids on screen, at a cost that depends on the screen's size alone."""
 
-import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 
+from foveate_app.canvas.unpacking import Unpacked
 from foveate_app.canvas.viewport import Viewport
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.viewing.overlay import edges
-from foveate_core.viewing.pyramid import box_at, reduced_classes, tiles_at
+from foveate_core.viewing.pyramid import box_at
 
-BUDGET = 0.008  # seconds of unpacking for one frame; the rest waits for the next
-MOST_TILES = 64
+MARKED = 64  # above every class value
+SEAM = 0xD0000000  # ARGB
 
 
-@dataclass
-class _Tile:
-    values: np.ndarray
-    chunks: dict[ChunkKey, bytes] = field(default_factory=dict)  # those that it shows
-    stack: PackedPixels | None = None  # once it shows all of that
+class Ink(NamedTuple):
+    """ARGB by value."""
+
+    fills: tuple[int, ...]
+    edges: tuple[int, ...] = ()
+    objects_from: int = 0  # if so, this value and all above are objects
 
 
 class ClassLayer:
     def __init__(self) -> None:
-        self._tiles: dict[tuple[int, Box], _Tile] = {}
-        self._place: object = None
+        self._own, self._marking = Unpacked(), Unpacked()
         self._drawn: object = None
         self._image = QImage()
 
@@ -38,73 +39,37 @@ class ClassLayer:
         viewport: Viewport,
         stack: PackedPixels,
         place: tuple[str, int],
-        colours: Sequence[int],
-        is_outline: bool = False,
+        ink: Ink,
+        marks: PackedPixels | None = None,
     ) -> bool:
-        """`place` is an image's key and a plane; `colours` is ARGB by value. Returns whether it is
-        complete: if not, it must be drawn again."""
-        if (place, stack.shape) != self._place:
-            self._place, self._tiles = (place, stack.shape), {}
+        """`place` is an image's key and a plane. Where `marks` is not 0, MARKED is added to the
+        values. Returns whether it is complete: if not, it must be drawn again."""
         level, is_complete = viewport.level, True
         box = box_at(viewport.visible(), level)
         if not box.area or not stack.chunks:
             return True
         view = viewport.zoom, viewport.corner.toTuple(), viewport.size.toTuple()
-        if (wish := (stack, place, level, box, colours, is_outline and view)) != self._drawn:
-            values, is_complete = self._values(stack, place[1], level, box)
-            self._image = _indexed(
-                _outlined(values, viewport, box) if is_outline else values, colours
+        if (wish := (stack, marks, place, level, box, ink, ink.edges and view)) != self._drawn:
+            values, is_complete = self._own.values(stack, place, level, box)
+            if marks:
+                marked, is_known = self._marking.values(marks, place, level, box)
+                values += (marked > 0) * np.uint8(MARKED)
+                is_complete &= is_known
+            self._image = (
+                _edged(_enlarged(values, viewport, box), ink)
+                if ink.edges
+                else _indexed(values, ink.fills)
             )
             self._drawn = wish if is_complete else None
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, viewport.zoom < 1)
-        if is_outline:
-            painter.drawImage(QRectF(QPointF(), viewport.size), self._image)
+        if ink.edges:
+            painter.drawImage(QPointF(), self._image)
         else:
             viewport.draw(painter, self._image, level, box)
         return is_complete
 
-    def _values(
-        self, stack: PackedPixels, plane: int, level: int, box: Box
-    ) -> tuple[np.ndarray, bool]:
-        values, deadline = np.empty(box.shape, np.uint8), time.perf_counter() + BUDGET
-        places, is_complete = tiles_at(stack.shape, level, box), True
-        for at in places:
-            tile = self._tiles.pop((level, at), None) or _Tile(np.zeros(at.shape, np.uint8))
-            self._tiles[level, at] = tile
-            is_complete &= tile.stack is stack or _catch_up(tile, at, stack, plane, level, deadline)
-            shared = at.clipped(box)
-            values[shared.within(box).slices] = tile.values[shared.within(at).slices]
-        for key in list(self._tiles)[: -MOST_TILES - len(places)]:
-            del self._tiles[key]
-        return values, is_complete
 
-
-def _catch_up(
-    tile: _Tile, at: Box, stack: PackedPixels, plane: int, level: int, deadline: float
-) -> bool:
-    """Unpack only the chunks that differ from those on show."""
-    top, left, bottom, right = (each << level for each in at)
-    tile.stack = None
-    if (bottom - top) * (right - left) // CHUNK**2 > len(stack.chunks) + len(tile.chunks):
-        keys = [
-            k
-            for k in {*stack.chunks, *tile.chunks}
-            if k[0] == plane and top <= k[1] < bottom and left <= k[2] < right
-        ]
-    else:
-        keys = [(plane, y, x) for y in range(top, bottom, CHUNK) for x in range(left, right, CHUNK)]
-    for key in keys:
-        if (chunk := stack.chunks.get(key, b"")) is not tile.chunks.get(key, b""):
-            if time.perf_counter() > deadline:
-                return False
-            own = box_at(stack.cell(*key[1:]), level)
-            tile.values[own.within(at).slices] = reduced_classes(stack, plane, level, own)
-            tile.chunks[key] = chunk
-    tile.stack = stack
-    return True
-
-
-def _outlined(values: np.ndarray, viewport: Viewport, box: Box) -> np.ndarray:
+def _enlarged(values: np.ndarray, viewport: Viewport, box: Box) -> np.ndarray:
     """At the screen's pixels, so that lines stay thin at any zoom."""
     scale = viewport.zoom * 2**viewport.level
     indices = [
@@ -116,8 +81,35 @@ def _outlined(values: np.ndarray, viewport: Viewport, box: Box) -> np.ndarray:
             (viewport.size.width(), viewport.corner.x(), box.left, box.shape[1]),
         )
     ]
-    enlarged = np.pad(values, 1).take(indices[0], 0).take(indices[1], 1)
-    return np.asarray(enlarged * edges(enlarged))
+    return np.asarray(np.pad(values, 1).take(indices[1], 1).take(indices[0], 0))
+
+
+def _edged(values: np.ndarray, ink: Ink) -> QImage:
+    """Ids have no colours of their own: all are drawn as 1. Around an object lies a dark seam, so
+    that its edge shows on a bright image, and against its neighbour's."""
+    kinds = values if values.dtype == np.uint8 else (values > 0).view(np.uint8)
+    marks, seams = edges(values), np.zeros(values.shape, bool)
+    if ink.objects_from:
+        is_seen = np.pad(np.array(ink.edges) >> 24, (0, 256 - len(ink.edges))) > 0
+        is_object = (is_seen & (np.arange(256) >= ink.objects_from)).take(kinds)
+        for own, objects, out in ((values, is_object, seams), (values.T, is_object.T, seams.T)):
+            out[1:] |= (own[1:] != own[:-1]) & (objects[1:] | objects[:-1])
+        marks |= edges(seams) & is_object
+    colours = _premultiplied(ink).take(kinds + marks.view(np.uint8) * np.uint16(256))
+    np.copyto(colours, np.uint32(SEAM), where=seams)
+    rows, columns = values.shape
+    return QImage(colours.data, columns, rows, QImage.Format.Format_ARGB32_Premultiplied).copy()
+
+
+@lru_cache(16)
+def _premultiplied(ink: Ink) -> np.ndarray:
+    """The fills, and then the edges."""
+    parts = np.zeros((2, 256), np.uint32)
+    for part, colours in zip(parts, ink[:2], strict=True):
+        part[: len(colours)] = colours
+    alpha = parts >> 24
+    channels = (((parts >> shift) & 255) * alpha // 255 << shift for shift in (0, 8, 16))
+    return np.asarray(sum(channels, alpha << 24)).ravel()
 
 
 def _indexed(values: np.ndarray, colours: Sequence[int]) -> QImage:

@@ -1,23 +1,19 @@
 """All that is drawn of the plane on show, from its pixels up to its labels."""
 
 from collections import defaultdict
-from functools import lru_cache
 
 from PySide6.QtCore import QObject, QRect, Signal
-from PySide6.QtGui import QColor, QPainter, qRgba
+from PySide6.QtGui import QPainter
 
-from foveate_app.canvas.class_layer import ClassLayer
+from foveate_app.canvas import inks
+from foveate_app.canvas.class_layer import ClassLayer, Ink
 from foveate_app.canvas.picture import Picture
 from foveate_app.canvas.preview import ShownPreview
+from foveate_app.canvas.selection import Selection
 from foveate_app.canvas.tools import Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.project.classes import Class
-
-# By percent of confidence: from clear at 85 to a strong magenta at 50. 0 is NaN.
-DOUBT = (0, *(qRgba(255, 0, 160, min(max(85 - percent, 0) * 6, 210)) for percent in range(1, 256)))
-LEFT_OUT = (0, qRgba(110, 110, 110, 190))
 
 
 class Layers(QObject):
@@ -27,10 +23,11 @@ class Layers(QObject):
         super().__init__(document)
         self._document, self._tools = document, tools
         self.picture = Picture(document.tasks, self)
-        self.result = ShownPreview(document, lambda: document.shown_model)
-        self.other = ShownPreview(document, lambda: document.compared_model)
+        self.result = ShownPreview(document, tools, lambda: document.shown_model)
+        self.other = ShownPreview(document, tools, lambda: document.compared_model)
+        self.selection = Selection(document, self.result)
         self._layers: defaultdict[str, ClassLayer] = defaultdict(ClassLayer)
-        for source in (self.picture, self.result, self.other):
+        for source in (self.picture, self.result, self.other, self.selection):
             source.changed.connect(self.changed)
         for model in (document, tools):
             model.changed.connect(self._follow)
@@ -43,47 +40,45 @@ class Layers(QObject):
         place = image.key, document.plane
 
         def draw(
-            name: str,
-            stack: PackedPixels | None,
-            colours: tuple[int, ...],
-            is_outline: bool = False,
+            name: str, stack: PackedPixels | None, ink: Ink, marks: PackedPixels | None = None
         ) -> None:
             if stack and stack.shape[2:] == viewport.shape:
                 finished.append(
-                    self._layers[name].draw(painter, viewport, stack, place, colours, is_outline)
+                    self._layers[name].draw(painter, viewport, stack, place, ink, marks)
                 )
 
+        classes = document.project.classes
+        is_counting = any(each.is_counted for each in classes)
+        shown = image.labels if tools.shows_labels else None
+        labels = inks.of_labels(classes, tools.labels_opacity, tools.outlines_labels, is_counting)
         self.picture.draw(painter, viewport)
+        if is_counting:  # below the objects, which they would hide
+            draw("labels", shown, labels, image.outlines)
         whole = QRect(0, 0, viewport.size.width(), viewport.size.height())
         half = whole.width() // 2 if document.compared_model else 0
-        sides = (
-            ("result", self.result, document.shown_model, whole.adjusted(0, 0, -half, 0)),
-            (
-                "other",
-                self.other,
-                document.compared_model,
-                whole.adjusted(whole.width() - half, 0, 0, 0),
-            ),
-        )
-        for name, preview, model, side in sides:
+        left, right = whole.adjusted(0, 0, -half, 0), whole.adjusted(whole.width() - half, 0, 0, 0)
+        for name, preview, model, side in (
+            ("result", self.result, document.shown_model, left),
+            ("other", self.other, document.compared_model, right),
+        ):
             if model and self.picture.is_shown:
                 painter.setClipRect(side)
                 if tools.shows_result:
-                    classes = model.card.classes
-                    strength = min(tools.result_opacity * (3 if tools.outlines_result else 1), 100)
+                    separated = tuple(preview.analysis.separated) if preview.analysis else ()
+                    looks = tools.result_opacity, tools.outlines_result, tools.hidden
                     draw(
-                        name,
-                        preview.values,
-                        _colours(classes, strength, tools.hidden),
-                        tools.outlines_result,
+                        name, preview.shades, inks.of_result(model.card.classes, separated, *looks)
                     )
                 if tools.shows_doubt:
-                    draw(f"{name} doubt", preview.confidence, DOUBT)
+                    draw(f"{name} doubt", preview.confidence, inks.DOUBT)
         painter.setClipping(False)
-        draw("left out", image.left_out, LEFT_OUT)
-        if tools.shows_labels:
-            colours = _colours(document.project.classes, tools.labels_opacity, frozenset())
-            draw("labels", image.labels, colours, tools.outlines_labels)
+        draw("left out", image.left_out, inks.LEFT_OUT)
+        if not is_counting:
+            draw("labels", shown, labels)
+        elif shown:
+            draw("outlines", image.outlines, inks.OUTLINES)
+        if tools.shows_result:
+            draw("selected", self.selection.marks, inks.SELECTED)
         return all(finished)
 
     def _follow(self) -> None:
@@ -92,13 +87,3 @@ class Layers(QObject):
             image, self._document.plane, self._tools.looks(image.image) if image else ()
         )
         self.changed.emit()
-
-
-@lru_cache(8)
-def _colours(classes: tuple[Class, ...], opacity: int, hidden: frozenset[int]) -> tuple[int, ...]:
-    colours = [0] * 256
-    for each in classes:
-        colour = QColor(each.colour)
-        colour.setAlphaF(0 if each.value in hidden else opacity / 100)
-        colours[each.value] = colour.rgba()
-    return tuple(colours)

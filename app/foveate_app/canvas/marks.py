@@ -10,7 +10,7 @@ from foveate_core.pixels.images import PixelSize
 from foveate_core.viewing.axes import scale_bar
 
 MARGIN = 12
-SHADE = QColor(0, 0, 0, 165)
+SHADE, PLATE = QColor(0, 0, 0, 165), QColor(0, 0, 0, 205)
 
 
 def draw_line(painter: QPainter, path: QPainterPath, colour: str, width: float = 1.5) -> None:
@@ -55,10 +55,37 @@ def draw_comparison(painter: QPainter, viewport: Viewport, names: Sequence[str])
         _draw_plate(painter, plate, words)
 
 
+def draw_figures(
+    painter: QPainter,
+    viewport: Viewport,
+    title: str,
+    figures: Sequence[tuple[str, str]],
+    avoid: QRectF,
+) -> None:
+    """In a corner on the right: the lower, unless that would cover what they are about."""
+    metrics = painter.fontMetrics()
+    rows = [
+        (metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, 220), value)
+        for name, value in [(title, ""), *figures]
+    ]
+    width = max(metrics.horizontalAdvance(name + value) for name, value in rows) + 40
+    plate = QRectF(0, 0, width, len(rows) * metrics.lineSpacing() + 12)
+    plate.moveBottomRight(QPointF(viewport.size.width() - MARGIN, viewport.size.height() - MARGIN))
+    if plate.intersects(avoid):
+        plate.moveTop(MARGIN)
+    _draw_plate(painter, plate, "")
+    for index, (name, value) in enumerate(rows):
+        line = plate.adjusted(10, 6 + index * metrics.lineSpacing(), -10, 0)
+        painter.setPen(QColor("#d0d3d8" if index else "white"))
+        painter.drawText(line, Qt.AlignmentFlag.AlignLeft, name)
+        painter.setPen(QColor("white"))
+        painter.drawText(line, Qt.AlignmentFlag.AlignRight, value)
+
+
 def _draw_plate(painter: QPainter, plate: QRectF, words: str) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(SHADE)
+    painter.setBrush(PLATE)
     painter.drawRoundedRect(plate, 4, 4)
     painter.setPen(QColor("white"))
     painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, words)

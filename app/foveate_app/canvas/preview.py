@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Signal
 
+from foveate_app.canvas.tools import Tools
 from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_core.jobs.live.preview import Preview, Subject
@@ -15,7 +16,7 @@ class _Signals(QObject):
 
 
 class ShownPreview(Preview):
-    def __init__(self, document: Document, model: Callable[[], Model | None]) -> None:
+    def __init__(self, document: Document, tools: Tools, model: Callable[[], Model | None]) -> None:
         self._signals, tasks = _Signals(document), document.tasks
         self.changed = self._signals.changed
         super().__init__(Latest(tasks), Latest(tasks), self.changed.emit, tasks.failed.emit)
@@ -27,3 +28,4 @@ class ShownPreview(Preview):
             )
 
         document.changed.connect(follow)
+        tools.changed.connect(lambda: setattr(self, "holds_still", tools.needs_still_objects))

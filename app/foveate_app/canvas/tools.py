@@ -20,6 +20,15 @@ class Tool(Enum):
     ACCEPT = "Click an object, or drag around a region, to keep the result there as labels."
     EXCLUDE = "Drag around what is not to be measured, such as a fold. Click a region to undo that."
     MOVE = "Drag to move the image."
+    OUTLINE = "Drag around one object. It takes the place of what the model found there."
+    CUT = "Drag a line across an object to cut it in two."
+    JOIN = "Drag from one object to another to make them one."
+    DELETE = "Click an object, or drag across several, to delete them."
+
+
+BRUSHES = Tool.BRUSH, Tool.ERASER
+LINES = Tool.CUT, Tool.JOIN, Tool.DELETE  # they act on the objects that a line meets
+FOR_OBJECTS = Tool.OUTLINE, *LINES
 
 
 class Tools(QObject):
@@ -29,13 +38,18 @@ class Tools(QObject):
     size = 5  # image pixels
     is_live = True
     shows_labels = shows_result = True
-    shows_doubt = outlines_labels = outlines_result = False
+    shows_doubt = shows_table = outlines_labels = outlines_result = False
     labels_opacity, result_opacity = 90, 35  # percent
     hidden: frozenset[int] = frozenset()  # classes that the result is shown without
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._looks: dict[object, tuple[Look, ...]] = {}
+
+    @property
+    def needs_still_objects(self) -> bool:
+        """While the user works on the result itself, it must not change under the pointer."""
+        return self.shows_table or self.tool in (*LINES, Tool.ACCEPT)
 
     def set(self, **values: object) -> None:
         if any(getattr(self, name) != value for name, value in values.items()):
@@ -54,7 +68,7 @@ class Tools(QObject):
         self.set(_looks=self._looks | {_kind(image): looks})
 
     def forget_project(self, is_live: bool) -> None:
-        self.set(_looks={}, hidden=frozenset(), is_live=is_live)
+        self.set(_looks={}, hidden=frozenset(), shows_table=False, is_live=is_live)
 
 
 def _kind(image: Image) -> object:

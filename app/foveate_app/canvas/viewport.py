@@ -35,6 +35,10 @@ class Viewport:
         point = self.to_image(position)
         return point.y(), point.x()
 
+    def pixel(self, position: QPointF) -> tuple[int, int] | None:
+        (y, x), (rows, columns) = self.point(position), self.shape
+        return (int(y), int(x)) if 0 <= y < rows and 0 <= x < columns else None
+
     def on_screen(self, point: Point) -> QPointF:
         return self.corner + QPointF(point[1], point[0]) * self.zoom
 
@@ -69,11 +73,11 @@ class Viewport:
         self.zoom = min(max(self.zoom * factor, min(self._fitting_zoom() / 2, 1)), MAX_ZOOM)
         self.pan(point - anchor * self.zoom - self.corner)
 
-    def centre_on(self, box: Box, span: int) -> None:
-        """Zoomed so that about `span` pixels of the image fit."""
-        self.zoom = min(
-            max(min(self.size.width(), self.size.height()) / span, self._fitting_zoom()), MAX_ZOOM
-        )
+    def centre_on(self, box: Box, span: int = 0) -> None:
+        """With a `span`, zoomed so that about that many pixels of the image fit."""
+        if span:
+            side = min(self.size.width(), self.size.height())
+            self.zoom = min(max(side / span, self._fitting_zoom()), MAX_ZOOM)
         middle = QPointF(self.size.width(), self.size.height()) / 2
         self.pan(middle - self.to_screen(box).center())
 

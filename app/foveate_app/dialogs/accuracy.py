@@ -1,5 +1,6 @@
 """How accurate the model is, on labels that it did not learn from."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer
@@ -13,11 +14,12 @@ from foveate_app.widgets import button, column, fill_table, having, holder, row,
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.evaluate import Evaluation, evaluate
 from foveate_core.project.project import Project
-from foveate_core.project.score import Basis
+from foveate_core.project.score import Basis, Score
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
 FIGURES = {"tp": "Found (TP %)", "precision": "Precision (%)", "f1": "F1 (%)", "iou": "IoU (%)"}
+MOST_COUNTED = 4  # classes; the tabs have them all
 MEANINGS = (
     "Found: how much of the class was found. Precision: how much of what was found is right. F1 "
     "and IoU combine the two."
@@ -34,6 +36,7 @@ class AccuracyDialog(QDialog):
         self.found: dict[str, Evaluation] = {}  # by the model's kind
         self.headline = theme.text(kind="heading")
         self.basis = theme.text(kind="paragraph")
+        self.counts = theme.text(kind="paragraph")
         self.headline.setWordWrap(True)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.bar.setFixedHeight(10)
@@ -58,6 +61,7 @@ class AccuracyDialog(QDialog):
         self.setLayout(
             layout := column(
                 self.headline,
+                self.counts,
                 self.basis,
                 self.stale,
                 self.bar,
@@ -81,7 +85,8 @@ class AccuracyDialog(QDialog):
 
     def _watch(self) -> None:
         then, now = (
-            (p.sets, p.settings, p.cleanup) for p in (self._project, self._document.project)
+            (p.sets, p.settings, p.cleanup, [c.is_counted for c in p.classes])
+            for p in (self._project, self._document.project)
         )
         for each in (self.stale, self._again):
             each.setVisible(then != now)
@@ -133,6 +138,8 @@ class AccuracyDialog(QDialog):
             + (", but not all classes were scored." if s.untested else ".")
             for name, s in scores.items()
         ]
+        self.counts.setText("\n".join(_counts(scores, self._project)))
+        self.counts.setVisible(bool(self.counts.text()))
         self.headline.setText("\n".join(lines) or ("Checking…" if is_running else "No score"))
         first = next(iter(self.found.values()), None)
         self.basis.setText(remark or (_basis(first) if first else ""))
@@ -165,6 +172,27 @@ class AccuracyDialog(QDialog):
             ]
             fill_table(self.confusion, ["Labelled as", *names], rows)
             self.objects.display(evaluation, self._project)
+
+
+def _counts(scores: dict[str, Score], project: Project) -> Iterator[str]:
+    """How well each counted class's objects were found."""
+    for kind, score in scores.items():
+        known = {each.value: each for each in score.objects}
+        for value in score.counted[:MOST_COUNTED]:
+            name = project.name_of(value) + f" by {kind}" * (len(scores) > 1)
+            if (own := known.get(value)) is None:
+                yield f"{name}: to score the count, outline some objects, best in a test image."
+                continue
+            count = (
+                "To score the count itself, outline every object of an image and label the rest."
+                if own.count_error is None
+                else f"The count of an image is off by {own.count_error:.1f}% on average."
+            )
+            yield (
+                f"{name}: the model found {own.matched:,} of your {own.true:,} outlined objects, "
+                f"and {own.found - own.matched:,} that match none "
+                f"(object F1 {own.f1:.1f}%). {count}"
+            )
 
 
 def _basis(evaluation: Evaluation) -> str:

@@ -8,6 +8,7 @@ from foveate_app.widgets import check_list, column, fill_table, row, table, unti
 from foveate_core.errors import FoveateError
 from foveate_core.files.names import bare
 from foveate_core.jobs.batch.tables import TITLES
+from foveate_core.jobs.class_edits import with_whole
 from foveate_core.project.measuring import Address, Measuring, name_parts
 from foveate_core.project.project import Project
 
@@ -18,13 +19,15 @@ def ask_measuring(parent: QWidget, project: Project, example: str) -> Measuring 
     old = project.measuring
     classes = project.classes
     names = [each.name for each in classes]
-    whole, listed = (
-        check_list(names, [k for k, each in enumerate(classes) if each.value not in off], title)
-        for off, title in (
-            (project.rules_for(None).outside, "Classes in the whole"),
-            (old.unlisted, "Classes with objects"),
-        )
-    )
+    rules = project.rules_for(None)
+    # The automatic whole is one of the classes that the result has.
+    of_result = project.rules_for(project.model)
+    outside = {*of_result.outside, *(set(rules.outside) - {c.value for c in of_result.classes})}
+    inside = [k for k, each in enumerate(classes) if each.value not in outside]
+    whole = check_list(names, inside, "Classes in the whole")
+    areas = [each for each in rules.shown if not each.is_counted]
+    ticked = [k for k, each in enumerate(areas) if each in rules.outlined]
+    listed = check_list([each.name for each in areas], ticked, "Areas with objects")
     known = {address: title for title, address in old.columns}
     parts = dict.fromkeys(known, "") | name_parts(bare(example))
     parts, grid = dict(sorted(parts.items())), table()
@@ -40,16 +43,26 @@ def ask_measuring(parent: QWidget, project: Project, example: str) -> Measuring 
     }
     for index, field in enumerate(fields.values()):
         grid.setCellWidget(index, 1, field)
-    sides = (
-        ("Percentages are of", "Untick what is no part of the sample, such as glass.", whole),
-        (
-            "List and outline objects of",
-            "Untick what is not counted, such as the background.",
-            listed,
-        ),
-    )
+    sides = [("Percentages are of", "Untick what is no part of the sample, such as glass.", whole)]
+    if areas and rules.counted:
+        sides.append(
+            ("Outline the pieces of", "Only counted classes get a row for each object.", listed)
+        )
+    elif areas:
+        sides.append(
+            (
+                "List and outline the pieces of",
+                "To count a class, set it to Count in the list of classes.",
+                listed,
+            )
+        )
     form.body.addLayout(
-        row(*(column(theme.text(a, "heading"), theme.text(b, "hint"), own) for a, b, own in sides))
+        row(
+            *(
+                column(theme.text(a, "heading"), theme.text(b, "hint"), own, None)
+                for a, b, own in sides
+            )
+        )
     )
     form.body.addSpacing(8)
     form.body.addWidget(theme.text("Columns from file names", "heading"))
@@ -74,10 +87,10 @@ def ask_measuring(parent: QWidget, project: Project, example: str) -> Measuring 
             taken.add(title.casefold())
         if classes and len(unticked(whole)) == len(classes):
             raise FoveateError("Tick at least one class for percentages to be of.")
-        outside, unlisted = (
-            tuple(classes[k].value for k in unticked(each)) for each in (whole, listed)
-        )
-        return Measuring(outside, unlisted, tuple(columns))
+        now = {classes[k].value for k in unticked(whole)}
+        chosen = old if now == outside else with_whole(project, now).measuring
+        unlisted = tuple(areas[k].value for k in unticked(listed))
+        return Measuring(chosen.outside, unlisted, tuple(columns))
 
     return form.answer(read)
 

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QWidget
 
+from foveate_app.canvas.picture import Picture
+from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.accuracy import AccuracyDialog
 from foveate_app.dialogs.batch import BatchDialog
 from foveate_app.dialogs.contrast import ContrastDialog
@@ -14,21 +15,32 @@ from foveate_app.dialogs.manual import ManualDialog
 from foveate_app.dialogs.models import ModelsDialog
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_app.dialogs.settings import ask_settings
+from foveate_app.document import Document
+from foveate_app.flows.exports import Exports
+from foveate_app.flows.imports import Imports
+from foveate_app.flows.training import Training
 from foveate_core.jobs.batch.overview import Entry, Overview
 from foveate_core.jobs.batch.recall import recalled
 from foveate_core.work import Work
 
-if TYPE_CHECKING:
-    from foveate_app.window import Window
-
 
 class Dialogs:
-    def __init__(self, window: "Window") -> None:
-        self._window, self._document = window, window.document
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        tools: Tools,
+        picture: Picture,
+        training: Training,
+        imports: Imports,
+        exports: Exports,
+    ) -> None:
+        self._window, self._document, self._tools, self._picture = window, document, tools, picture
+        self._training, self._imports, self._exports = training, imports, exports
 
     @cached_property
     def batch_dialog(self) -> BatchDialog:
-        dialog = BatchDialog(self._window, self._document, self._window.training)
+        dialog = BatchDialog(self._window, self._document, self._training)
         dialog.reviewed.connect(self.review)
         return dialog
 
@@ -39,7 +51,7 @@ class Dialogs:
     @cached_property
     def contrast_dialog(self) -> ContrastDialog:
         window = self._window
-        dialog = ContrastDialog(window, self._document, window.tools, window.canvas.layers.picture)
+        dialog = ContrastDialog(window, self._document, self._tools, self._picture)
         dialog.move(window.mapToGlobal(QPoint(8, window.height() // 3)))  # off the image
         return dialog
 
@@ -65,7 +77,7 @@ class Dialogs:
             _bring_up(self.accuracy_dialog)
             self.accuracy_dialog.check()
 
-        self._window.training.when_ready(check)
+        self._training.when_ready(check)
 
     def settings(self) -> None:
         settings = ask_settings(self._window, self._document.project)
@@ -77,7 +89,7 @@ class Dialogs:
     def models(self) -> None:
         window = self._window
         dialog = ModelsDialog(
-            window, self._document, window.tools, window.exports.export_model, window.training.stop
+            window, self._document, self._tools, self._exports.export_model, self._training.stop
         )
         dialog.exec()
         dialog.deleteLater()
@@ -106,11 +118,11 @@ class Dialogs:
         window = self._window
 
         def paint(entry: Entry) -> None:
-            window.imports.add_for_painting(entry.source.files, entry.image.scene, entry.plane)
+            self._imports.add_for_painting(entry.source.files, entry.image.scene, entry.plane)
             dialog.close()
             window.activateWindow()
 
-        dialog = ReviewDialog(window, window.tasks, overview, entries, paint)
+        dialog = ReviewDialog(window, self._document.tasks, overview, entries, paint)
         self._document.replaced.connect(dialog.reject)
         self.batch_dialog.hide()
         _bring_up(dialog)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs import choosers
@@ -18,6 +19,7 @@ from foveate_core.files.channel_sets import FileGroup, common_marks, grouped
 from foveate_core.files.finding import IMAGES, expand
 from foveate_core.files.labels.reading import LABEL_FILES, NO_IMAGES
 from foveate_core.files.linked import relinked
+from foveate_core.jobs.class_edits import colours_of, recoloured
 from foveate_core.jobs.import_labels import LabelImport, pair_with_images
 from foveate_core.jobs.load import Loaded, load_images
 from foveate_core.project.project import Project, unused_name
@@ -88,8 +90,13 @@ class Imports:
     ) -> None:
         document, project = self._document, self._document.project
 
-        def done(loaded: Loaded) -> None:
-            now = document.project
+        def job(work: Work) -> tuple[Loaded, np.ndarray | None]:
+            loaded = load_images(groups, project, work, scene)
+            is_first = loaded.images and not project.images
+            return loaded, colours_of(loaded.images[0].image, work) if is_first else None
+
+        def done(found: tuple[Loaded, np.ndarray | None]) -> None:
+            (loaded, seen), now = found, document.project
             new = [each for each in loaded.images if each.key not in project.images]
             fresh = ImageSet(unused_name("My images", (each.name for each in now.sets)))
             kept = (each for each in now.sets if chosen is None or each.key == chosen.key)
@@ -98,6 +105,7 @@ class Imports:
                 words += f" The project already had {known:,}."
             if new:
                 joining = replace(now, reading=replace(now.reading, joined=marks))
+                joining = joining if seen is None else recoloured(joining, now, seen)
                 document.edit("Add images", joining.with_images(next(kept, fresh), new))
             if loaded.images:
                 document.show((new or loaded.images)[0].key, plane)
@@ -106,10 +114,7 @@ class Imports:
                 headline = f"{words} {counted(len(loaded.failures), 'file')} could not be read."
                 show_problems(self._window, headline, loaded.failures)
 
-        task = document.run(
-            "Loading images", lambda w: load_images(groups, project, w, scene), done
-        )
-        task.is_precious = True
+        document.run("Loading images", job, done).is_precious = True
 
     def correct(self) -> None:
         image, project = self._document.image, self._document.project
@@ -183,7 +188,10 @@ class Imports:
             return
 
         def change(project: Project, work: Work) -> Project:
-            return found.into(project, mapping.targets, mapping.replaces, work)[0]
+            new = found.into(project, mapping.targets, mapping.replaces, work)[0]
+            if len(new.classes) == len(project.classes):
+                return new
+            return recoloured(new, project, colours_of(found.images[0].image, work))
 
         def show() -> None:
             document.said.emit(f"Imported labels for {counted(len(found.images), 'image')}.")

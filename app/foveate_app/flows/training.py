@@ -23,7 +23,7 @@ class Training(QObject):
         self._places: tuple[object, list[Place]] = None, []
         document.replaced.connect(self._forget)
         for source in (document, tools):
-            source.changed.connect(lambda: self._live.follow(tools.is_live))
+            source.changed.connect(self._follow)
 
     @property
     def is_running(self) -> bool:
@@ -54,6 +54,8 @@ class Training(QObject):
             advice = self.lacks() or "Train to use them."
             return f"Your labels or settings are newer than {name}. {advice}"
         then = "" if self._tools.is_live else " and train again"
+        if any(each.is_counted for each in project.classes):
+            return f"{name} is up to date. Where it is wrong, paint, or put an object right{then}."
         return f"{name} is up to date. Where it is wrong, paint the right class{then}."
 
     def start(self) -> None:
@@ -95,6 +97,10 @@ class Training(QObject):
             self._searching.run(
                 "Looking for doubt", lambda w: doubtful_places(project, Segmenter(model), w), visit
             )
+
+    def _follow(self) -> None:
+        self._live.holds_still = self._tools.needs_still_objects
+        self._live.follow(self._tools.is_live)
 
     def _forget(self) -> None:
         self._live.forget()

@@ -1,4 +1,4 @@
-"""Tidying the result. It takes the place of the training panel, so the canvas stays in view."""
+"""Tidying the result. It is a panel, so that the canvas and the figures stay in view."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,12 +14,19 @@ from foveate_app.document import Document
 from foveate_app.widgets import DecimalBox, button, column, having, row, tick, worded
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup, Tidying
+from foveate_core.project.rules import Rules
 
 TICKS = {
-    "fills_holes": ("Fill holes", "Whatever an object surrounds becomes part of it"),
-    "splits": ("Split touching objects", "Cut clumps of round objects at their waists"),
+    "fills_holes": (
+        "Fill holes",
+        "What an object surrounds becomes part of it, but for other things",
+    ),
+    "splits": ("Split touching objects", "Tell objects apart where they touch"),
     "drops_border": ("Drop objects on the border", "They get no class, since they are not whole"),
 }
+SMALLEST = "A smaller object goes to the class around it"
+AUTOMATIC = ". Automatic drops those under about a sixth of the usual size"
+BACKGROUND = "This class is background. Pick another."
 
 
 class CleanupPanel(QWidget):
@@ -28,9 +35,7 @@ class CleanupPanel(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._result = document, result
-        self._found = dict[int, tuple[int, int]]()
-        self._may_choose = False  # the class, until the user has changed anything
-        self.count = theme.text(kind="hint")
+        self.remark = theme.text(kind="hint")
         self.confidence = having(
             QSpinBox(maximum=99, suffix="%", singleStep=5), keyboardTracking=False
         )
@@ -41,7 +46,6 @@ class CleanupPanel(QWidget):
         )
         self.smallest = having(DecimalBox(maximum=1e9), keyboardTracking=False)
         self.smallest.setStepType(DecimalBox.StepType.AdaptiveDecimalStepType)
-        self.smallest.setToolTip("A smaller object goes to the class around it")
         self.smallest.setAccessibleName("Smallest object")
         self.smallest.valueChanged.connect(lambda area: self._tidy(min_pixels=area / self._unit))
         self._ticks = {name: tick(*words, self._switch(name)) for name, words in TICKS.items()}
@@ -54,56 +58,28 @@ class CleanupPanel(QWidget):
         )
         self._classes: tuple[Class, ...] = ()
         for field in (self.confidence, self.smallest):
-            worded(field, "Any").setFixedWidth(120)
+            worded(field, "Any").setFixedWidth(110)
+        done = button("Done", on_done, primary=True)
         self.setLayout(
             column(
-                theme.text("Clean up", "heading"),
-                theme.text(
-                    "It shows at once, and applies to every export, batch and score.", "hint"
-                ),
-                row(theme.text("Least confidence"), None, self.confidence),
-                8,
-                row(theme.text("Objects of", "heading"), self._class, stretch=self._class),
+                row(theme.text("Clean up", "heading"), self._class, stretch=self._class),
                 row(theme.text("Smallest object"), None, self.smallest),
                 *self._ticks.values(),
-                self.count,
-                None,
-                button("Done", on_done, primary=True),
+                row(theme.text("Least confidence, of any class"), None, self.confidence),
+                self.remark,
+                done,
             )
         )
         escape = QShortcut(QKeySequence.StandardKey.Cancel, self)
         escape.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
         escape.activated.connect(on_done)
         document.changed.connect(self._refresh)
-        result.changed.connect(self._count)
+        result.changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._may_choose = True
             self.setFocus()
-            self._count()
-
-    def _count(self) -> None:
-        analysis = self._result.analysis if self.isVisible() and self._result.is_settled else None
-        pixels, objects = analysis.tally if analysis else ({}, {})
-        self._found = {value: (pixels[value], objects[value]) for value in pixels}
-        self.count.clear()
-        if analysis:
-            self._leave_the_background()
             self._refresh()
-
-    def _leave_the_background(self) -> None:
-        """It is often painted last, and filling its holes would wipe out every object."""
-        by_area = sorted(self._found, key=self._found.__getitem__, reverse=True)
-        value, may_choose = self._document.class_value, self._may_choose
-        self._may_choose = False
-        if (
-            may_choose
-            and by_area[1:]
-            and value == by_area[0]
-            and self._cleanup.of(value) == Tidying(value)
-        ):
-            self._document.choose_class(by_area[1])
 
     @property
     def _cleanup(self) -> Cleanup:
@@ -120,29 +96,42 @@ class CleanupPanel(QWidget):
         size = self._document.image.image.metadata.pixel_size if self._document.image else None
         return size.x * size.y if size else 1
 
+    @property
+    def _chosen(self) -> Class | None:
+        return self._document.project.class_of(self._document.class_value)
+
     def _switch(self, name: str) -> Callable[[bool], None]:
-        return lambda is_on: self._tidy(**{name: is_on or (None if name == "splits" else False)})
+        def switch(is_on: bool) -> None:
+            is_usual = name == "splits" and self._chosen and self._chosen.is_counted == is_on
+            self._tidy(**{name: None if is_usual else is_on})
+
+        return switch
 
     def _tidy(self, **wishes: Any) -> None:
         sized = self._sized
         self._set(sized.with_class(replace(sized.of(self._document.class_value), **wishes)))
 
     def _set(self, cleanup: Cleanup) -> None:
-        self._may_choose = False
         self._document.edit("Clean up", replace(self._document.project, cleanup=cleanup))
 
     def _refresh(self) -> None:
-        document = self._document
-        rule = self._sized.of(document.class_value)
+        document, chosen = self._document, self._chosen
+        if chosen is None or not self.isVisible():
+            return
+        rule = Rules(document.project.classes, self._sized).tidying(chosen)
         if document.project.classes != self._classes:
             self._classes = document.project.classes
             self._class.clear()
             for each in self._classes:
                 self._class.addItem(theme.swatch(each.colour), each.name, each.value)
         self._class.setCurrentIndex(self._class.findData(document.class_value))
-        if self._found:
-            _, count = self._found.get(document.class_value, (0, 0))
-            self.count.setText(f"{theme.counted(count, 'object')} in this picture")
+        # Filling the background's holes would wipe out all else.
+        is_moot = chosen.is_background and rule == Tidying(chosen.value, splits=False)
+        for field in (self.smallest, *self._ticks.values()):
+            field.setEnabled(not is_moot)
+        self.remark.setText(BACKGROUND if is_moot else self._remark(chosen))
+        self.smallest.setSpecialValueText("Automatic" if chosen.is_counted else "Any")
+        self.smallest.setToolTip(SMALLEST + AUTOMATIC * chosen.is_counted)
         is_calibrated = bool(document.image and document.image.image.metadata.pixel_size)
         with QSignalBlocker(self.confidence), QSignalBlocker(self.smallest):
             if self.confidence.value() != self._cleanup.min_confidence:
@@ -154,3 +143,9 @@ class CleanupPanel(QWidget):
                 self.smallest.setValue(area)  # only then, or it would undo what is being typed
         for name, box in self._ticks.items():
             box.setChecked(bool(getattr(rule, name)))
+
+    def _remark(self, chosen: Class) -> str:
+        if (analysis := self._result.analysis) is None or chosen.is_counted:
+            return "It applies to every export, batch and score."
+        count = theme.counted(analysis.tally.objects.get(chosen.value, 0), "object")
+        return f"{count} in this image."

@@ -1,4 +1,4 @@
-"""Training, and what to do with the result."""
+"""The second step: training."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -14,24 +14,30 @@ class ModelPanel(QWidget):
         super().__init__()
         self._training = training
         self.state = theme.text(kind="hint")
-        self.state.setMinimumHeight(3 * self.fontMetrics().lineSpacing())  # so that nothing jumps
+        self.state.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that nothing jumps
         self.state.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._train = actions.button("train", primary=True)
         self._stop = actions.button("stop_training", "Cancel", has_icon=False)
         for each in (self._train, self._stop):
             each.setFixedSize(100, self._train.sizeHint().height())
+        where = actions.button("where_to_paint", "Where to paint")
         self.setLayout(
             column(
-                theme.text("2. Train", "heading"),
-                row(actions.tick("live", "Live, as you paint"), None, self._train, self._stop),
+                row(
+                    theme.text("2. Train", "heading"),
+                    None,
+                    actions.tick("live", "Live"),
+                    self._train,
+                    self._stop,
+                ),
                 self.state,
-                actions.button("where_to_paint"),
-                row(actions.button("settings"), actions.button("models")),
-                8,
-                theme.text("3. Get results", "heading"),
-                row(actions.button("cleanup"), actions.button("accuracy", "Accuracy…")),
-                actions.button("export"),
-                actions.button("batch"),
+                row(
+                    where,
+                    actions.button("settings", has_icon=False),
+                    actions.button("models", has_icon=False),
+                    stretch=where,
+                ),
+                10,
             )
         )
 

@@ -5,18 +5,25 @@ from PySide6.QtWidgets import QFrame
 from foveate_app import theme
 from foveate_app.actions import Actions
 from foveate_app.canvas.layers import Layers
+from foveate_app.canvas.tools import FOR_OBJECTS, Tools
 from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.widgets import button, row
 from foveate_core.files.linked import MissingFile
 from foveate_core.pixels.packed import PackedPixels
 
+ON_A_TEST_IMAGE = (
+    "This image is kept for testing, so its result stays the model’s alone. Your edits become the "
+    "white outlines and the labels that the model is scored against."
+)
+
 
 class Notice(QFrame):
-    def __init__(self, document: Document, layers: Layers, actions: Actions) -> None:
+    def __init__(self, document: Document, tools: Tools, layers: Layers, actions: Actions) -> None:
         super().__init__()
         self.setObjectName("notice")
         self._document, self._layers, self._actions = document, layers, actions
+        self._tools = tools
         self._command, self._difference = "", ""
         self._compared: object = None
         self._comparing = Latest(document.tasks)
@@ -43,6 +50,9 @@ class Notice(QFrame):
         if self._document.compared_model:
             words = "Two models side by side: move the image under the line."
             return str(layers.other.problem or f"{words} {self._compare()}"), "stop_comparing"
+        is_for_testing = image and self._document.project.edits_of(image).labels is None
+        if is_for_testing and self._tools.tool in FOR_OBJECTS:
+            return ON_A_TEST_IMAGE, ""
         if image and image.image.metadata.is_guessed:
             sizes = zip(
                 ("time point", "z slice", "channel"), image.image.sizes.values(), strict=True

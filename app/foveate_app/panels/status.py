@@ -40,12 +40,15 @@ class Status(QStatusBar):
         self._tasks.changed.connect(self._watch)
         canvas.pointed.connect(self._point)
         canvas.layers.changed.connect(lambda: self._point(self._pixel))
-        document.said.connect(lambda words: self.showMessage(f"  {words}", 3000 + 40 * len(words)))
+        document.said.connect(self._say)
         self._show_progress()
 
     @property
     def _task(self) -> Task | None:
         return next((each for each in self._tasks.running if each.title and each.is_active), None)
+
+    def _say(self, words: str) -> None:
+        self.showMessage(words and f"  {words}", 3000 + 40 * len(words))
 
     def _watch(self) -> None:
         if not self._timer.isActive():

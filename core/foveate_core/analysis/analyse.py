@@ -8,7 +8,7 @@ import numpy as np
 from foveate_core.analysis import cleanup
 from foveate_core.analysis.families import enclosed
 from foveate_core.analysis.result import Analysis
-from foveate_core.analysis.separation import fitted_to, split_at_waists
+from foveate_core.analysis.separation import Splits, fitted_to, split_at_waists
 from foveate_core.models.prediction import Prediction
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.objects import Objects
@@ -23,16 +23,22 @@ ADDITION = 0.5  # of its size may be painted or filled onto an object; more is a
 
 
 def analyse(
-    frame: Frame, prediction: Prediction, rules: Rules, edits: Edits, work: Work
+    frame: Frame,
+    prediction: Prediction,
+    rules: Rules,
+    edits: Edits,
+    work: Work,
+    splits: Splits | None = None,
 ) -> Analysis:
-    """Each step is taken for all classes before the next."""
+    """Each step is taken for all classes before the next. `splits` only saves time, for a plane
+    that is analysed again and again."""
     paint = _paint(frame, rules, edits)
     classes, separated = by_pixel(frame, prediction, rules, edits), {}
     if not rules.is_by_pixel:
         tidier = _Tidier(frame, prediction.classes, classes, paint, rules, edits, work)
         tidier.fill_holes()
         tidier.drop_specks_of_areas()
-        separated = tidier.drop_border(tidier.separate(prediction))
+        separated = tidier.drop_border(tidier.separate(prediction, splits))
         classes = tidier.classes
     is_edited = bool(paint.chunks)
     return Analysis(frame, classes, rules, separated, prediction.doubt, is_edited, edits=edits)
@@ -107,7 +113,7 @@ class _Tidier:
                 hosts = {v: runs for v, runs in self.found.items() if v != each.value}
                 self._give(specks.runs, cleanup.heirs(specks, hosts))
 
-    def separate(self, prediction: Prediction) -> dict[int, Objects]:
+    def separate(self, prediction: Prediction, splits: Splits | None) -> dict[int, Objects]:
         """The user's outlines are objects as they stand. The rest is told apart by the model, or
         else at its waists, and what is too little to be an object goes to its neighbours."""
         outlined, kept, specks = self._edits.outlined(self._frame.plane), {}, []
@@ -117,7 +123,7 @@ class _Tidier:
         for each in self._rules.separated:
             value = each.value
             drawn = outlined.get(value, Objects.joined()).inside(self._region(value))
-            free, least = self._told_apart(each.value, drawn, prediction.objects.get(value))
+            free, least = self._told_apart(value, drawn, prediction.objects.get(value), splits)
             is_speck = free.pixels < (
                 round(self._wishes[value].min_pixels, 6) or least * each.is_counted
             )
@@ -144,7 +150,7 @@ class _Tidier:
         return separated
 
     def _told_apart(
-        self, value: int, drawn: Objects, told: Objects | None
+        self, value: int, drawn: Objects, told: Objects | None, splits: Splits | None
     ) -> tuple[Objects, float]:
         """A class's objects beside the `drawn` ones, and the size under which one is a speck."""
         region = self._region(value).without(drawn.runs)[0]
@@ -158,7 +164,7 @@ class _Tidier:
         if not self._wishes[value].splits:
             free = Objects.of(region)
         elif told is None:
-            free = split_at_waists(region, self._shape, self._work)
+            free = split_at_waists(region, self._shape, self._work, splits)
         else:
             free = fitted_to(region, told.inside(region).pieces(), ADDITION)
         free = free.inside(own) if inner else free

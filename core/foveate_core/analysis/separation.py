@@ -1,5 +1,7 @@
 """Telling touching objects apart."""
 
+from hashlib import blake2b
+
 import numpy as np
 
 from foveate_core.pixels.box import Box, Shape
@@ -12,12 +14,23 @@ LARGEST_SPLIT = 2**23  # pixels in the box of one object; anything larger is no 
 # Two lobes are split if each is thicker than their waist by this many pixels plus this share.
 WAIST, WAIST_SHARE = 0.4, 0.06
 
+Splits = dict[bytes, Objects | None]  # of one plane's clumps, by a digest of their pixels
 
-def split_at_waists(region: Runs, shape: Shape, work: Work) -> Objects:
-    """For a model that knows only classes."""
+
+def split_at_waists(region: Runs, shape: Shape, work: Work, known: Splits | None = None) -> Objects:
+    """For a model that knows only classes. With `known`, only new clumps cost any time."""
     clumps = Objects.of(region)
+
+    def lobes_of(number: int) -> Objects | None:
+        runs = clumps.runs_of(number)
+        if known is None:
+            return _lobes(runs, shape)
+        if (key := blake2b(b"".join(map(bytes, runs)), digest_size=16).digest()) not in known:
+            known[key] = _lobes(runs, shape)
+        return known[key]
+
     large = np.flatnonzero(clumps.pixels >= SMALLEST_SPLIT).tolist()
-    found = work.quiet(1).map(lambda k: _lobes(clumps.runs_of(k), shape), large)
+    found = work.quiet(1).map(lobes_of, large)
     lobes = Objects.joined([each for each in found if each])
     return Objects.joined([clumps.without(lobes.runs), lobes])
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import msgspec
 
 from foveate_core.files.channel_sets import FileGroup
+from foveate_core.jobs.class_edits import colours_of, recoloured
 from foveate_core.jobs.load import load_images
 from foveate_core.pixels.brush import sweep
-from foveate_core.project.measuring import Measuring
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
@@ -22,8 +22,6 @@ class Example:
     title: str
     credit: str
     brush: int
-    colours: list[str]
-    outside: list[str]  # classes that are no part of the whole
     strokes: dict[str, list[list[tuple[int, int]]]]  # for each class, lines of x and y
 
     @property
@@ -35,12 +33,11 @@ class Example:
         (image,), _ = load_images([FileGroup((self.path,), Path(self.file))], project, work)
         labels = image.labels
         for value, (name, lines) in enumerate(self.strokes.items(), 1):
-            project = project.with_new_class(name, value, self.colours[value - 1])
+            project = project.with_new_class(name, value)
             for start, end in (pair for line in lines for pair in pairwise(line)):
                 for box, marks in sweep(start[::-1], end[::-1], self.brush, image.image.shape):
                     labels = labels.written(0, box, value, marks)
-        outside = tuple(each.value for each in project.classes if each.name in self.outside)
-        project = replace(project, measuring=Measuring(outside))
+        project = recoloured(project.with_presets(), Project(), colours_of(image.image, work))
         return project.with_images(ImageSet("Example"), [replace(image, labels=labels)])
 
 

@@ -9,6 +9,7 @@ from foveate_core.analysis.cleanup import heirs
 from foveate_core.analysis.result import Analysis
 from foveate_core.analysis.separation import fitted_to
 from foveate_core.errors import FoveateError
+from foveate_core.jobs.painting import Pixel, piece_at
 from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
@@ -70,10 +71,16 @@ def joined(image: LabelledImage, shown: Analysis, line: np.ndarray) -> LabelledI
 
 
 def deleted(image: LabelledImage, shown: Analysis, line: np.ndarray) -> LabelledImage:
-    """The objects under the line, which may be one point, are labelled as what surrounds them."""
-    plane, met = shown.frame.plane, _met(shown, Runs.union([along(line, image.image.shape)]))
-    if not met:
+    """The objects under the line, which may be one point."""
+    met = _met(shown, Runs.union([along(line, image.image.shape)]))
+    return without(image, shown, Objects.joined([_one(runs) for _, runs in met]))
+
+
+def without(image: LabelledImage, shown: Analysis, gone: Objects) -> LabelledImage:
+    """They are labelled as what surrounds them."""
+    if not gone.count:
         return image
+    plane = shown.frame.plane
     found = runs_by_value(shown.classes, plane)
     others = [each.value for each in shown.rules.classes if not each.is_counted]
     if not others:
@@ -82,7 +89,6 @@ def deleted(image: LabelledImage, shown: Analysis, line: np.ndarray) -> Labelled
             "class for the background, and paint some of it."
         )
     hosts = {value: found.get(value) or Runs.joined() for value in others}
-    gone = Objects.joined([_one(runs) for _, runs in met])
     values = heirs(gone, hosts, max(hosts, key=lambda value: hosts[value].area))
     outlines = image.outlines and painted(image.outlines, plane, gone.runs, 0)
     return replace(image, labels=painted(image.labels, plane, gone.runs, values), outlines=outlines)
@@ -104,6 +110,14 @@ def accepted(
         elif len((runs := overlaps(free, own.runs)[2]).rows):
             edited = replace(edited, labels=painted(edited.labels, plane, runs, each.value))
     return edited
+
+
+def thing_at(shown: Analysis, pixel: Pixel) -> Runs:
+    """The object under a click, or else the piece of an area."""
+    for own in shown.separated.values():
+        if (number := own.number_at(*pixel)) is not None:
+            return own.runs_of(number)
+    return piece_at(shown.classes, shown.frame.plane, pixel, joins_corners=True)
 
 
 def _one(region: Runs) -> Objects:

@@ -1,5 +1,6 @@
 """Finding the region that a click means."""
 
+from foveate_core.errors import FoveateError
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
@@ -14,6 +15,18 @@ def piece_at(stack: PackedPixels, plane: int, pixel: Pixel, joins_corners: bool)
     region = runs.at(values == value) if value else runs.complement(Box.of(stack.shape).shape)
     pieces = Objects.of(region, joins_corners)
     return pieces.runs_of(pieces.number_at(*pixel) or 0)
+
+
+def enclosed(labels: PackedPixels, plane: int, pixel: Pixel, may_be_open: bool) -> Runs:
+    """What a fill covers."""
+    runs = piece_at(labels, plane, pixel, joins_corners=False)
+    is_open = runs.area > Box.of(labels.shape).area / 2 and not value_at(labels, plane, pixel)
+    if is_open and not may_be_open:
+        raise FoveateError(
+            "That would fill most of the image. Close the stroke around the region first, "
+            "or hold Shift and click to fill it all."
+        )
+    return runs
 
 
 def value_at(stack: PackedPixels, plane: int, pixel: Pixel) -> int:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from itertools import count
 
 import numpy as np
 
@@ -12,7 +13,7 @@ NO_CLASS = 0
 MAX_CLASSES = 63
 
 # Okabe and Ito's colours, which colour-blind people can tell apart.
-_FIRST_COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00")
+FIRST_COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00")
 _BACKGROUNDS = re.compile(
     r"(back ?ground|bg|bkg|bkgd|glass|slide|empty|blank|air|outside|medium|hintergrund|fondo?"
     r"|arrière.plan|背景)s?",
@@ -54,9 +55,15 @@ class Class:
         return self.name == f"Class {self.value}"
 
 
+def unused_colour(value: int, others: Sequence[Class]) -> str:
+    """The usual one of a class value, or the next that no other class has."""
+    taken = {each.colour for each in others}
+    return next(each for each in map(usual_colour, count(value)) if each not in taken)
+
+
 def usual_colour(value: int) -> str:
-    if value <= len(_FIRST_COLOURS):
-        return _FIRST_COLOURS[value - 1]
+    if value <= len(FIRST_COLOURS):
+        return FIRST_COLOURS[value - 1]
     hue = value * 0.618034 % 1  # golden-ratio steps keep successive hues far apart
     rgb = colorsys.hls_to_rgb(hue, (0.4, 0.55, 0.7)[value % 3], 0.75)
     return "#" + bytes(round(255 * part) for part in rgb).hex()

@@ -11,7 +11,7 @@ import numpy as np
 
 from foveate_core.errors import FoveateError
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.project.classes import DELETED, MAX_CLASSES, NO_CLASS, Class, usual_colour
+from foveate_core.project.classes import DELETED, MAX_CLASSES, NO_CLASS, Class, unused_colour
 from foveate_core.project.counting import Counting
 from foveate_core.project.edits import Edits
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
@@ -281,9 +281,8 @@ class Project:
         value = value or min(free - predicted or free)
         names = [each.name for each in self.classes]
         name = checked_name(name or unused_name(f"Class {value}", names), names, "class")
-        return replace(
-            self, classes=(*self.classes, Class(value, name, colour or usual_colour(value)))
-        )
+        new = Class(value, name, colour or unused_colour(value, self.classes))
+        return replace(self, classes=(*self.classes, new))
 
     def with_class(self, new: Class) -> "Project":
         """Change a class's name, colour or use, in the models that predict it too."""

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from math import ceil, floor, log10
+from math import ceil, floor, isfinite, log10
+from numbers import Integral
 
 
 def round_below(most: float) -> float:
@@ -42,6 +43,14 @@ def scale_bar(step: float | None, longest: float) -> tuple[float, str]:
         return length, f"{length:g} px"
     unit, size = ("mm", 1e3) if length >= 1e3 else ("µm", 1) if length >= 1 else ("nm", 1e-3)
     return length / step, f"{length / size:g} {unit}"
+
+
+def amount(value: float) -> str:
+    """To three digits, or else whole."""
+    if not isfinite(value):
+        return "–"
+    is_whole = isinstance(value, Integral) or abs(value) >= 99.95 or not value
+    return f"{value:,.0f}" if is_whole else f"{value:#.3g}"
 
 
 def cell_text(value: object) -> str:

@@ -78,9 +78,9 @@ class Pyramid:
 
 
 def reduced_classes(stack: PackedPixels, plane: int, level: int, box: Box) -> np.ndarray:
-    """A box of a level of class values. Even the thinnest stroke stays in sight."""
+    """A box of a level of class values, or of ids. Even the thinnest stroke stays in sight."""
     step, whole = 2**level, Box.of(stack.shape)
-    reduced = np.zeros(box.shape, np.uint8)
+    reduced = np.zeros(box.shape, stack.dtype)
     full = Box(*(each << level for each in box)).clipped(whole)
     for cell in stack.cells(full):
         if (plane, cell.top, cell.left) in stack.chunks:

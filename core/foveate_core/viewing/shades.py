@@ -41,7 +41,7 @@ def shaded_palette(classes: Sequence[Class], separated: Sequence[int]) -> np.nda
     spread = 1 if len(separated) == 1 else 0.12
     for value in range(FIRST, FIRST + count * len(separated)):
         hue, k = colorsys.rgb_to_hls(*colours[value] / 255)[0], (value - FIRST) % count
-        own = (hue + spread * (k / count - 0.5)) % 1, (0.5, 0.7, 0.6)[k % 3], 0.95
+        own = (hue + spread * (k / count - 0.5)) % 1, (0.58, 0.74, 0.66)[k % 3], 0.95
         colours[value] = np.round(255 * np.array(colorsys.hls_to_rgb(*own)))
     return colours
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from analysed import ids_of
+from foveate_core.analysis import separation
 from foveate_core.jobs.live import preview as previews
 from foveate_core.jobs.live.preview import Preview, Subject
 from foveate_core.jobs.live.training import LiveTraining, lacks
@@ -180,3 +182,39 @@ def test_a_cancelled_preview_shows_nothing_and_says_so(project):
     shown.follow(project)
     assert shown.preview.values is None and "cancelled" in str(shown.preview.problem)
     assert not shown.segmenting.is_active
+
+
+def test_an_edit_splits_only_the_clumps_that_it_has_changed(project, monkeypatch):
+    shown, project, calls, lobes = Shown(), counting(project), [], separation._lobes
+    shown.follow(project)
+    shown.settle()
+    monkeypatch.setattr(separation, "_lobes", lambda *own: calls.append(1) or lobes(*own))
+    (image,), sight = project.images.values(), shown.preview.editable
+    runs = sight.analysis.separated[2].runs
+    image = deleted(image, sight.analysis, np.array([[runs.starts[-1] + 0.5, runs.rows[-1] + 0.5]]))
+    after = sight.after(image.edits, Work())
+    assert len(calls) <= 2 < after.tally.objects[2]
+    batch = in_a_batch(project.with_changed([image]))
+    assert (ids_of(after) == ids_of(batch)).all() and after.tally != sight.analysis.tally
+
+
+@pytest.mark.parametrize("holds_still", [False, True])
+def test_objects_of_a_large_plane_stay_for_one_who_works_on_them(project, monkeypatch, holds_still):
+    monkeypatch.setattr(previews, "SMALL", 0)
+    monkeypatch.setattr(previews, "LARGE", 0)
+    shown, project = Shown(), counting(project)
+    shown.preview.holds_still = holds_still
+    shown.follow(project)
+    shown.settle()
+    card = replace(project.model.card, key="new")
+    shown.follow(project.with_model(replace(project.model, card=card)))
+    shown.segmenting.finish()
+    assert (shown.preview.editable is not None) == holds_still
+
+
+def test_no_draft_replaces_a_model_that_is_to_hold_still(project):
+    bench = Bench(project)
+    bench.live.holds_still = True
+    bench.live.start()
+    bench.runner.finish()
+    assert bench.drafts == [None]

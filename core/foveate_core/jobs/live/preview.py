@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from foveate_core.analysis.analyse import analyse, by_pixel
 from foveate_core.analysis.result import Analysis
+from foveate_core.analysis.separation import Splits
 from foveate_core.errors import FoveateError
+from foveate_core.jobs.live.answer import Answer, answer
 from foveate_core.jobs.live.runner import Runner
 from foveate_core.models.prediction import Gathering, Prediction
 from foveate_core.models.segmenter import Segmenter
@@ -58,6 +60,19 @@ class Subject(NamedTuple):
         return self.project.edits_of(self.image)
 
 
+class Sight(NamedTuple):
+    """What the user sees as they make an edit."""
+
+    analysis: Analysis
+    edits: Edits  # those that it holds
+    again: Callable[[Edits, Work], Analysis] | None = None
+
+    def after(self, edits: Edits, work: Work) -> Analysis:
+        """The same model's objects, with any edits that have not yet come into sight."""
+        is_current = edits == self.edits or not self.analysis.rules.counted
+        return self.again(edits, work) if self.again and not is_current else self.analysis
+
+
 @dataclass
 class _Queue:
     """The cells that are still to do. Workers take from it while the user moves the view."""
@@ -82,6 +97,9 @@ class _Queue:
             return cell
 
 
+_Found = tuple[PackedPixels, PackedPixels, tuple[Sight, Answer] | None]  # values, shades, and more
+
+
 class Preview:
     def __init__(
         self,
@@ -95,12 +113,31 @@ class Preview:
         self._subject: Subject | None = None
         self._view = Box(0, 0, 0, 0)
         self._queue: _Queue | None = None
-        self._predicted: tuple[Model, Prediction] | None = None  # the last of the whole plane
-        self.analysis: Analysis | None = None  # the last of the whole plane; a newer may be coming
+        self._predicted: tuple[Model, Prediction, Splits] | None = None  # the last whole plane
+        self._analysed: tuple[Sight, Answer] | None = None  # of that; a newer may be coming
+        self.holds_still = False  # objects stay on show until a new model has done all the plane
         self.values: PackedPixels | None = None  # the classes on show
         self.shades: PackedPixels | None = None  # the same, with the analysis's objects shaded
         self.confidence: PackedPixels | None = None
         self.problem: FoveateError | None = None  # why there is none, though there is a model
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self._analysed[0].analysis if self._analysed else None
+
+    @property
+    def answer(self) -> Answer | None:
+        return self._analysed[1] if self._analysed else None
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a newer model is still segmenting."""
+        return self._segmenting.is_active
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether only what comes into view is segmented."""
+        return bool(self._queue and self._queue.cells and not self._queue.is_all_wanted)
 
     @property
     def is_settled(self) -> bool:
@@ -108,13 +145,13 @@ class Preview:
         return self.values is not None and not is_busy
 
     @property
-    def editable(self) -> Analysis | None:
+    def editable(self) -> Sight | None:
         """What the user sees, for an edit to go by. None while tiles are replacing it."""
         subject, values = self._subject, self.values
-        if self.analysis and self.analysis.classes is values:
-            return self.analysis
+        if self._analysed and self._analysed[0].analysis.classes is values:
+            return self._analysed[0]
         if subject and values and subject.rules.is_by_pixel and not self._segmenting.is_active:
-            return Analysis(subject.frame, values, subject.rules)
+            return Sight(Analysis(subject.frame, values, subject.rules), subject.edits)
         return None
 
     def follow(self, subject: Subject | None) -> None:
@@ -141,7 +178,7 @@ class Preview:
         """An earlier model's result must not pass for this one's."""
         self._segmenting.drop()
         self._analysing.drop()
-        self._queue = self._predicted = self.analysis = None
+        self._queue = self._predicted = self._analysed = None
         self.values = self.shades = self.confidence = None
         self.problem = problem
         self._on_change()
@@ -152,9 +189,9 @@ class Preview:
         side = (512 if subject.area <= SMALL else 1024) * subject.model.card.settings.shrink
         cells = Box.of(image.shape).tiles(side, side)
         self._queue, self.problem = _Queue(Gathering(image, True), cells, self._view), None
-        if subject.area > LARGE and self.values and self.confidence:
+        if subject.area > LARGE and self.values and self.confidence and not self._holds(subject):
             self._analysing.drop()
-            self._predicted = self.analysis = None
+            self._predicted = self._analysed = None
             self.values = self.shades = _part(self.values, subject.plane, self._view)
             self.confidence = _part(self.confidence, subject.plane, self._view)
 
@@ -188,14 +225,13 @@ class Preview:
 
         def done(prediction: Prediction) -> None:
             if not queue.cells:
-                self._predicted = subject.model, prediction
+                self._predicted = subject.model, prediction, {}
             self._go_on()
             self._analyse()
 
         self._segmenting.run("Segmenting", job, done, self._fail, self._stopped)
 
     def _arrived(self, cell: Box, values: PackedPixels, confidence: PackedPixels) -> None:
-        """Until a small plane is analysed, its last result stays, or specks would flash up."""
         assert self._subject
         subject = self._subject
 
@@ -203,9 +239,15 @@ class Preview:
             return (old or replace(new, chunks={})).changed(_chunks(new, subject.plane, cell))
 
         self.confidence = renewed(self.confidence, confidence)
-        if not self.analysis or subject.rules.is_by_pixel or subject.area > SMALL:
+        if not self._holds(subject):
             self.values, self.shades = renewed(self.values, values), renewed(self.shades, values)
         self._on_change()
+
+    def _holds(self, subject: Subject) -> bool:
+        """Whether the last result stays until the next is analysed. It does on a small plane too,
+        where specks would only flash up."""
+        is_wanted = self.holds_still or subject.area <= SMALL
+        return is_wanted and self._analysed is not None and not subject.rules.is_by_pixel
 
     def _analyse(self) -> None:
         """An edit shows at once on the last prediction, though a newer one is on its way."""
@@ -213,26 +255,29 @@ class Preview:
         if subject is None or queue is None:
             return
         if self._predicted:
-            model, prediction = self._predicted
+            model, prediction, splits = self._predicted
             rules = subject.rules
             if model.card.key != subject.model.card.key:
                 rules = subject.project.rules_for(subject.project.in_step(model))
 
-            def job(work: Work) -> tuple[PackedPixels, PackedPixels, Analysis | None]:
-                own = analyse(subject.frame, prediction, rules, subject.edits, work)
-                _ = own.tally  # not for the window's thread
-                return own.classes, shaded(own.classes, subject.plane, own.separated), own
+            def again(edits: Edits, work: Work) -> Analysis:
+                return analyse(subject.frame, prediction, rules, edits, work, splits)
+
+            def job(work: Work) -> _Found:
+                own = again(edits := subject.edits, work)
+                more = Sight(own, edits, again), answer(own, prediction.classes, edits)
+                return own.classes, shaded(own.classes, subject.plane, own.separated), more
         elif not self._segmenting.is_active:
 
-            def job(work: Work) -> tuple[PackedPixels, PackedPixels, Analysis | None]:
+            def job(work: Work) -> _Found:
                 part = queue.gathering.prediction
                 values = by_pixel(subject.frame, part, subject.rules, subject.edits)
                 return values, values, None
         else:
             return
 
-        def done(found: tuple[PackedPixels, PackedPixels, Analysis | None]) -> None:
-            self.values, self.shades, self.analysis = found
+        def done(found: _Found) -> None:
+            self.values, self.shades, self._analysed = found
             self._on_change()
 
         is_slow = subject.area > SMALL and not subject.rules.is_by_pixel

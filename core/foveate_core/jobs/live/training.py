@@ -33,6 +33,7 @@ class LiveTraining:
         self._tried: int | None = None  # the fingerprint of the project that was last trained on
         self._problem = ""  # with that project
         self._waiting: list[Callable[[], object]] = []
+        self.holds_still = False  # no draft takes the place of a model that is on show
 
     @property
     def is_running(self) -> bool:
@@ -62,7 +63,11 @@ class LiveTraining:
         self._tried, self._problem = project.fingerprint, ""
 
         def job(work: Work) -> Model:
-            return train(project, work, lambda own: self._runner.post(work, bench.show_draft, own))
+            return train(project, work, lambda own: self._runner.post(work, drafted, own))
+
+        def drafted(draft: Model) -> None:
+            if not (self.holds_still and bench.project.model):
+                bench.show_draft(draft)
 
         def done(model: Model) -> None:
             self._tried = None

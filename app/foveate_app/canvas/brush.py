@@ -1,0 +1,78 @@
+"""The brush and the eraser."""
+
+from dataclasses import dataclass
+
+from foveate_app.canvas.tools import Tool, Tools
+from foveate_app.document import Document
+from foveate_core.pixels.brush import Point, sweep
+from foveate_core.project.classes import NO_CLASS
+from foveate_core.project.sets import LabelledImage
+
+
+@dataclass
+class _Stroke:
+    """A drag in progress. It reaches the project as one edit when the button is let go."""
+
+    image: LabelledImage  # as it was before
+    plane: int
+    value: int
+    dabs: list[tuple[Point, int]]  # each with the brush's size
+
+
+class Brush:
+    def __init__(self, document: Document, tools: Tools) -> None:
+        self._document, self._tools = document, tools
+        self._stroke: _Stroke | None = None
+        document.changed.connect(self._keep_stroke)
+
+    @property
+    def value(self) -> int:
+        return NO_CLASS if self._tools.tool is Tool.ERASER else self._document.class_value
+
+    def begin(self, point: Point) -> None:
+        document = self._document
+        if document.image:
+            self._stroke = _Stroke(document.image, document.plane, self.value, [])
+            document.stroke = document.image
+            self.extend(point)
+
+    def extend(self, point: Point, size: int = 0) -> None:
+        stroke = self._stroke
+        image = self._document.stroke
+        size = size or self._tools.size
+        if stroke and image:
+            last, labels = stroke.dabs[-1][0] if stroke.dabs else point, image.labels
+            stroke.dabs.append((point, size))
+            for box, covered in sweep(last, point, size, stroke.image.image.shape):
+                labels = labels.written(stroke.plane, box, stroke.value, covered)
+            self._document.stroke = image.relabelled(labels)
+
+    def finish(self) -> None:
+        document, stroke, image = self._document, self._stroke, self._document.stroke
+        self._stroke = document.stroke = None
+        if stroke and image and image.labels.chunks != stroke.image.labels.chunks:
+            document.edit(
+                "Paint" if stroke.value else "Erase", document.project.with_changed([image])
+            )
+
+    def _keep_stroke(self) -> None:
+        """The project changed under a drag: lay the drag over it again, or end it if it left."""
+        stroke, document = self._stroke, self._document
+        if stroke is None:
+            return
+        image = document.project.images.get(stroke.image.key)
+        is_gone = (
+            image is None or image.correction != stroke.image.correction or not document.stroke
+        )
+        if is_gone or (stroke.value and not document.project.class_of(stroke.value)):
+            self._stroke = document.stroke = None
+            return
+        if image and image is not stroke.image:
+            dabs = stroke.dabs
+            stroke.dabs = []
+            stroke.image = image
+            document.stroke = image
+            for dab in dabs:
+                self.extend(*dab)
+        if (stroke.image.key, stroke.plane) != (document.image_key, document.plane):
+            self.finish()

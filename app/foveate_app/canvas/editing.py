@@ -1,0 +1,179 @@
+"""What an outline, a line or a click does to the project, with the tool in hand."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_app.canvas.selection import Chosen
+from foveate_app.canvas.tools import Tool, Tools
+from foveate_app.document import Document
+from foveate_core.analysis.result import Analysis
+from foveate_core.jobs import object_edits
+from foveate_core.jobs.live.census import Census
+from foveate_core.jobs.live.preview import Preview
+from foveate_core.jobs.painting import Pixel, enclosed, piece_at, value_at
+from foveate_core.pixels.brush import Point
+from foveate_core.pixels.runs import Runs, painted
+from foveate_core.pixels.shapes import inside
+from foveate_core.project.project import Project
+from foveate_core.project.sets import LabelledImage
+from foveate_core.work import Work
+
+# Each with its title, and what is said if it finds nothing to do.
+ALONG_A_LINE = {
+    Tool.CUT: (object_edits.cut, "Cut object", "Nothing was cut: drag right across an object."),
+    Tool.JOIN: (
+        object_edits.joined,
+        "Join objects",
+        "Nothing was joined: drag from inside one object to inside another.",
+    ),
+    Tool.DELETE: (object_edits.deleted, "Delete object", "There is no object there to delete."),
+}
+
+
+class _Edit(NamedTuple):
+    title: str
+    change: Callable[[Project, Work], Project]
+    in_vain: str
+
+
+class Editing:
+    """Edits are made in a thread and in their order, so each goes by the one before it."""
+
+    def __init__(self, document: Document, tools: Tools, result: Preview) -> None:
+        self._document, self._tools, self._result = document, tools, result
+        self._waiting: deque[_Edit] = deque()  # the first is under way
+        document.replaced.connect(self._waiting.clear)
+
+    def surround(self, points: Sequence[Point]) -> None:
+        ring, tool = np.array(points)[:, ::-1], self._tools.tool
+        plane, value = self._document.plane, self._document.class_value
+
+        def region(image: LabelledImage) -> Runs:
+            return inside([ring], image.image.shape)
+
+        if tool is Tool.ACCEPT:
+            self._accept(lambda image, _: region(image))
+        elif tool is Tool.EXCLUDE:
+            self._leave_out("Leave out", region, 1)
+        elif tool is Tool.OUTLINE:
+            self._edit(
+                "Outline object",
+                lambda image, _: object_edits.outlined(image, plane, region(image), value),
+                "That outline holds no pixels. Zoom in, and drag around the object.",
+                value,
+            )
+        else:
+            self._label("Lasso", region)
+
+    def cross(self, points: Sequence[Point]) -> None:
+        line, (edit, title, in_vain) = np.array(points)[:, ::-1], ALONG_A_LINE[self._tools.tool]
+        self._correct(title, lambda image, shown: edit(image, shown, line), in_vain)
+
+    def click(self, pixel: Pixel, is_insistent: bool) -> bool:
+        """Returns whether the tool had a use for a single click there."""
+        tool, image, plane = self._tools.tool, self._document.image, self._document.plane
+        if tool is Tool.FILL:
+            self._label("Fill", lambda image: enclosed(image.labels, plane, pixel, is_insistent))
+        elif tool is Tool.ACCEPT:
+            self._accept(lambda _, shown: object_edits.thing_at(shown, pixel))
+        elif tool is Tool.EXCLUDE and image and value_at(image.excluded, plane, pixel):
+            self._leave_out(
+                "Measure again", lambda own: piece_at(own.excluded, plane, pixel, True), 0
+            )
+        elif tool is Tool.OUTLINE:
+            self._document.said.emit(tool.value)
+        else:
+            return False
+        return True
+
+    def delete(self, chosen: Chosen) -> None:
+        def change(image: LabelledImage, shown: Analysis) -> LabelledImage:
+            census = Census(shown)
+            return object_edits.without(
+                image, shown, census.objects(census.rows_in(chosen.region()))
+            )
+
+        self._correct("Delete objects", change, "Those objects have gone already.")
+
+    def _label(self, title: str, region: Callable[[LabelledImage], Runs]) -> None:
+        plane, value = self._document.plane, self._document.class_value
+
+        def change(image: LabelledImage, _: Work) -> LabelledImage:
+            labels = painted(image.labels, plane, region(image), value)
+            return image if labels.chunks == image.labels.chunks else image.relabelled(labels)
+
+        self._edit(title, change, needs=value)
+
+    def _leave_out(self, title: str, region: Callable[[LabelledImage], Runs], mark: int) -> None:
+        plane = self._document.plane
+
+        def change(image: LabelledImage, _: Work) -> LabelledImage:
+            marks = painted(image.excluded, plane, region(image), mark)
+            return (
+                image if marks.chunks == image.excluded.chunks else replace(image, left_out=marks)
+            )
+
+        self._edit(title, change)
+
+    def _accept(self, region: Callable[[LabelledImage, Analysis], Runs]) -> None:
+        document, classes = self._document, self._document.project.classes
+
+        def change(image: LabelledImage, shown: Analysis) -> LabelledImage:
+            values = {each.value for each in classes if each in shown.rules.classes}
+            return object_edits.accepted(image, shown, region(image, shown), values)
+
+        if document.draft:
+            document.said.emit("Nothing was accepted: this is a rough draft. Wait for the result.")
+        else:
+            self._correct("Accept result", change, "There is nothing new to accept there.")
+
+    def _correct(
+        self, title: str, change: Callable[[LabelledImage, Analysis], LabelledImage], in_vain: str
+    ) -> None:
+        """An edit that goes by the result as the user sees it now."""
+        said, sight = self._document.said, self._result.editable
+        if self._document.compared_model:
+            said.emit("Nothing was changed: two results are on show. Stop comparing first.")
+        elif sight is None:
+            said.emit("Nothing was changed: the result is not ready. Try again once it shows.")
+        else:
+            self._edit(title, lambda own, work: change(own, sight.after(own.edits, work)), in_vain)
+
+    def _edit(
+        self,
+        title: str,
+        change: Callable[[LabelledImage, Work], LabelledImage],
+        in_vain: str = "",
+        needs: int = 0,
+    ) -> None:
+        """Of the image on show. `needs` is a class that must still be there."""
+        if (before := self._document.image) is None:
+            return
+
+        def in_project(project: Project, work: Work) -> Project:
+            image = project.images.get(before.key)
+            is_gone = image is None or image.correction != before.correction
+            if image is None or is_gone or (needs and not project.class_of(needs)):
+                return project
+            edited = change(image, work)
+            return project if edited is image else project.with_changed([edited])
+
+        self._waiting.append(_Edit(title, in_project, in_vain))
+        if len(self._waiting) == 1:
+            self._make_next()
+
+    def _make_next(self) -> None:
+        edit, made = self._waiting[0], list[bool]()
+
+        def ended() -> None:
+            if made or edit.in_vain:
+                self._document.said.emit("" if made else edit.in_vain)
+            self._waiting.popleft()
+            if self._waiting:
+                self._make_next()
+
+        self._document.edit_slowly(edit.title, edit.change, lambda: made.append(True), ended)

@@ -1,0 +1,92 @@
+"""The objects that the user has selected, in the image or in the table."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from foveate_app.canvas.preview import ShownPreview
+from foveate_app.document import Document
+from foveate_app.tasks import Latest
+from foveate_core.jobs.live.census import Census
+from foveate_core.jobs.painting import Pixel
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import Runs, painted
+
+
+class Chosen(NamedTuple):
+    census: Census
+    rows: np.ndarray
+
+    def region(self) -> Runs:
+        """Not for the window's thread."""
+        return self.census.objects(self.rows).runs
+
+
+class Selection(QObject):
+    """Objects are numbered anew with each result, so a selection is carried over by its place."""
+
+    changed = Signal()
+    sought = Signal(object)  # the box of an object that is to be seen
+
+    def __init__(self, document: Document, result: ShownPreview) -> None:
+        super().__init__(document)
+        self._result = result
+        self._marking, self._seeking = Latest(document.tasks), Latest(document.tasks)
+        self.census: Census | None = None  # of the result on show, if it has counted classes
+        self.chosen: Chosen | None = None
+        self.marks: PackedPixels | None = None
+        result.changed.connect(self._follow)
+
+    def choose(self, census: Census, rows: np.ndarray) -> None:
+        if len(rows):
+            self.chosen = Chosen(census, rows)
+            self._mark()
+            self.changed.emit()
+        else:
+            self.clear()
+
+    def click(self, pixel: Pixel | None, adds: bool) -> None:
+        if census := self.census:
+            row, old = pixel and census.row_at(pixel), self.chosen
+            rows = np.array([] if row is None else [row], int)
+            is_more = adds and old and old.census is census
+            self.choose(census, np.setxor1d(old.rows, rows) if old and is_more else rows)
+
+    def seek(self, census: Census, row: int) -> None:
+        self._seeking.run("", lambda _: census.one(row).runs.box, self.sought.emit)
+
+    def clear(self) -> None:
+        self._marking.drop()
+        self._seeking.drop()
+        self.chosen = self.marks = None
+        self.changed.emit()
+
+    def _follow(self) -> None:
+        analysis = self._result.analysis
+        analysis = analysis if analysis and analysis.rules.counted else None
+        if analysis is not (self.census and self.census.analysis):
+            self.census = Census(analysis) if analysis else None
+            if self.census and self.chosen:
+                self._mark()
+                self.changed.emit()
+            else:
+                self.clear()
+
+    def _mark(self) -> None:
+        census, old = self.census, self.chosen
+        if census is None or old is None:
+            return
+        image, plane = census.analysis.frame
+
+        def job(_: object) -> tuple[Chosen, PackedPixels]:
+            new = old if old.census is census else Chosen(census, census.rows_in(old.region()))
+            return new, painted(
+                PackedPixels.blank(image.planes, image.shape), plane, new.region(), 1
+            )
+
+        def done(found: tuple[Chosen, PackedPixels]) -> None:
+            self.chosen, self.marks = found if len(found[0].rows) else (None, None)
+            self.changed.emit()
+
+        self._marking.run("", job, done)

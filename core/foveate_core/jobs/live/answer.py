@@ -1,0 +1,94 @@
+"""The figures that a result comes down to, in words."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.analysis.columns import figure
+from foveate_core.analysis.result import Analysis
+from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import PixelSize
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import runs_in
+from foveate_core.project.classes import Class
+from foveate_core.project.edits import Edits
+from foveate_core.viewing.axes import amount
+
+SHOWN_SHARE = 0.0005  # of a plane: what moves the last digit of a percentage
+MUCH = 0.1  # of a plane; labels that cover more are no longer a few examples
+
+
+class Line(NamedTuple):
+    of: Class
+    headline: str  # a count, or a percentage
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.of.name}: " + ", ".join(filter(None, self[1:]))
+
+
+class Answer(NamedTuple):
+    lines: tuple[Line, ...]
+    whole: str  # what the percentages are of; empty if no class is an area
+    own_part: str  # what the user's own labels do to the figures, if that matters
+
+
+def answer(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> Answer:
+    """`predicted` is the model's classes, before any paint."""
+    rules, (pixels, objects) = analysis.rules, analysis.tally
+    size, lines = analysis.frame.image.metadata.pixel_size, []
+    for each in rules.shown:
+        count, percent = (
+            figure(name, each.value, pixels, objects, size, rules.outside)
+            for name in ("objects", "percent")
+        )
+        area = _area(pixels.get(each.value, 0), size)
+        if each.is_counted:
+            sizes = analysis.separated[each.value].pixels
+            median = f"median {_area(float(np.median(sizes)), size)}" if count else ""
+            lines.append(Line(each, f"{count:,}", median))
+        elif percent is None:
+            lines.append(Line(each, area, ""))
+        else:
+            lines.append(Line(each, f"{percent:.1f}%", area if size else ""))
+    has_areas = len(rules.shown) > len(rules.counted)
+    return Answer(tuple(lines), _whole(analysis) * has_areas, _own_part(analysis, predicted, edits))
+
+
+def _area(pixels: float, size: PixelSize | None) -> str:
+    if size is None:
+        return f"{pixels:,.0f} px"
+    area = pixels * size.x * size.y
+    return f"{amount(area / 1e6)} mm²" if area >= 1e6 else f"{amount(area)} µm²"
+
+
+def _whole(analysis: Analysis) -> str:
+    rules = analysis.rules
+    inside = [each.name for each in rules.whole]
+    outside = [each.name for each in rules.classes if each not in rules.whole]
+    if not outside:
+        is_all = sum(analysis.tally.pixels.values()) == Box.of(analysis.classes.shape).area
+        return "the whole image" if is_all else "all classes"
+    return f"all but {', '.join(outside)}" if len(outside) < len(inside) else " + ".join(inside)
+
+
+def _own_part(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> str:
+    if not (analysis.is_edited and edits.labels):
+        return ""
+    plane, counted = (
+        analysis.frame.plane,
+        [analysis.separated[c.value] for c in analysis.rules.counted],
+    )
+    if edits.outlines and counted:
+        drawn = runs_in(edits.outlines, plane)[0]
+        if count := sum(int((2 * own.shared(drawn) > own.pixels).sum()) for own in counted):
+            return f"Includes {count:,} that you outlined or corrected."
+    labels, area = edits.labels.of_plane(plane), Box.of(predicted.shape).area
+    if (share := labels.counts[1:].sum() / area) >= MUCH:
+        return f"{share:.0%} of this image is your own labels, not the model’s result."
+    overruled = 0
+    for _, top, left in labels.chunks:
+        own, other = (each.read(plane, labels.cell(top, left)) for each in (labels, predicted))
+        overruled += int(np.count_nonzero((own > 0) & (own != other)))
+    least = min([SHOWN_SHARE * area, *(own.pixels.min() / 2 for own in counted if own.count)])
+    return "Includes your paint where the model disagrees." * bool(overruled >= least)
