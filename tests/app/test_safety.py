@@ -175,7 +175,7 @@ def test_no_two_commands_share_a_key_and_all_are_in_a_menu(user):
     keys = [key.toString() for each in actions.values() for key in each.shortcuts()]
     listed = " ".join(group for groups in MENUS.values() for group in groups).split()
     assert len(keys) == len(set(keys))
-    assert {name for name in actions if not name.startswith("class_")} == set(listed) - {"recent"}
+    assert {name for name in actions if not name.startswith("class_")} == set(listed)
 
 
 def test_icons_and_text_follow_the_theme(user):

@@ -42,7 +42,9 @@ def show_discs(driver, across, pitch, use):
     """All are outlined, so that no time goes into separating them."""
     one = disc(pitch / 2, pitch / 2, 0.4 * pitch, (pitch, pitch))
     inside = np.tile(one, (across, across))
-    pixels = np.random.default_rng(0).integers(40, 70, (1, *inside.shape), "u1") + inside * np.uint8(90)
+    pixels = np.random.default_rng(0).integers(
+        40, 70, (1, *inside.shape), "u1"
+    ) + inside * np.uint8(90)
     values = 1 + inside.astype("u1")
     project = project_of((pixels[:, :64, :64], values[:64, :64] * (np.arange(64) < 20)))
     project = project.with_model(train(project, Work()))
@@ -87,7 +89,10 @@ def table(driver):
     driver.stall()
     driver.window.commands["table"].trigger()
     seconds = driver.until(rows.rows.rowCount)
-    show(f"listing {rows.rows.rowCount():,} objects", f"{seconds:.1f} s, longest stall {driver.stall():.0f} ms")
+    show(
+        f"listing {rows.rows.rowCount():,} objects",
+        f"{seconds:.1f} s, longest stall {driver.stall():.0f} ms",
+    )
 
     def scroll():
         for step in np.linspace(0, rows.verticalScrollBar().maximum(), 60):
@@ -95,7 +100,9 @@ def table(driver):
             driver.pause(16)
 
     deeds = {
-        "sorting them": lambda: rows.horizontalHeader().setSortIndicator(3, Qt.SortOrder.AscendingOrder),
+        "sorting them": lambda: rows.horizontalHeader().setSortIndicator(
+            3, Qt.SortOrder.AscendingOrder
+        ),
         "scrolling through them": scroll,
         "going to one": lambda: rows.selectRow(150_000),
         "selecting all": rows.selectAll,

@@ -90,6 +90,7 @@ class ClassList(QTreeWidget):
         self, classes: Sequence[Class], chosen: int, hidden: Collection[int], painted: Sequence[int]
     ) -> None:
         """`painted` is the pixels of each class value."""
+        typed_in = self.currentItem() if self.state() is QTreeWidget.State.EditingState else None
         with QSignalBlocker(self):
             while self.topLevelItemCount() > len(classes):
                 self.takeTopLevelItem(len(classes))
@@ -97,7 +98,7 @@ class ClassList(QTreeWidget):
                 item = self.topLevelItem(index) or QTreeWidgetItem(self)
                 key = f" (key {(index + 1) % 10})" * (index < 10)
                 tip = theme.tip(f"{each.name}{key}: {painted[each.value]:,} pixels painted")
-                if not self.isPersistentEditorOpen(item, NAME):  # or it would reset what is typed
+                if item is not typed_in:  # or it would reset what is typed
                     item.setText(NAME, each.name)
                     item.setIcon(NAME, theme.swatch(each.colour))
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)

@@ -74,6 +74,12 @@ class Analysis:
                 tally.pixels[each.value], tally.objects[each.value] = own.runs.area, own.count
         return tally
 
+    @cached_property
+    def medians(self) -> dict[int, float]:
+        """By class value, the pixels in an object of each counted class that has any."""
+        counted = self.objects(self.rules.counted)
+        return {each.value: float(np.median(own.pixels)) for each, own in counted if own.count}
+
     def listed(self) -> list[Listed]:
         found, first = [], self.first_id
         for each, own in self.objects(self.rules.listed):

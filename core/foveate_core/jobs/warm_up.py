@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from foveate_core.analysis.measures import intensities
+from foveate_core.analysis.outlines import trace
+from foveate_core.jobs.object_edits import outlined
 from foveate_core.jobs.painting import piece_at
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.runs import painted
 from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage
@@ -23,4 +25,7 @@ def warm_up(work: Work) -> None:
     project = Project().with_new_class().with_new_class().with_set(images)
     segmenter = Segmenter(train(project, work.quiet(1)))
     values = segmenter.predict(Frame(image, 0), work.quiet(1)).classes
-    painted(values, 0, piece_at(values, 0, (0, 0), joins_corners=True), 1)
+    piece = piece_at(values, 0, (0, 0), joins_corners=True)
+    drawn = outlined(images.images[0], 0, piece, 1).edits.outlined(0)[1]
+    next(trace(drawn))
+    intensities(drawn, image, 0)

@@ -31,10 +31,8 @@ def measured(batch: Batch, subject: Subject, work: Work) -> tuple[Result, list[P
 def _plane(batch: Batch, subject: Subject, analysis: Analysis) -> PlaneRecord:
     pixels, counts = analysis.tally
     remarks = [*subject.remarks, *(_remarks(batch, analysis) if pixels else [NO_CLASSES])]
-    counted = analysis.objects(batch.rules.counted)
-    medians = {each.value: float(np.median(own.pixels)) for each, own in counted if own.count}
     record = PlaneRecord(
-        pixels, counts, medians, analysis.doubt, remarks, list(_notes(subject, analysis))
+        pixels, counts, analysis.medians, analysis.doubt, remarks, list(_notes(subject, analysis))
     )
     for value, table in analysis.tables().items() if batch.has_objects else ():
         record.objects[value] = {k: np.asarray(v, "<f8").tobytes() for k, v in table.items()}

@@ -7,7 +7,6 @@ import numpy as np
 from foveate_core.analysis.columns import figure
 from foveate_core.analysis.result import Analysis
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.images import PixelSize
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import runs_in
 from foveate_core.project.classes import Class
@@ -35,31 +34,31 @@ class Answer(NamedTuple):
 
 def answer(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> Answer:
     """`predicted` is the model's classes, before any paint."""
-    rules, (pixels, objects) = analysis.rules, analysis.tally
-    size, lines = analysis.frame.image.metadata.pixel_size, []
-    for each in rules.shown:
-        count, percent = (
-            figure(name, each.value, pixels, objects, size, rules.outside)
-            for name in ("objects", "percent")
-        )
-        area = _area(pixels.get(each.value, 0), size)
-        if each.is_counted:
-            sizes = analysis.separated[each.value].pixels
-            median = f"median {_area(float(np.median(sizes)), size)}" if count else ""
-            lines.append(Line(each, f"{count:,}", median))
-        elif percent is None:
-            lines.append(Line(each, area, ""))
-        else:
-            lines.append(Line(each, f"{percent:.1f}%", area if size else ""))
+    rules = analysis.rules
     has_areas = len(rules.shown) > len(rules.counted)
-    return Answer(tuple(lines), _whole(analysis) * has_areas, _own_part(analysis, predicted, edits))
+    return Answer(
+        tuple(_line(analysis, each) for each in rules.shown),
+        _whole(analysis) * has_areas,
+        _own_part(analysis, predicted, edits),
+    )
 
 
-def _area(pixels: float, size: PixelSize | None) -> str:
-    if size is None:
-        return f"{pixels:,.0f} px"
-    area = pixels * size.x * size.y
-    return f"{amount(area / 1e6)} mm²" if area >= 1e6 else f"{amount(area)} µm²"
+def _line(analysis: Analysis, of: Class) -> Line:
+    size, median = analysis.frame.image.metadata.pixel_size, analysis.medians.get(of.value)
+
+    def own(name: str) -> float | None:
+        return figure(name, of.value, *analysis.tally, size, analysis.rules.outside, median)
+
+    def area(kind: str = "") -> str:
+        if (microns := own(f"{kind}area_um2")) is None:
+            return f"{own(f'{kind}pixels'):,.0f} px"
+        return f"{amount(microns / 1e6)} mm²" if microns >= 1e6 else f"{amount(microns)} µm²"
+
+    if of.is_counted:
+        return Line(of, f"{own('objects'):,}", f"median {area('median_')}" if median else "")
+    if (percent := own("percent")) is None:
+        return Line(of, area(), "")
+    return Line(of, f"{percent:.1f}%", area() if size else "")
 
 
 def _whole(analysis: Analysis) -> str:
