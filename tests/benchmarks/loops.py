@@ -7,7 +7,7 @@ import numpy as np
 from measuring import seconds, show
 
 from foveate_core.features import filters
-from foveate_core.models.lanes import LANES, constant, load, multiply_add, store
+from foveate_core.lanes import LANES, constant, load, multiply_add, store
 from foveate_core.models.ntree import kernels as ntree_kernels
 from foveate_core.models.ntree.kernels import BLOCK, _accumulate, _packets
 from foveate_core.models.ntree.model import NTreeModel

@@ -25,7 +25,7 @@ class Place(NamedTuple):
 
 def doubtful_places(project: Project, segmenter: Segmenter, work: Work) -> list[Place]:
     """The most doubtful first. Test images are not for painting, nor are places that have paint."""
-    shrink = segmenter.card.settings.shrink
+    shrink = segmenter.card.coarseness
     images = [i for each in project.sets if each.role is Role.TRAINING for i in each.images]
     tiles = [Box.of(each.image.shape).tiles(TILE * shrink, TILE * shrink) for each in images]
     counts = np.array(

@@ -20,11 +20,15 @@ from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.train import train
+from foveate_core.models.learned.proposal import proposed
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata, PixelSize
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import Runs
 from foveate_core.pixels.stacks import ArrayPixels
+from foveate_core.project.classes import Use
 from foveate_core.project.measuring import Cleanup, Tidying
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
@@ -97,6 +101,18 @@ def check_ntree(folder: Path, work: Work) -> None:
         _learns(_project(Settings(ntree=replace(PUBLISHED_NTREE, function=function))), work)
 
 
+def check_learned(folder: Path, work: Work) -> None:
+    project = _project(Settings(), has_masks=True)
+    project = project.with_class(replace(project.classes[1], use=Use.COUNTED))
+    model, (image, truth) = train(project, work), _scene(2)
+    found = Segmenter(model).predict(Frame(image, 0), work).objects[2]
+    true = Objects.of(Runs.of(truth == 2))
+    require(abs(found.count / true.count - 1) < 0.2, f"{found.count} objects, not {true.count}")
+    middle = true.runs_of(true.count // 2).box
+    click = (middle.top + middle.bottom) // 2, (middle.left + middle.right) // 2
+    require(proposed(Frame(image, 0), *click, 2, None, work).area, "no outline was proposed")
+
+
 def check_scmmo(folder: Path, work: Work) -> None:
     small = ScmmoSettings(window=4, windows=3000)
     for method, own in ((Method.SCMMO, small), (Method.PCM, replace(small, refined=False))):
@@ -167,6 +183,7 @@ def check_results(folder: Path, work: Work) -> None:
 
 CHECKS: dict[str, Check] = {
     "N-tree": check_ntree,
+    "Learned N-tree": check_learned,
     "SCMMO": check_scmmo,
     "Saving and recovering a project": check_project,
     "Codecs": check_codecs,

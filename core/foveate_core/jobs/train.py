@@ -1,11 +1,18 @@
 """Training a model on a project's labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from foveate_core.compiled import hold_blas_to_one_thread
 from foveate_core.errors import FoveateError
 from foveate_core.models.habits import with_habits
+from foveate_core.models.learned.finder import Finder
+from foveate_core.models.learned.lenses import aims_at
+from foveate_core.models.learned.sharing import grouped, has_choices
+from foveate_core.models.learned.sheets import sheets_of
+from foveate_core.models.learned.training import train_finders
 from foveate_core.models.matching import fitted, is_grey
 from foveate_core.models.ntree.from_masks import train_from_masks
 from foveate_core.models.ntree.from_strokes import draft_only, train_from_strokes
@@ -13,18 +20,28 @@ from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.patches import Patch, find_patches
 from foveate_core.models.scmmo.model import ScmmoModel
 from foveate_core.models.scmmo.training import train_scmmo
+from foveate_core.models.segmenter import Segmenter
 from foveate_core.models.training_set import TrainingSet
 from foveate_core.pixels.images import Image
 from foveate_core.project.classes import Class
-from foveate_core.project.model import ImageKind, Model, ModelCard
+from foveate_core.project.model import Finding, ImageKind, Labelling, Model, ModelCard
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.sets import LabelledImage
-from foveate_core.project.settings import Method
+from foveate_core.project.settings import PUBLISHED_NTREE, Method, Settings
 from foveate_core.work import Work
 
 
+class _Parts(NamedTuple):
+    fixed: NTreeModel | ScmmoModel | None
+    finders: Sequence[Finder] = ()
+    outlines: Sequence[int] = ()  # how many each finder learned from
+
+
+_OnDraft = Callable[[_Parts], object]
+
+
 def train(project: Project, work: Work, on_draft: Callable[[Model], object] | None = None) -> Model:
-    """The N-tree first hands a quick and rougher model to `on_draft`."""
+    """The N-tree first hands quick and rougher models to `on_draft`."""
     images, settings = project.training_images, project.settings
     if not images:
         raise FoveateError(
@@ -35,7 +52,8 @@ def train(project: Project, work: Work, on_draft: Callable[[Model], object] | No
 
     def patches_of(each: LabelledImage) -> list[Patch]:
         own = fitted(each.image, kind, settings, f'"{images[0].image.name}"')
-        return find_patches(LabelledImage(own, each.labels), kind.pixel_size, settings.shrink)
+        source = LabelledImage(own, each.labels, outlines=each.outlines)
+        return find_patches(source, kind.pixel_size, settings.shrink)
 
     found = work.part(0, 0.03).map(patches_of, images)
     patches = [patch for each in found for patch in each]
@@ -54,23 +72,67 @@ def train(project: Project, work: Work, on_draft: Callable[[Model], object] | No
     hold_blas_to_one_thread()
     data = TrainingSet.of(patches, settings, kind, work.part(0.03, 0.05))
 
-    def model(own: NTreeModel | ScmmoModel) -> Model:
-        return Model(_card(project, classes, kind), {**data.intake.to_arrays(), **own.to_arrays()})
+    learn = _with_finders if is_learned(settings, classes) else _fixed
 
-    def drafted(own: NTreeModel) -> None:
-        if on_draft:
-            on_draft(model(own))
+    def model(parts: _Parts) -> Model:
+        card, arrays = _card(project, classes, kind), data.intake.to_arrays()
+        if isinstance(parts.fixed, NTreeModel):
+            card = replace(card, labelling=Labelling.MASKS if data.mask_area else Labelling.STROKES)
+        for index, each in enumerate(parts.finders):
+            own = Finding(each.values, parts.outlines[index], each.lens.zoom)
+            card = replace(card, findings=(*card.findings, own))
+            arrays = {**arrays, **each.to_arrays(index)}
+        return Model(card, {**arrays, **(parts.fixed.to_arrays() if parts.fixed else {})})
 
-    rest = work.part(0.05, 0.95)
-    if settings.method is not Method.NTREE:
-        final = model(train_scmmo(data, settings, rest))
-    elif not data.mask_area:
-        final = model(train_from_strokes(data, settings, rest, drafted))
-    else:
-        if on_draft:
-            drafted(draft_only(data, settings, work.quiet()))
-        final = model(train_from_masks(data, settings, rest))
+    drafted = (lambda parts: on_draft(model(parts))) if on_draft else None
+    final = model(learn(project, data, work.part(0.05, 0.95), drafted))
     return with_habits(final, data, work.part(0.95, 1))
+
+
+def is_learned(settings: Settings, classes: Sequence[Class]) -> bool:
+    """Counted classes get the learned N-tree, unless the user has asked for a published method."""
+    is_usual = settings.method is Method.NTREE and settings.ntree != PUBLISHED_NTREE
+    return is_usual and any(each.is_counted for each in classes)
+
+
+def _fixed(project: Project, data: TrainingSet, work: Work, on_draft: _OnDraft | None) -> _Parts:
+    settings = project.settings
+    if settings.method is not Method.NTREE:
+        return _Parts(train_scmmo(data, settings, work))
+    if not data.mask_area:
+        return _Parts(
+            train_from_strokes(data, settings, work, lambda own: on_draft and on_draft(_Parts(own)))
+        )
+    if on_draft:
+        on_draft(_Parts(draft_only(data, settings, work.quiet())))
+    return _Parts(train_from_masks(data, settings, work))
+
+
+def _with_finders(
+    project: Project, data: TrainingSet, work: Work, on_draft: _OnDraft | None
+) -> _Parts:
+    sheets, values = sheets_of(data, work.quiet()), data.values.tolist()
+    counted = [each.value for each in project.classes if each.is_counted and each.value in values]
+    aims = aims_at(sheets, sorted(counted), work.part(0, 0.1))
+    outlines = [each.outlines for each in aims]
+    needs_fixed = has_choices(grouped(values, [each.values for each in aims]))
+    rough = draft_only(data, project.settings, work.quiet()) if on_draft and needs_fixed else None
+    drafted = (lambda own: on_draft(_Parts(rough, own, outlines))) if on_draft else None
+    earlier, share = _finders_of(project.model) if on_draft else (), 0.7 if needs_fixed else 1
+    seed = project.settings.seed
+    finders = train_finders(sheets, aims, seed, work.part(0.1, share), drafted, earlier)
+    if not needs_fixed:
+        return _Parts(None, finders, outlines)
+    if drafted:
+        drafted(finders)
+    return _Parts(_fixed(project, data, work.part(share, 1), None).fixed, finders, outlines)
+
+
+def _finders_of(model: Model | None) -> Sequence[Finder]:
+    try:
+        return Segmenter(model).finders if model else ()
+    except FoveateError:  # it is damaged, and training is the way out
+        return ()
 
 
 def _card(project: Project, classes: list[Class], kind: ImageKind) -> ModelCard:

@@ -1,4 +1,6 @@
-"""Getting the default model's kernels compiled, or loaded, before the user waits for them."""
+"""Getting the default models' kernels compiled, or loaded, before the user waits for them."""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import ArrayPixels
+from foveate_core.project.classes import Use
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
@@ -29,3 +32,5 @@ def warm_up(work: Work) -> None:
     drawn = outlined(images.images[0], 0, piece, 1).edits.outlined(0)[1]
     next(trace(drawn))
     intensities(drawn, image, 0)
+    counted = project.with_class(replace(project.classes[1], use=Use.COUNTED))
+    Segmenter(train(counted, work.quiet(1))).predict(Frame(image, 0), work.quiet(1))

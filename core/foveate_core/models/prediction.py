@@ -1,16 +1,19 @@
 """What a model makes of a plane, and gathering that from its tiles."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.models.learned.finder import Sight
+from foveate_core.models.learned.pieces import Pieces, assembled
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels, Packer
+from foveate_core.pixels.runs import painted
 
 DOUBTFUL = 70  # percent of confidence
 
@@ -23,6 +26,8 @@ class Block(NamedTuple):
     probabilities: np.ndarray  # (classes, rows, columns)
     values: np.ndarray  # (1, rows, columns): the likeliest class
     confidence: np.ndarray  # (1, rows, columns): its probability in whole percent
+    pieces: Sequence[Pieces] = ()  # of objects, from each of the model's finders
+    sights: Sequence[Sight] = ()  # all that each finder made of the box's tile
 
     @property
     def doubted(self) -> int:
@@ -46,6 +51,7 @@ class Gathering:
         blank = PackedPixels.blank(image.planes, image.shape)
         self._classes, self._confidence = Packer(blank), Packer(blank) if keeps_confidence else None
         self._doubted = self._classed = 0
+        self._pieces: dict[int, list[Sequence[Pieces]]] = {}  # by plane, and then by block
         self._lock = Lock()
 
     def add(self, block: Block) -> None:
@@ -55,6 +61,7 @@ class Gathering:
         doubted, classed = block.doubted, int(np.count_nonzero(block.values))
         with self._lock:
             self._doubted, self._classed = self._doubted + doubted, self._classed + classed
+            self._pieces.setdefault(block.plane, []).append(block.pieces)
 
     def skip(self, plane: int, box: Box) -> None:
         """A box gets no class."""
@@ -67,3 +74,13 @@ class Gathering:
         confidence = self._confidence.so_far() if self._confidence else None
         doubt = 100 * self._doubted / max(self._classed, 1)
         return Prediction(self._classes.so_far(), confidence, doubt)
+
+    def finished(self) -> Prediction:
+        """Once all blocks are in: with the objects, and with classes that agree with them."""
+        found = self.prediction
+        classes, objects = found.classes, dict(found.objects)
+        for plane, blocks in self._pieces.items():
+            for own in map(assembled, zip(*blocks, strict=True)):
+                classes = painted(classes, plane, own.changed, own.new_values)
+                objects |= own.objects
+        return replace(found, classes=classes, objects=objects)

@@ -9,11 +9,13 @@ from foveate_core.compiled import kernel
 from foveate_core.errors import FoveateError
 from foveate_core.features.resampling import resample, source_box
 from foveate_core.features.view import Intake, View
+from foveate_core.models.learned.finder import BYTES_PER_PIXEL, Finder, Sight
+from foveate_core.models.learned.sharing import TINY, grouped, has_choices, shared
 from foveate_core.models.matching import fitted
 from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.prediction import Block, Gathering, Prediction
 from foveate_core.models.scmmo.model import ScmmoModel
-from foveate_core.models.soundness import is_sound
+from foveate_core.models.soundness import are_sound, is_sound
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.gaps import find_gaps
@@ -33,20 +35,26 @@ class Segmenter:
 
     def __init__(self, model: Model) -> None:
         self.card = model.card
-        settings = model.card.settings
+        settings, values = model.card.settings, [each.value for each in model.card.classes]
         method = NTreeModel if settings.method is Method.NTREE else ScmmoModel
         try:
             self._intake = Intake.from_arrays(settings, model.card.kind, model.arrays)
-            self._predictor = method.from_arrays(settings, self._intake.channels, model.arrays)
+            channels, self.finders = self._intake.channels, Finder.all_in(model.arrays)
+            self._groups = grouped(values, [each.values for each in self.finders])
+            self._predictor = None
+            if has_choices(self._groups) or not self.finders:
+                self._predictor = method.from_arrays(settings, channels, model.arrays)
             if not (
-                self._intake.fits(model.card) and is_sound(self._predictor, len(self.card.classes))
+                self._intake.fits(model.card)
+                and are_sound(self.finders, channels)
+                and (self._predictor is None or is_sound(self._predictor, len(values)))
             ):
                 raise ValueError("its arrays do not fit together")
         except (KeyError, TypeError, ValueError, IndexError) as error:
             raise FoveateError(
                 f'The model "{self.card.name}" is damaged. Train it again, or copy its file again.'
             ) from error
-        self._values = np.array([each.value for each in model.card.classes], np.uint8)
+        self._values = np.array(values, np.uint8)
 
     def fitted(self, image: Image) -> Image:
         return fitted(image, self.card.kind, self.card.settings, "each training image")
@@ -59,17 +67,36 @@ class Segmenter:
         shape = view.image.shape
         assert tile.clipped(Box.of(shape)) == tile  # the kernels check no bounds
         working = source_box(view.shape, shape, tile)
-        found = view.throughout(
-            working, lambda box: self._predictor.probabilities(view, box, work), len(self._values)
-        )
-        for box in [tile] if view.shape == shape else tile.tiles(BLOCK, BLOCK):
+        found = self._fixed(view, working, work)
+        sights = [each.look(view, tile, work.check) for each in self.finders]
+        for box in [tile] if view.shape == shape and not sights else tile.tiles(BLOCK, BLOCK):
             work.check()
-            own = resample(lambda at: found[:, *at.within(working).slices], view.shape, shape, box)
-            if (gaps := find_gaps(view.image, view.plane, box)) is not None:
-                own[:, gaps] = 0
-            values, confidence = np.empty((2, 1, *box.shape), np.uint8)
-            _choose(np.ascontiguousarray(own), self._values, values[0], confidence[0])
-            yield Block(view.plane, box, own, values, confidence)
+            if found is None:
+                own = np.broadcast_to(np.float32(1), (len(self._values), *box.shape))
+            else:
+                own = resample(
+                    lambda at: found[:, *at.within(working).slices], view.shape, shape, box
+                )
+            yield self._block(view, box, own, sights)
+
+    def _fixed(self, view: View, box: Box, work: Work) -> np.ndarray | None:
+        if (own := self._predictor) is None:
+            return None
+        return view.throughout(box, lambda at: own.probabilities(view, at, work), len(self._values))
+
+    def _block(self, view: View, box: Box, fixed: np.ndarray, sights: list[Sight]) -> Block:
+        own = contenders = fixed
+        if sights:
+            own, contenders = shared(self._groups, [each.odds(box) for each in sights], fixed)
+        if (gaps := find_gaps(view.image, view.plane, box)) is not None:
+            own[:, gaps] = contenders[:, gaps] = 0
+        values, confidence = _likeliest(contenders, self._values)
+        otherwise = values
+        if sights and len(self._groups) > len(sights):
+            rest = self._groups[-1]
+            otherwise = _likeliest(fixed[rest] + TINY, self._values[rest])[0]
+        pieces = [each.pieces(box, values[0], otherwise[0]) for each in sights]
+        return Block(view.plane, box, own, values, confidence, pieces, sights)
 
     def predict(
         self,
@@ -93,13 +120,17 @@ class Segmenter:
         if wanted(frame.plane, whole):
             view = self.view(*frame)
             list(work.map(fill, self.tiles(view, whole, work.threads)))
-        return gathering.prediction
+        return gathering.finished()
 
     def tiles(self, view: View, box: Box, threads: int) -> list[Box]:
         """Equal tiles, as large as memory allows, and enough to keep all threads busy."""
         rows, columns = box.shape
         zoom = max(view.shape[0] / view.image.shape[0], view.shape[1] / view.image.shape[1])
-        side = sqrt(TILE_BYTES / min(max(threads, 2), 4) / self._predictor.bytes_per_pixel)
+        costs = [(self._predictor.bytes_per_pixel, 1.0)] if self._predictor else []
+        costs += [(BYTES_PER_PIXEL, each.lens.zoom) for each in self.finders]
+        finest = max(own for _, own in costs)
+        zoom, cost = zoom * finest, sum(size * (own / finest) ** 2 for size, own in costs)
+        side = sqrt(TILE_BYTES / min(max(threads, 2), 4) / cost)
         side = min(max(side, SMALLEST_TILE), LARGEST_TILE) / zoom
         down, across = ceil(rows / side), ceil(columns / side)
         while (
@@ -109,6 +140,13 @@ class Segmenter:
         ):
             down += 1
         return box.tiles(ceil(rows / down), ceil(columns / across))
+
+
+def _likeliest(probabilities: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's class and its percentage, both (1, rows, columns)."""
+    chosen, confidence = np.empty((2, 1, *probabilities.shape[1:]), np.uint8)
+    _choose(np.ascontiguousarray(probabilities), values, chosen[0], confidence[0])
+    return chosen, confidence
 
 
 @kernel

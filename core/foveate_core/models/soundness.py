@@ -1,9 +1,12 @@
 """Checking a model from a file before the kernels, which trust their indices, are let near it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from foveate_core.learners.tree_growing import CHILD, CUT, FIRST, NEVER, SECOND
 from foveate_core.learners.tree_voting import CLASS, COLUMN, ROW
+from foveate_core.models.learned.finder import MOST_ZOOM, Finder
 from foveate_core.models.ntree.kernels import BLOCK
 from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.ntree.stage import Stage
@@ -15,6 +18,23 @@ def is_sound(model: NTreeModel | ScmmoModel, classes: int) -> bool:
         return _is_sound_forest(model, classes)
     mixes = len(model.stages) == 1 or model.context.shape[1:] == (classes,)
     return bool(model.stages) and mixes and all(_is_sound_stage(s, classes) for s in model.stages)
+
+
+def are_sound(finders: Sequence[Finder], channels: int) -> bool:
+    """Their networks' shapes were checked as they were read."""
+    values = [value for each in finders for value in each.values]
+    return len(set(values)) == len(values) and all(_is_sound_finder(f, channels) for f in finders)
+
+
+def _is_sound_finder(finder: Finder, channels: int) -> bool:
+    (mixing, offsets, zoom), inputs = finder.lens, finder.network.inputs
+    arrays = mixing, offsets, finder.network.values
+    return (
+        (mixing.shape, offsets.shape) == ((inputs, channels), (inputs,))
+        and all(each.dtype == np.float32 and np.isfinite(each).all() for each in arrays)
+        and 0 < zoom <= MOST_ZOOM
+        and bool(finder.values)
+    )
 
 
 def _is_sound_stage(stage: Stage, classes: int) -> bool:

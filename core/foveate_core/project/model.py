@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 
 import numpy as np
 
@@ -25,6 +26,22 @@ class ImageKind:
     pixel_size: PixelSize | None
     channel_names: tuple[str, ...] = ()
     is_grey: bool = False  # even if saved as RGB
+
+
+class Labelling(StrEnum):
+    """How a fixed N-tree took its labels."""
+
+    STROKES = "strokes"
+    MASKS = "masks"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How a learned N-tree finds the objects of some counted classes."""
+
+    values: tuple[int, ...]
+    outlines: int  # that it learned from
+    zoom: float  # of the images, at the model's pixel size, for its network
 
 
 @dataclass(frozen=True)
@@ -54,6 +71,31 @@ class ModelCard:
     key: str = field(default_factory=new_key)
     sorters: tuple[Sorter, ...] = ()
     sorted_from: int | None = 0  # the project's `kind_lessons` then; None if they came with it
+    labelling: Labelling | None = None  # if it has a fixed N-tree, and that is known
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_only_learned(self) -> bool:
+        return bool(self.findings) and not self.labelling
+
+    @property
+    def coarseness(self) -> int:
+        """About how many pixels across are one to the model."""
+        zoom = max(each.zoom for each in self.findings) if self.is_only_learned else 1
+        return max(1, round(self.settings.shrink / zoom))
+
+    @property
+    def title(self) -> str:
+        """Which model it is, in a few words."""
+        count, fixed = sum(each.outlines for each in self.findings), self.settings.method.label
+        source = f"{count:,} outline{'s' * (count != 1)}" if count else "strokes"
+        learned = [f"Learned N-tree, from {source}"] if self.findings else []
+        fixed += f", from {self.labelling}" if self.labelling else ""
+        return "; ".join(learned if self.is_only_learned else [*learned, fixed])
+
+    def finds(self, value: int) -> bool:
+        """Whether it tells a class's objects apart itself."""
+        return any(value in each.values for each in self.findings)
 
     def knows(self, image: LabelledImage) -> bool:
         return not set(self.taught).isdisjoint(image.identity)

@@ -7,7 +7,7 @@ from foveate_core.analysis.cleanup import SMALLEST, SPECK_SHARE
 from foveate_core.jobs.batch.overview import Failure, Overview
 from foveate_core.jobs.batch.records import EDITED, LEFT_OUT
 from foveate_core.project.classes import Class
-from foveate_core.project.model import ModelCard
+from foveate_core.project.model import Labelling, ModelCard
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
 from foveate_core.project.settings import Method
@@ -18,7 +18,13 @@ CITATIONS = [
     "Theory and Applications.",
     "Kharma N, Mazhurin A, Saigol K, Sabahi F (2018). Adaptable image segmentation via simple "
     "pixel classification. Computational Intelligence.",
+    "Stringer C, Wang T, Michaelos M, Pachitariu M (2021). Cellpose: a generalist algorithm for "
+    "cellular segmentation. Nature Methods.",
 ]
+_LABELLINGS = {
+    Labelling.STROKES: " that was trained for strokes",
+    Labelling.MASKS: " in two stages, which were trained for whole masks",
+}
 
 
 def methods_paragraph(overview: Overview) -> str:
@@ -27,7 +33,7 @@ def methods_paragraph(overview: Overview) -> str:
         f"Images were segmented into {_names(rules.classes)} with Foveate {version('foveate')}.",
         f'The model, "{card.name}", was {_model(card)} (seed {card.settings.seed}).',
         *model_sentences(project, card),
-        *_cleanup(rules),
+        *_cleanup(rules, card),
         *_edits(overview),
     ]
     if rules.whole:
@@ -45,6 +51,7 @@ def methods_paragraph(overview: Overview) -> str:
 def model_sentences(project: Project, card: ModelCard) -> Iterator[str]:
     images = f"{card.images:,} image{'s' * (card.images != 1)}"
     yield f"It was trained on {card.labelled:,} labelled pixels in {images}."
+    yield from _findings(card)
     yield from _intake(card)
     if score := project.score_of(card):
         yield (
@@ -59,13 +66,35 @@ def model_sentences(project: Project, card: ModelCard) -> Iterator[str]:
             )
 
 
+def _findings(card: ModelCard) -> Iterator[str]:
+    for each in card.findings:
+        names = _names([own for own in card.classes if own.value in each.values])
+        outlines = f"{each.outlines:,} outlined object{'s' * (each.outlines != 1)}"
+        source = outlines if each.outlines else "strokes alone"
+        size = f", in images scaled by {each.zoom:.2g}" * (each.zoom != 1)
+        yield f"It learned to find the objects of {names} from {source}{size}."
+
+
 def _model(card: ModelCard) -> str:
+    learned = (
+        "a learned N-tree: a small U-Net, first trained on drawn scenes, that leads each pixel to "
+        "the middle of its object (after Stringer et al., 2021)"
+    )
+    if card.is_only_learned:
+        return learned
+    return f"{learned}; among the classes that this left open, the choice was made by " * bool(
+        card.findings
+    ) + _fixed(card)
+
+
+def _fixed(card: ModelCard) -> str:
     settings, tree, trees = card.settings, card.settings.ntree, card.settings.scmmo
     if settings.method is Method.NTREE:
         return (
             f"an N-tree (after Kharma et al., 2018) with {tree.levels} levels of "
             f"{tree.size} × {tree.size} {tree.function} neighbourhoods, each spaced {tree.spacing} "
             "times wider than the last, classified by a small neural network"
+            + (_LABELLINGS[card.labelling] if card.labelling else "")
         )
     side = 1 if settings.method is Method.PCM else trees.window
     return (
@@ -91,14 +120,15 @@ def _intake(card: ModelCard) -> Iterator[str]:
         yield "Each plane's brightness was normalised for the model; intensities are raw."
 
 
-def _cleanup(rules: Rules) -> Iterator[str]:
+def _cleanup(rules: Rules, card: ModelCard) -> Iterator[str]:
     if least := rules.cleanup.min_confidence:
         yield f"Pixels with a confidence below {least}% were given no class."
     for each in rules.classes:
         wish, specks = rules.tidying(each), _specks(rules, each)
+        by = "the model" if card.finds(each.value) else "a watershed of the distance to their edge"
         steps = {
             "holes were filled": wish.fills_holes,
-            "touching objects were split by a watershed of the distance to their edge": wish.splits,
+            f"touching objects were split by {by}": wish.splits,
             f"objects under {specks} were given to their surroundings": specks,
             "objects on the border were dropped": wish.drops_border,
         }

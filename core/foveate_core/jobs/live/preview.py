@@ -186,7 +186,7 @@ class Preview:
     def _begin(self, subject: Subject) -> None:
         self._segmenting.drop()
         image = subject.image.image
-        side = (512 if subject.area <= SMALL else 1024) * subject.model.card.settings.shrink
+        side = (512 if subject.area <= SMALL else 1024) * subject.model.card.coarseness
         cells = Box.of(image.shape).tiles(side, side)
         self._queue, self.problem = _Queue(Gathering(image, True), cells, self._view), None
         if subject.area > LARGE and self.values and self.confidence and not self._holds(subject):
@@ -221,7 +221,7 @@ class Preview:
                     work.report(max(1 - len(queue.wanted()) / total, 0))
 
             list(work.quiet().map(serve, range(work.threads)))
-            return queue.gathering.prediction
+            return queue.gathering.prediction if queue.cells else queue.gathering.finished()
 
         def done(prediction: Prediction) -> None:
             if not queue.cells:

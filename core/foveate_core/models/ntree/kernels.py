@@ -10,7 +10,7 @@ import numpy as np
 
 from foveate_core.compiled import inlined, kernel
 from foveate_core.features.ntree import Tier
-from foveate_core.models.lanes import (
+from foveate_core.lanes import (
     LANES,
     constant,
     inverse_root_guess,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.features.ntree import NTree, Tier
+from foveate_core.lanes import LANES
 from foveate_core.learners.network import Network
-from foveate_core.models.lanes import LANES
 from foveate_core.models.ntree.kernels import BLOCK, add_tier, classify, sample_taps
 from foveate_core.pixels.box import Box
 from foveate_core.work import Work

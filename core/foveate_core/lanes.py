@@ -1,7 +1,7 @@
 """A vector of floats for kernels, so that being vectorised is not left to the compiler.
 
 LLVM maps it to whatever registers the processor has. Nothing here checks bounds.
-After an edit, touch `ntree_kernels.py`: numba's cache does not watch this file.
+After an edit, touch the files that import it: numba's cache does not watch this file.
 """
 
 import operator
@@ -136,6 +136,17 @@ def magnitude(typing: Any, value: Any) -> Any:
 def larger(typing: Any, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+    return _lanes(_lanes, _lanes), emit
+
+
+@intrinsic
+def where_positive(typing: Any, gate: Any, value: Any) -> Any:
+    """`value` in the lanes where `gate` is over 0, and 0 in the others."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        zero = ir.Constant(_VECTOR, None)
+        return builder.select(builder.fcmp_ordered(">", values[0], zero), values[1], zero)
 
     return _lanes(_lanes, _lanes), emit
 

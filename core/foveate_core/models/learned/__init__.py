@@ -1,0 +1,1 @@
+"""The learned N-tree, which finds the objects of counted classes and tells them apart."""

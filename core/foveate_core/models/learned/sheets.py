@@ -1,0 +1,155 @@
+"""The labelled planes, and excerpts of them as the network sees them."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.features.resampling import resample, stretched
+from foveate_core.features.view import View
+from foveate_core.models.learned.finder import Lens
+from foveate_core.models.training_set import TrainingSet
+from foveate_core.pixels.box import Box, Shape
+from foveate_core.pixels.gaps import find_gaps
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.runs import Runs, counting, runs_in
+from foveate_core.project.sets import LabelledImage
+from foveate_core.work import Work
+
+
+class Excerpt(NamedTuple):
+    picture: np.ndarray  # (rows, columns, inputs)
+    inside: np.ndarray  # marks the labels of the finder's classes
+    outside: np.ndarray  # and those of all others
+    ids: np.ndarray  # of whole outlines, from 1
+    seen: np.ndarray  # marks the pixels that are no gap
+
+
+class Spot(NamedTuple):
+    """A labelled pixel of the image."""
+
+    sheet: "Sheet"
+    row: int
+    column: int
+
+    def window(self, shape: Shape, side: int) -> Box:
+        """A square around it, in the plane stretched to `shape`, and moved to lie within that."""
+        here = stretched(Box(0, 0, 1, 1).moved(*self[1:]), self.sheet.view.image.shape, shape)
+        top, left = (max(min(here[k] - side // 2, shape[k] - side), 0) for k in (0, 1))
+        return Box(0, 0, side, side).moved(top, left).clipped(Box.of(shape))
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    view: View
+    runs: Runs
+    values: np.ndarray  # the class of each run
+    outlined: dict[int, Objects]
+
+    @classmethod
+    def of(cls, source: LabelledImage, view: View) -> "Sheet":
+        return cls(view, *runs_in(source.labels, view.plane), source.edits.outlined(view.plane))
+
+    def without(self, values: Collection[int]) -> "Sheet":
+        """As if those classes had no labels."""
+        kept = ~np.isin(self.values, list(values))
+        return replace(self, runs=self.runs.at(kept), values=self.values[kept])
+
+    def outlines(self, values: Collection[int]) -> Objects:
+        return Objects.joined([own for value, own in self.outlined.items() if value in values])
+
+    def areas(self, values: Collection[int]) -> np.ndarray:
+        """Of the outlines, in pixels of the view."""
+        scale = Box.of(self.view.shape).area / Box.of(self.view.image.shape).area
+        return (
+            np.concatenate([[], *(self.outlined[v].pixels for v in values if v in self.outlined)])
+            * scale
+        )
+
+    def excerpt(self, lens: Lens, box: Box, values: Collection[int]) -> Excerpt:
+        """`box` is in the network's plane."""
+        image, shape, outlines = self.view.image, lens.shape(self.view), self.outlines(values)
+        source = stretched(box, shape, image.shape)
+        own = slice(*np.searchsorted(self.runs.rows, (source.top, source.bottom)))
+        runs, kinds = self.runs.at(own), np.uint8(1) + np.isin(self.values[own], list(values))
+        labels = _sampled(runs, kinds, image.shape, shape, box)
+        if shape[0] < image.shape[0]:  # a thin stroke survives shrinking
+            labels = np.where(labels, labels, _shrunk(runs, image.shape, shape).drawn(box, kinds))
+        is_whole = outlines.total(~_within(outlines.runs, source)) == 0
+        ids = _sampled(
+            outlines.runs,
+            (outlines.owners + 1) * is_whole[outlines.owners],
+            image.shape,
+            shape,
+            box,
+        )
+        seen = self._seen(shape, box)
+        picture = lens.around(self.view, box)[0]
+        return Excerpt(picture, (labels == 2) & seen, (labels == 1) & seen, ids * seen, seen)
+
+    def _seen(self, shape: Shape, box: Box) -> np.ndarray:
+        def read(source: Box) -> np.ndarray:
+            gaps = find_gaps(self.view.image, self.view.plane, source)
+            return np.zeros((1, *source.shape), bool) if gaps is None else gaps[None]
+
+        return np.asarray(resample(read, self.view.image.shape, shape, box)[0] < 0.5)
+
+
+def sheets_of(data: TrainingSet, work: Work) -> list[Sheet]:
+    planes = {(patch.source.key, patch.plane): patch for patch in data.patches}
+    return list(work.map(lambda own: Sheet.of(own.source, data.view(own)), [*planes.values()]))
+
+
+def spots(sheets: Sequence[Sheet], values: Collection[int], count: int) -> list[Spot]:
+    """Evenly through the labels of some classes, in which a long run counts as its root."""
+    chosen = [np.flatnonzero(np.isin(each.values, list(values))) for each in sheets]
+    lengths = [each.runs.lengths[own] for each, own in zip(sheets, chosen, strict=True)]
+    ends = np.sqrt(np.concatenate(lengths)).cumsum()
+    if not len(ends):
+        return []
+    owners, steps = counting(np.array([len(own) for own in chosen]))
+    found = []
+    for k in np.unique(np.searchsorted(ends, (np.arange(count) + 0.5) / count * ends[-1])):
+        sheet, run = sheets[owners[k]], chosen[owners[k]][steps[k]]
+        row, start, end = (int(each[run]) for each in sheet.runs)
+        found.append(Spot(sheet, row, (start + end) // 2))
+    return found
+
+
+def labelled_boxes(sheet: Sheet, lens: Lens, side: int, margin: int) -> list[Box]:
+    """In the network's plane: the labels of each square of a grid, with a margin around them."""
+    shape = lens.shape(sheet.view)
+    runs, plane = _shrunk(sheet.runs, sheet.view.image.shape, shape), Box.of(shape)
+    rows, columns = (-(-length // -(-length // side)) for length in shape)  # equal parts
+    boxes = []
+    for band in plane.tiles(rows, shape[1]):
+        across = runs.at(slice(*np.searchsorted(runs.rows, (band.top, band.bottom))))
+        for cell in band.tiles(rows, columns) if len(across.rows) else ():
+            own = across.at((across.starts < cell.right) & (across.ends > cell.left))
+            if len(own.rows):
+                boxes.append(own.box.clipped(cell).grown(margin).clipped(plane))
+    return boxes
+
+
+def _within(runs: Runs, box: Box) -> np.ndarray:
+    in_rows = (runs.rows >= box.top) & (runs.rows < box.bottom)
+    return in_rows & (runs.starts >= box.left) & (runs.ends <= box.right)
+
+
+def _shrunk(runs: Runs, old: Shape, new: Shape) -> Runs:
+    """Those of the stretched plane that they touch. They may overlap."""
+    rows, starts, ends = (each.astype(np.int64) for each in runs)
+    moved = rows * new[0] // old[0], starts * new[1] // old[1], -(-ends * new[1] // old[1])
+    return Runs(*(each.astype(np.int32) for each in moved))
+
+
+def _sampled(runs: Runs, values: np.ndarray, old: Shape, new: Shape, box: Box) -> np.ndarray:
+    """A box of the stretched plane: the value of the run under each pixel's middle, or 0."""
+    rows = ((np.arange(box.top, box.bottom) + 0.5) * old[0] / new[0]).astype(int)
+    firsts, lasts = np.searchsorted(runs.rows, rows), np.searchsorted(runs.rows, rows, "right")
+    own_rows, steps = counting(lasts - firsts)
+    own = firsts[own_rows] + steps
+    starts, ends = (np.ceil(each[own] * (new[1] / old[1]) - 0.5) for each in runs[1:])
+    stretched_runs = Runs(*(each.astype(np.int32) for each in (own_rows + box.top, starts, ends)))
+    return stretched_runs.drawn(box, values[own].astype(np.uint32))
