@@ -17,7 +17,10 @@ from foveate_core.project.project import Project
 def with_rules(project: Project, options: Namespace) -> Project:
     """Whatever is not asked for stays as the project has it."""
     uses = {Use.COUNTED: options.count, Use.AREA: options.area, Use.BACKGROUND: options.background}
-    project = project.with_presets() if options.count else project
+    if options.count:  # it names all that are counted
+        for each in project.rules_for(None).counted:
+            project = project.with_class(replace(each, use=Use.AREA))
+        project = project.with_presets()
     for each, use in _chosen(project, uses).items():
         project = project.with_class(replace(each, use=use))
     return replace(

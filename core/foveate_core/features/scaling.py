@@ -38,6 +38,12 @@ class Scaling(NamedTuple):
         covariance = np.cov(unmixed.apply(pixels, space), bias=True)
         return unmixed._replace(mixing=main_axes(covariance, MAX_SPATIAL))
 
+    def for_type(self, dtype: np.dtype) -> "Scaling":
+        """Foveate 0.2 read ImageJ's signed values as they are stored, 2¹⁵ too high. A range that
+        ends beyond all signed values was fitted to those."""
+        is_offset = dtype == np.int16 and (self.low + self.span).min() >= 2**15
+        return self._replace(low=self.low - 2**15) if is_offset else self
+
     def apply(self, pixels: np.ndarray, space: ColourSpace) -> np.ndarray:
         """(channels, ...) raw values to float32 model channels, the spatial ones first."""
         exact = np.result_type(pixels.dtype, np.float32)

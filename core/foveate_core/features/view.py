@@ -77,7 +77,7 @@ class Intake:
         shape = working_shape(image, self.pixel_size, self.shrink)
         view = View(image, plane, shape, self.space, self.scaling, self.drops_margins)
         if self.exposure is None:
-            return view
+            return replace(view, scaling=self.scaling.for_type(image.pixels.dtype))
         background, span = self.exposure.correction(Levels.of(image, plane))
         low = background + span * self.scaling.low
         return replace(view, scaling=Scaling(low, span * self.scaling.span, self.scaling.mixing))

@@ -16,7 +16,6 @@ import msgspec
 import numpy as np
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.images import fingerprint, open_images
 from foveate_core.files.linked import LinkedPixels
 from foveate_core.files.manifest import ImageEntry, Manifest
 from foveate_core.files.migration import Written, project_from
@@ -161,10 +160,10 @@ def _blob(database: sqlite3.Connection, name: str) -> bytes:
 def _pixels_elsewhere(entry: ImageEntry, project_path: str) -> Chunks | None:
     with suppress(FoveateError):
         return read_pixels(Path(project_path), entry)
-    paths = [Path(each) for each in entry.source.paths]
     with suppress(FoveateError):
-        if paths and fingerprint(paths) == entry.source.fingerprint:
-            return PackedPixels.pack(open_images(paths)[entry.source.scene].pixels).chunks
+        if entry.source.paths:
+            linked = LinkedPixels(entry.source, entry.shape, np.dtype(entry.dtype))
+            return PackedPixels.pack(linked).chunks
     return None
 
 

@@ -37,6 +37,11 @@ def test_counting_presets_the_background_unless_told_otherwise():
     assert uses == [[Use.BACKGROUND, Use.AREA, Use.COUNTED], [Use.AREA, Use.AREA, Use.COUNTED]]
 
 
+def test_count_names_all_the_counted_classes():
+    uses = [each.use for each in given("--count Spot", given("--count Nucleus")).classes]
+    assert uses == [Use.BACKGROUND, Use.AREA, Use.COUNTED]
+
+
 def test_a_size_means_what_its_unit_says_at_any_pixel_size():
     half = PixelSize(0.5, 0.5)
     in_um = given("--smallest Nucleus 20um2 --smallest Spot 1.5µm²")

@@ -17,6 +17,7 @@ from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Use
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.work import Work
+from scenes import agreement, cells, segmented, strokes, trained
 
 RELEASED = Path(__file__).with_name("version2")
 
@@ -83,3 +84,11 @@ def test_a_project_opens_whole_and_gives_the_same_results_once_saved_again(tmp_p
 def test_a_batch_needs_no_saving_first(tmp_path):
     assert_as_released(segment(RELEASED / "project.foveate", tmp_path / "project"))
     assert_as_released(segment(RELEASED / "model.foveate", tmp_path / "model"), ("B02_plain",))
+
+
+def test_a_model_from_imagejs_stored_values_suits_their_signed_reading():
+    pixels, truth = cells(0)
+    signed = 10 * pixels.astype("i2") - 900
+    stored = (signed.astype(int) + 2**15).astype("u2")
+    model = trained((stored, strokes(truth)))
+    assert agreement(segmented(model, signed), segmented(model, stored)) > 0.999
