@@ -13,3 +13,8 @@ def free_name(name: str, is_taken: Callable[[str], bool]) -> str:
 def some_of(names: Sequence[str], most: int = 3) -> str:
     """Such as "a, b, c and 12 more"."""
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def listed(words: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

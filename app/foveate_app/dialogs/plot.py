@@ -8,9 +8,9 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from foveate_app import theme
+from foveate_core.analysis.figures import Figure
 from foveate_core.jobs.batch.overview import Entry
 from foveate_core.jobs.batch.plots import Axis, is_over_time
-from foveate_core.project.classes import Class
 from foveate_core.viewing.axes import ticks
 
 NEAR = 14  # screen pixels
@@ -32,21 +32,19 @@ class Plot(QWidget):
         self._flagged = np.zeros(0, bool)
         self._chosen: Entry | None = None
 
-    def display(self, entries: Sequence[Entry], measure: str, kind: Class) -> None:
+    def display(self, entries: Sequence[Entry], figure: Figure) -> None:
         """A plane for which the measure is blank has no point."""
         self._entries, self._lines, values = [], [], list[tuple[float, float]]()
         self._all = entries
         self._axis = self._fitted_axis()
         for line in self._axis.lines:
-            known = [
-                (x, y, each) for x, each in line if (y := each.figure(measure, kind)) is not None
-            ]
+            known = [(x, y, each) for x, each in line if (y := each.figure(*figure)) is not None]
             self._lines.append(slice(len(values), len(values) + len(known)))
             values += [point[:2] for point in known]
             self._entries += [point[2] for point in known]
         self._values = np.reshape(values, (-1, 2)).astype(float)
         self._flagged = np.array([bool(each.record.remarks) for each in self._entries], bool)
-        self._colour, self._is_timed = kind.colour, is_over_time(entries)
+        self._colour, self._is_timed = (figure.kind or figure.of).colour, is_over_time(entries)
         self.update()
 
     def choose(self, entry: Entry) -> None:

@@ -21,7 +21,7 @@ from foveate_app.fitting import shortened
 from foveate_app.tasks import Latest, OnDemand, Tasks
 from foveate_app.widgets import PictureBox, button, column, draw_fitted, having, row
 from foveate_core.analysis.columns import column as column_named
-from foveate_core.analysis.columns import figures_for
+from foveate_core.analysis.figures import all_figures
 from foveate_core.jobs.batch.overview import (
     Entry,
     Overview,
@@ -102,7 +102,7 @@ class ReviewDialog(QDialog):
         self.kind = having(QComboBox(), accessibleName="Class")
         self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         is_calibrated = any(each.image.pixel_size for each in entries)
-        self._figures = figures_for(overview.batch.rules, is_calibrated)
+        self._figures = all_figures(overview.batch.rules, is_calibrated)
         self._offer_classes()
         self.plot = Plot()
         self.picture = PictureBox()
@@ -143,14 +143,15 @@ class ReviewDialog(QDialog):
 
     def _offer_measures(self) -> None:
         """Those of the chosen class. The choice stays, if that has it too."""
-        names = [each.name for each in self._figures if each.of.value == self.kind.currentData()]
-        usual = [self.measure.currentData(), *["area_um2", "pixels"] * is_over_time(self._entries)]
-        if names[:1] == ["objects"]:  # it is counted
-            usual.insert(1, "objects")
+        self._offered = [each for each in self._figures if each.of.value == self.kind.currentData()]
+        names = [each.measure for each in self._offered]
+        over_time = [column_named(name).title for name in ("area_um2", "pixels")]
+        usual = [self.measure.currentText(), *over_time * is_over_time(self._entries)]
+        if self._offered and self._offered[0].of.is_counted:
+            usual.insert(1, names[0])
         with QSignalBlocker(self.measure):
             self.measure.clear()
-            for name in names:
-                self.measure.addItem(column_named(name).title, name)
+            self.measure.addItems(names)
             self.measure.setCurrentIndex(next((names.index(n) for n in usual if n in names), 0))
         self._replot()
 
@@ -187,10 +188,8 @@ class ReviewDialog(QDialog):
         self.resize(self.screen().availableSize().boundedTo(QSize(1300, 860)) - QSize(120, 90))
 
     def _replot(self) -> None:
-        chosen = self.measure.currentData(), self.kind.currentData()
-        for name, of in self._figures:
-            if (name, of.value) == chosen:
-                self.plot.display(self._entries, name, of)
+        if self._offered:
+            self.plot.display(self._entries, self._offered[self.measure.currentIndex()])
 
     def _pick(self, entry: Entry) -> None:
         index = next(k for k, each in enumerate(self._model.entries) if each is entry)

@@ -1,20 +1,17 @@
 """What each figure is called and what it means: for tables, the workbook, plots and the manual."""
 
-from collections.abc import Collection, Mapping
+import re
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-
-from foveate_core.pixels.images import PixelSize
-from foveate_core.project.classes import Class
-from foveate_core.project.rules import Rules
 
 Table = dict[str, np.ndarray]  # columns of float64, by name
 UNITS = {"px": "pixels", "um": "µm"}
 
 
 class Column(NamedTuple):
-    name: str  # as in the CSV files; a * stands for a unit or a channel
+    name: str  # as in the CSV files; a * stands for a unit, a channel or a class
     label: str
     unit: str
     meaning: str
@@ -57,6 +54,12 @@ OF_CLASSES = (
 OF_COUNTED = (
     Column("median_area_um2", "Median size", "µm²", "Of a counted class's objects"),
     Column("median_pixels", "Median size", "pixels", "The same in pixels"),
+    Column(
+        "per_mm2",
+        "Density",
+        "per mm²",
+        "Objects for each mm² of the whole, or of all classes if the whole has only counted ones",
+    ),
 )
 OF_OBJECTS = (
     Column("object", "Object", "", "Its number in its plane and class, as in the outlines"),
@@ -79,58 +82,43 @@ OF_OBJECTS = (
     Column("max_*", "Brightest *", "", "The highest of them; left out with over 8 channels"),
     Column("total_*", "Total *", "", "Their sum; left out with over 8 channels"),
 )
-COLUMNS = (*OF_ROWS, *OF_PLANES, *OF_CLASSES, *OF_COUNTED, *OF_OBJECTS)
+OF_PARTS = (
+    Column("percent_objects", "Percent of objects", "", "Of those of its class that have a kind"),
+    Column("measured_um2", "Area measured", "µm²", "What densities are of"),
+)
+NAMED = (  # in a Table, a kind and a region are given by their values
+    Column("kind", "Kind", "", "Its kind; blank if its class has none"),
+    Column("parent", "Parent", "", "The `id` of the object that it lies in, or blank"),
+    Column("region", "Region", "", "The region that holds most of it, or blank"),
+)
+OF_RINGS = (
+    Column("ring_pixels", "Ring area", "pixels", "The area of its ring"),
+    Column("ring_mean_*", "Ring mean *", "", "Of a channel's raw values in its ring"),
+    Column("ring_ratio_*", "Ring ratio *", "", "That, divided by the object's own mean"),
+)
+OF_PARENTS = (
+    Column("area_px", "Area", "pixels", "Of a parent, with its children; `pixels` is without them"),
+    Column("count_*", "Count of *", "", "Its children of a class, or of a class and kind"),
+    Column("children_px_*", "Area of *", "pixels", "The area of its children of a class"),
+    Column("children_um2_*", "Area of *", "µm²", "The same in µm²"),
+    Column("children_mean_*_in_*", "Mean * in *", "", "Of a channel in them; blank with none"),
+    Column("children_total_*_in_*", "Total * in *", "", "Its sum in them"),
+)
+_LATER = (*OF_PARTS, *NAMED, *OF_RINGS, *OF_PARENTS)
+COLUMNS = (*OF_ROWS, *OF_PLANES, *OF_CLASSES, *OF_COUNTED, *OF_OBJECTS, *_LATER)
 
 
-class Figure(NamedTuple):
-    """One of OF_CLASSES or OF_COUNTED, for one class."""
-
-    name: str
-    of: Class
-
-    @property
-    def title(self) -> str:
-        return f"{self.of.name}: {column(self.name).title.lower()}"
-
-
-def figures_for(rules: Rules, is_calibrated: bool) -> list[Figure]:
-    """Those that people are shown. Counts lead, and the background has none."""
-    median = "median_area_um2" if is_calibrated else "median_pixels"
-    first = [Figure(name, each) for each in rules.counted for name in ("objects", median)]
-    having = {
-        "percent": rules.whole,
-        "area_um2": rules.classes * is_calibrated,
-        "pixels": rules.classes,
-        "objects": () if rules.counted else rules.listed,
-    }
-    names = [each.name for each in OF_CLASSES]
-    return first + [Figure(n, each) for n in names for each in rules.shown if each in having[n]]
-
-
+@cache
 def column(name: str) -> Column:
-    """With its unit or its channel filled in."""
-    stem, _, rest = name.partition("_")
-    found = next(each for each in COLUMNS if each.name in (name, f"{stem}_*"))
-    unit = UNITS[rest] if found.unit == "*" else found.unit
-    return Column(name, found.label.replace("*", rest), unit, found.meaning)
+    """With its unit, its channel or its class filled in."""
+    for each in COLUMNS:
+        if found := re.fullmatch(each.name.replace("*", "(.*)"), name, re.DOTALL):
+            unit = UNITS[found[1]] if each.unit == "*" else each.unit
+            label = each.label.replace("*", "{}").format(*found.groups())
+            return Column(name, label, unit, each.meaning)
+    raise KeyError(name)
 
 
-def figure(
-    name: str,
-    value: int,
-    pixels: Mapping[int, int],
-    objects: Mapping[int, int],
-    size: PixelSize | None,
-    outside: Collection[int],
-    median: float | None = None,
-) -> float | None:
-    """One of OF_CLASSES or OF_COUNTED, from a plane's tally; None where it does not apply."""
-    own, whole = pixels.get(value, 0), sum(n for v, n in pixels.items() if v not in outside)
-    return {
-        "percent": None if value in outside else 100 * own / max(whole, 1),
-        "area_um2": own * size.x * size.y if size else None,
-        "pixels": own,
-        "objects": objects.get(value, 0),
-        "median_area_um2": median * size.x * size.y if size and median else None,
-        "median_pixels": median,
-    }[name]
+def is_later(name: str) -> bool:
+    """Whether a column of objects is one that only some projects have."""
+    return any(each.meaning == column(name).meaning for each in _LATER)

@@ -79,21 +79,25 @@ class Measurer:
 
     def parts(self) -> dict[int, Part]:
         """Of the whole plane, and of each region that it has, by value."""
-        parts = {WHOLE_PLANE: Part(*self._analysis.tally, {})}
-        parts |= {value: Part({}, {}, {}) for value in self._drawn}
-        for each, objects in self._analysis.objects(self._rules.classes if self._drawn else ()):
-            counts = np.bincount(self._regions_of(each.value, objects), minlength=256)
+        pixels, objects = self._analysis.tally
+        parts = {WHOLE_PLANE: Part(pixels, objects, {}, {})}
+        parts |= {value: Part({}, {}, {}, {}) for value in self._drawn}
+        for each, own in self._analysis.objects(self._rules.classes if self._drawn else ()):
+            counts = np.bincount(self._regions_of(each.value, own), minlength=256)
             for value, runs in self._drawn.items():
-                if pixels := int(objects.shared(runs).sum()):
-                    parts[value].pixels[each.value] = pixels
+                if inside := int(own.shared(runs).sum()):
+                    parts[value].pixels[each.value] = inside
+                if counts[value]:
                     parts[value].objects[each.value] = int(counts[value])
-        for value in filter(self.is_sorted, (each.value for each in self._rules.counted)):
-            found, where = self.kinds(value), self._regions_of(value, self._listed[value].objects)
-            for region, part in parts.items():
-                counts = np.bincount(found[where == region] if region else found, minlength=256)
-                part.kinds.update(
-                    {k.value: int(counts[k.value]) for k in self._rules.counting(value).kinds}
-                )
+        for each in self._rules.counted:
+            whole = self._whole(each.value)
+            where, found = self._regions_of(each.value, whole), self.kinds(each.value)
+            sorts = self._rules.counting(each.value).kinds * self.is_sorted(each.value)
+            for value, part in parts.items():
+                is_in = (where == value) | (value == WHOLE_PLANE)
+                if is_in.any():
+                    part.medians[each.value] = float(np.median(whole.pixels[is_in]))
+                part.kinds.update({k.value: int((found[is_in] == k.value).sum()) for k in sorts})
         return parts
 
     def kinds(self, value: int) -> np.ndarray:

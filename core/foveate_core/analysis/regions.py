@@ -18,6 +18,7 @@ class Part(NamedTuple):
 
     pixels: dict[int, int]  # by class value, for the classes that are there
     objects: dict[int, int]
+    medians: dict[int, float]  # the pixels in a counted object, with its children
     kinds: dict[int, int]  # objects by kind value; a class that cannot be sorted is left out
 
 

@@ -12,6 +12,7 @@ from foveate_core.analysis.families import Families
 from foveate_core.analysis.measurer import Measurer, Memory
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
+from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, runs_by_value
@@ -74,12 +75,6 @@ class Analysis:
                 tally.pixels[each.value], tally.objects[each.value] = own.runs.area, own.count
         return tally
 
-    @cached_property
-    def medians(self) -> dict[int, float]:
-        """By class value, the pixels in an object of each counted class that has any."""
-        counted = self.objects(self.rules.counted)
-        return {each.value: float(np.median(own.pixels)) for each, own in counted if own.count}
-
     def listed(self) -> list[Listed]:
         found, first = [], self.first_id
         for each, own in self.objects(self.rules.listed):
@@ -106,6 +101,17 @@ class Analysis:
         new = replace(self, rules=rules, edits=edits)
         vars(new).update({k: v for k, v in vars(self).items() if k in ("tally", "families")})
         return new
+
+
+def columns_of(image: Image, rules: Rules, value: int) -> list[str]:
+    """Those that a threshold for a counted class may be on, in images like this one."""
+    dot = replace(image, pixels=PackedPixels((1, image.channels, 1, 1), image.pixels.dtype))
+    none = {each.value: Objects.joined() for each in rules.counted}
+    empty = Analysis(Frame(dot, 0), PackedPixels.blank(1, (1, 1)), rules, none)
+    names = list(empty.measurer(Work(1)).figures(value))
+    for child in rules.children(value):  # whose kinds may not have been learned yet
+        names += [f"count_{child.name}_{each.name}" for each in rules.counting(child.value).kinds]
+    return list(dict.fromkeys(names))
 
 
 def ids_in(listed: Sequence[Listed], box: Box) -> np.ndarray:

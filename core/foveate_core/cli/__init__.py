@@ -26,6 +26,11 @@ def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = No
         parser.error("--images and --labels go together")
     if getattr(options, "ids", None) and not options.labels:
         parser.error("--ids goes with --images and --labels")
+    if options.command in ("train", "evaluate"):
+        if (options.kind_names or options.kinds_of) and not options.kinds:
+            parser.error("--kind-names and --kinds-of go with --kinds")
+        if options.command == "evaluate" and options.kinds and not options.labels:
+            parser.error("--kinds goes with --images and --labels")
     try:
         return int(_imported(options.command).run(options))
     except FoveateError as error:

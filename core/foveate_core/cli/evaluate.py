@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from foveate_core.analysis.trials import by_class
@@ -14,11 +15,14 @@ from foveate_core.cli.label_folders import (
     unused_in_words,
 )
 from foveate_core.cli.progress import shown
+from foveate_core.cli.questions import with_kind_files
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs.evaluate import Evaluation, evaluate, evaluate_on
+from foveate_core.jobs.kinds import score_kinds, with_kinds
 from foveate_core.project.project import Project
-from foveate_core.project.sets import ImageSet
+from foveate_core.project.score import KindScore
+from foveate_core.project.sets import ImageSet, Role
 from foveate_core.work import Work
 
 
@@ -27,7 +31,7 @@ def run(options: Namespace) -> int:
     assert project.model
     with shown("Checking", options.threads) as work:
         if options.images:
-            project = project.only_model()
+            project = (with_kinds(project, work.quiet()) if options.kinds else project).only_model()
             found = read_folders(options, project, notes, work.part(0, 0.2))
             targets = chosen_targets(found, project, options, notes)
             if unknown := new_classes(targets, project):
@@ -44,6 +48,8 @@ def run(options: Namespace) -> int:
                 notes.append("No class is counted, so no objects are scored; see train --count.")
             images = list(project.images.values())
             evaluation = evaluate_on(project, project.models[0], images, work.part(0.2, 1))
+            if options.kinds:
+                evaluation = replace(evaluation, kinds=_of_kinds(project, options, notes, work))
         else:
             evaluation = evaluate(project, work, project.model)
         facts = _facts(project, evaluation, options.tolerance / 100, work.quiet())
@@ -51,6 +57,22 @@ def run(options: Namespace) -> int:
         print(words, file=sys.stderr)
     print(json.dumps(facts) if options.json else _in_words(facts))
     return 0
+
+
+def _of_kinds(
+    project: Project, options: Namespace, notes: list[str], work: Work
+) -> tuple[KindScore, ...]:
+    """`project` is a model, with the images to score it on."""
+    marked, model = with_kind_files(project, options, notes, work.quiet()), project.models[0]
+    if marked.measuring != project.measuring:
+        known = ", ".join(project.rules_for(model).names("kind").values()) or "none"
+        raise FoveateError(
+            f'"{options.kinds}" has kinds that the project lacks; its own are {known}. Use their '
+            "names, or train with these."
+        )
+    unseen = tuple(each for each in marked.images.values() if not model.card.knows(each))
+    tests = ImageSet("Test", Role.TESTING, unseen)
+    return score_kinds(replace(marked, sets=(tests,)), model, work.quiet())
 
 
 def _facts(
@@ -71,10 +93,12 @@ def _facts(
         }
         for each in score.objects
     }
+    kinds = {each.of: {"kinds": _kind_facts(project, each)} for each in score.kinds}
     classes = [
         {"class": names[each.value], **each._asdict()}
         | (totals[each.value]._asdict() if each.value in totals else {})
         | objects.get(each.value, {})
+        | kinds.get(each.value, {})
         for each in score.classes
     ]
     return {
@@ -84,6 +108,25 @@ def _facts(
         "mean_f1": score.mean_f1,
         "classes": classes,
         "confusion": {"classes": list(names.values()), "pixels": score.confusion},
+    }
+
+
+def _kind_facts(project: Project, score: KindScore) -> dict[str, Any]:
+    names = {0: "No kind"} | project.rules_for(None).names("kind")
+    return {
+        "measured_on": score.method,
+        "mean_f1": score.mean_f1,
+        "each": [
+            {
+                "kind": names[k.value],
+                "examples": k.pixels,
+                "tp": k.tp,
+                "precision": k.precision,
+                "f1": k.f1,
+            }
+            for k in score.classes
+        ],
+        "confusion": {"kinds": [names[k] for k in score.values], "examples": score.confusion},
     }
 
 
@@ -111,6 +154,12 @@ def _in_words(facts: dict[str, Any]) -> str:
     if outlined := [[c["class"], *c["objects"].values()] for c in classes if "objects" in c]:
         titles = ["against outlines", "true", "found", "matched", "object F1", "count off by %"]
         parts.append(_table(titles, outlined))
+    for name, own in ((each["class"], each["kinds"]) for each in classes if "kinds" in each):
+        rows = [list(each.values()) for each in own["each"]]
+        parts.append(
+            f"Kinds of {name}: mean F1 {own['mean_f1']:.2f}%, measured on {own['measured_on']}.\n"
+            + _table(["kind", "examples", "TP %", "precision", "F1"], rows)
+        )
     if complete := [each for each in classes if "regions" in each]:
         titles = ["objects", *complete[0]["regions"], "percent off by", "count off by"]
         rows = [

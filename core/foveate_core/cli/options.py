@@ -70,6 +70,7 @@ def _train(train: ArgumentParser) -> None:
     train.add_argument(
         "--count", nargs="+", action="extend", metavar="CLASS", help="count the objects of these"
     )
+    _kind_files(train)
     add_rule_options(train, "kept in the project", _whole(0, 99))
     _threads(train)
 
@@ -108,6 +109,7 @@ def _evaluate(evaluate: ArgumentParser) -> None:
     )
     evaluate.add_argument("--json", action="store_true")
     _label_meaning(evaluate)
+    _kind_files(evaluate)
     _threads(evaluate)
 
 
@@ -126,6 +128,13 @@ def _label_meaning(command: ArgumentParser) -> None:
     command.add_argument(
         "--ids", type=Path, metavar="DIR", help="beside --labels: each value but 0 is one object"
     )
+
+
+def _kind_files(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("--kinds", type=Path, metavar="DIR", help="the value k says that an object is of kind k")
+    add("--kind-names", type=Path, metavar="FILE", help="one name a line, kind 1 first")
+    add("--kinds-of", metavar="CLASS", help="whose kinds they are, if several are counted")
 
 
 def _threads(command: ArgumentParser) -> None:

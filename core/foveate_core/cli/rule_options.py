@@ -3,8 +3,12 @@
 import re
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable
+from itertools import pairwise
+from math import isfinite
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from foveate_core.project.counting import WIDEST_RING, Ring, Threshold
 from foveate_core.project.measuring import Address
 
 # Each is a field of `Tidying`, and has an option that turns it off.
@@ -51,6 +55,44 @@ def add_rule_options(command: ArgumentParser, about: str, percent: Callable[[str
         metavar=("TITLE", "PART"),
         help="a column from file names: 2 is the second word, 2.1 its first part, or folder",
     )
+    add = command.add_argument_group("kinds, parents, rings and regions", about).add_argument
+    add(
+        "--threshold",
+        action=_Thresholds,
+        nargs="+",
+        metavar=("CLASS COLUMN KIND CUT KIND", "CUT KIND"),
+        help="kinds by a column, such as: Nucleus mean_GFP Negative 120 Positive",
+    )
+    of_classes("--no-threshold", "learn their kinds from examples")
+    add("--parent", action=_pairs(str), metavar=("CLASS", "PARENT"), help="the class it lies in")
+    of_classes("--no-parent", "these lie in no other")
+    add(
+        "--ring",
+        action=_pairs(_ring),
+        metavar=("CLASS", "WIDTH"),
+        help="also measure around each object, such as 2um or 5px; 0px turns it off",
+    )
+    add("--regions", type=Path, metavar="DIR", help="GeoJSON, ROIs or masks, named like images")
+
+
+class _Thresholds(Action):
+    """Gathers a class's name, its threshold and its kinds' names."""
+
+    def __call__(self, _: ArgumentParser, found: Namespace, words: Any, *__: Any) -> None:
+        try:
+            of, column, *rest = words
+            names, cuts = tuple(rest[::2]), tuple(map(float, rest[1::2]))
+        except ValueError:
+            names = cuts = ()
+        count = len({" ".join(each.split()).casefold() for each in names})
+        are_rising = all(map(isfinite, cuts)) and all(a < b for a, b in pairwise(cuts))
+        if not (cuts and are_rising and count == len(names) == len(cuts) + 1):
+            raise ArgumentError(
+                self,
+                "write a class, a column, and then different kinds with rising numbers between "
+                "them, such as: Nucleus mean_GFP Negative 120 Positive",
+            )
+        found.threshold = [*(found.threshold or ()), (of, Threshold(column, cuts), names)]
 
 
 def _pairs(read: Callable[[str], object]) -> type[Action]:
@@ -73,6 +115,15 @@ def _size(text: str) -> Size:
     if not (found := re.fullmatch(r"(\d{1,12}(?:\.\d+)?) ?(px|[uµμ]m[2²])", text)):
         raise ValueError(f'write a size with its unit, such as 20.5um2 or 50px, not "{text}"')
     return Size(float(found[1]), found[2] == "px")
+
+
+def _ring(text: str) -> Ring:
+    if not (found := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(px|[uµμ]m)", text)):
+        raise ValueError(f'write a width with its unit, such as 1.5um or 5px, not "{text}"')
+    ring = Ring(float(found[1]), "px" if found[2] == "px" else "um")
+    if ring.unit == "px" and ring.width and not 1 <= ring.width <= WIDEST_RING:
+        raise ValueError(f"choose a width from 1px to {WIDEST_RING}px")
+    return ring
 
 
 def _address(text: str) -> Address:

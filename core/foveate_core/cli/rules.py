@@ -36,7 +36,7 @@ def _cleanup(project: Project, options: Namespace) -> Cleanup:
         wishes = {True: getattr(options, step), False: getattr(options, f"no_{step}")}
         for each, is_on in _chosen(project, wishes).items():
             cleanup = cleanup.with_class(replace(cleanup.of(each.value), **{step: is_on}))
-    sizes = {_named(project, name).value: size for name, size in options.smallest}
+    sizes = {class_named(project, name).value: size for name, size in options.smallest}
     return _with_sizes(cleanup, sizes, project) if sizes else cleanup
 
 
@@ -67,11 +67,11 @@ def _pixel_size(project: Project) -> PixelSize:
 def _measuring(project: Project, options: Namespace) -> Measuring:
     measuring = project.measuring
     if options.percent_of:
-        whole = {_named(project, name) for name in options.percent_of}
+        whole = {class_named(project, name) for name in options.percent_of}
         outside = tuple(each.value for each in project.classes if each not in whole)
         measuring = replace(measuring, outside=outside)
     if options.unlisted is not None:
-        unlisted = {_named(project, name).value for name in options.unlisted}
+        unlisted = {class_named(project, name).value for name in options.unlisted}
         measuring = replace(measuring, unlisted=tuple(sorted(unlisted)))
     if options.column:
         require_free_titles([title for title, _ in options.column])
@@ -83,13 +83,13 @@ def _chosen(project: Project, names: dict[Any, Sequence[str] | None]) -> dict[Cl
     """The choice for each class, from the classes for each choice."""
     choices: dict[Class, Any] = {}
     for choice, own in names.items():
-        for each in (_named(project, name) for name in own or ()):
+        for each in (class_named(project, name) for name in own or ()):
             if choices.setdefault(each, choice) != choice:
                 raise FoveateError(f'The options for "{each.name}" contradict. Leave one out.')
     return choices
 
 
-def _named(project: Project, name: str) -> Class:
+def class_named(project: Project, name: str) -> Class:
     """By its name, or else its value."""
     values = {str(each.value): each for each in project.classes}
     if found := project.class_named(name) or values.get(name):

@@ -14,6 +14,13 @@ from foveate_core.cli.label_folders import (
     unused_in_words,
 )
 from foveate_core.cli.progress import shown
+from foveate_core.cli.questions import (
+    kinds_in_words,
+    require_columns,
+    with_kind_files,
+    with_questions,
+    with_region_files,
+)
 from foveate_core.cli.rules import with_rules
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import require_writable
@@ -22,6 +29,7 @@ from foveate_core.files.finding import expand
 from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.project_file import open_project, save_project, stamp
 from foveate_core.jobs.import_labels import LabelImport
+from foveate_core.jobs.kinds import with_kinds
 from foveate_core.jobs.train import train
 from foveate_core.project.classes import Class, Use
 from foveate_core.project.project import Project, unused_name
@@ -48,14 +56,29 @@ def run(options: Namespace) -> int:
             project = _with_labels(project, options, notes, work)
         if options.channels:
             project = _with_channels(project, options.channels)
-        project = with_rules(project, options)
+        project = _with_questions(with_rules(project, options), options, notes, work.quiet())
     print(*notes, sep="\n", end="\n" * bool(notes))
     with shown("Training", options.threads) as work:
-        model = train(project, work)
-        save_project(project.with_model(model).keeping(model), path, before, work.quiet())
+        share = 0.9 if project.example_images else 1
+        model = train(project, work.part(0, share))
+        project = with_kinds(project.with_model(model).keeping(model), work.part(share, 1))
+        save_project(project, path, before, work.quiet())
     count = len(project.training_images)
     print(f'Trained "{model.card.name}" on {count} image{"s" * (count > 1)}, and saved "{path}".')
+    for words in kinds_in_words(project):
+        print(words)
     return 0
+
+
+def _with_questions(project: Project, options: Namespace, notes: list[str], work: Work) -> Project:
+    if options.kinds:
+        project = with_kind_files(project, options, notes, work)
+    if options.regions:
+        project = with_region_files(project, options.regions, notes, work)
+    project = with_questions(project, options)
+    for first in project.training_images[:1]:
+        require_columns(project, options, first.image)
+    return project
 
 
 def _settings(settings: Settings, options: Namespace) -> Settings:

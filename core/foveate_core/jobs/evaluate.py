@@ -9,6 +9,7 @@ import numpy as np
 from foveate_core.analysis.trials import Comparison, Trial, object_scores
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.folds import by_image, by_stroke, classes_in
+from foveate_core.jobs.kinds import score_kinds
 from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
@@ -17,7 +18,7 @@ from foveate_core.project.edits import Edits
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
-from foveate_core.project.score import Basis, Score
+from foveate_core.project.score import Basis, KindScore, Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.work import Work
 
@@ -29,6 +30,7 @@ class Evaluation:
     rules: Rules
     notes: Sequence[str] = ()
     is_of_a_twin: bool = False  # of models trained for the purpose, on the project as it is now
+    kinds: tuple[KindScore, ...] = ()
 
     @cached_property
     def score(self) -> Score:
@@ -44,6 +46,7 @@ class Evaluation:
             self.rules.cleanup,
             tuple(each.value for each in self.rules.counted),
             tuple(object_scores(self.trials, self.rules.counted)),
+            self.kinds,
         )
 
     def comparisons(self, tolerance: float, work: Work) -> list[Comparison]:
@@ -54,7 +57,15 @@ class Evaluation:
 
 def evaluate(project: Project, work: Work, model: Model | None = None) -> Evaluation:
     """On the test images if any has labels, with `model` or else a new one. Otherwise new models
-    are trained with the project's settings, each without the labels that it is scored on."""
+    are trained with the project's settings, each without the labels that it is scored on.
+    Kinds are scored among the objects of `model`, or else of the current one."""
+    if (own := model or project.model) is None or not project.rules_for(own).has_kinds:
+        return _of_classes(project, work, model)
+    found = _of_classes(project, work.part(0, 0.8), model)
+    return replace(found, kinds=score_kinds(project, own, work.part(0.8, 1)))
+
+
+def _of_classes(project: Project, work: Work, model: Model | None) -> Evaluation:
     tests = [i for s in project.sets if s.role is Role.TESTING for i in s.images if i.has_labels]
     taught = {mark for each in project.training_images for mark in each.identity}
     if tests := [each for each in tests if taught.isdisjoint(each.identity)]:

@@ -138,6 +138,12 @@ class PackedPixels:
         keys = ((plane, *cell[:2]) for cell in self.cells(Box.of(self.shape)))
         return replace(self, chunks={key: self.chunks[key] for key in keys if key in self.chunks})
 
+    def on_every_plane(self, plane: int) -> "PackedPixels":
+        """A copy in which all planes are like this one."""
+        own = self.of_plane(plane).chunks.items()
+        chunks = {(k, *key[1:]): chunk for key, chunk in own for k in range(self.shape[0])}
+        return replace(self, chunks=chunks)
+
     def moved(self, places: Sequence[int], planes: int) -> "PackedPixels":
         """A stack of `planes`, with plane k at `places[k]`. Where planes meet, the first wins."""
         chunks: dict[ChunkKey, bytes] = {}

@@ -47,6 +47,23 @@ class Rules:
     def outside(self) -> tuple[int, ...]:
         return tuple(each.value for each in self.classes if each not in self.whole)
 
+    @cached_property
+    def ground(self) -> tuple[Class, ...]:
+        """What densities are of: the whole, unless that is only the things that are counted."""
+        return self.classes if all(each.is_counted for each in self.whole) else self.whole
+
+    @cached_property
+    def has_kinds(self) -> bool:
+        return any(self.counting(each.value).kinds for each in self.counted)
+
+    def names(self, column: str) -> dict[int, str]:
+        """For the values in the column "kind" or "region"."""
+        kinds = (kind for each in self.measuring.counting for kind in each.kinds)
+        return {
+            each.value: each.name
+            for each in (kinds if column == "kind" else self.measuring.regions)
+        }
+
     def tidying(self, of: Class) -> Tidying:
         own = self.cleanup.of(of.value)
         return own if own.splits is not None else replace(own, splits=of.is_counted)

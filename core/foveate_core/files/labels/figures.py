@@ -31,6 +31,7 @@ class Extent(NamedTuple):
     channels: int
     shape: Shape
     shown: int | None = None  # the plane for regions that name none
+    are_places: bool = False  # regions to measure in are wanted, and no cells, lines or points
 
     @property
     def planes(self) -> int:

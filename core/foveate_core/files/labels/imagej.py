@@ -28,7 +28,8 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
     # A plain position counts planes, as ImageJ shows it, unless it must be counting channels too.
     step = extent.channels if any(_position(roi) > extent.planes for roi in rois) else 1
     for roi, name in zip(rois, _classes(rois), strict=True):
-        if not (rings := rings_of(roi)):
+        is_area = roi.roitype not in (*LINES, ROI_TYPE.POINT)
+        if not (rings := rings_of(roi)) or (extent.are_places and not is_area):
             continue
         extent.check_near(np.concatenate(rings))
         colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""

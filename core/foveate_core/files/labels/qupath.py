@@ -36,7 +36,13 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
         name, colour = _class(_properties(feature).get("classification"))
         is_searched_area = has_cells and not name and role == "annotation"
         is_place = is_searched_area or name == REGION or role == "tmacore"
-        if (geometry := feature.get("geometry", feature)) and not is_place:
+        geometry, is_wanted = feature.get("geometry", feature), not is_place
+        if extent.are_places:
+            name = name * (name != REGION) or tidied(str(_properties(feature).get("name") or ""))
+            is_wanted = role not in (*cells, "tile", "tmacore") and _is_area(
+                geometry or {"type": ""}
+            )
+        if geometry and is_wanted:
             place = geometry.get("plane") or {}
             plane = extent.plane(int(place.get("t") or 0), int(place.get("z") or 0))
             sort = Sort.CELL if role in cells or _properties(feature).get(COUNTED) else Sort.OUTLINE

@@ -46,15 +46,22 @@ def refusal(path: Path) -> str:
 
 
 def read_labels(
-    files: Mapping[str, Path], image: LabelledImage, work: Work, shown: int | None = None
+    files: Mapping[str, Path],
+    image: LabelledImage,
+    work: Work,
+    shown: int | None = None,
+    are_places: bool = False,
 ) -> Mask:
     """`files` has one file for each named class or plane, or a single one with no name. Files of
     ids that go with them have the same names after `OF_IDS`.
 
     If one is for one plane of a stack and does not say which, it goes on the one that is `shown`.
+    With `are_places`, only a file's regions are read, and not its cells, lines or points.
     """
     of_ids = {n.removeprefix(OF_IDS): path for n, path in files.items() if n.startswith(OF_IDS)}
-    mask = _read({n: p for n, p in files.items() if not n.startswith(OF_IDS)}, image, work, shown)
+    mask = _read(
+        {n: p for n, p in files.items() if not n.startswith(OF_IDS)}, image, work, shown, are_places
+    )
     if not of_ids:
         return mask
     ids = _read(of_ids, image, work, shown).objects()
@@ -62,11 +69,17 @@ def read_labels(
     return replace(mask, ids=ids, has_ids_apart=True, cells=mask.cells.union(cells))
 
 
-def _read(files: Mapping[str, Path], image: LabelledImage, work: Work, shown: int | None) -> Mask:
+def _read(
+    files: Mapping[str, Path],
+    image: LabelledImage,
+    work: Work,
+    shown: int | None,
+    are_places: bool = False,
+) -> Mask:
     planes = {plane_ending(image.image, k) or "t001_z001": k for k in range(image.image.planes)}
     if "" not in files and files.keys() <= planes.keys():
         return _stacked({planes[name]: path for name, path in files.items()}, image, work)
-    masks = {name: _fitting(path, image, work, shown) for name, path in files.items()}
+    masks = {name: _fitting(path, image, work, shown, are_places) for name, path in files.items()}
     return masks[""] if "" in masks else _by_class(masks, image.image)
 
 
@@ -106,7 +119,9 @@ def _stacked(files: Mapping[int, Path], image: LabelledImage, work: Work) -> Mas
     return replace(whole, planes=list(files), ids=ids, cells=frozenset(masks.cells))
 
 
-def _fitting(path: Path, image: LabelledImage, work: Work, plane: int | None = None) -> Mask:
+def _fitting(
+    path: Path, image: LabelledImage, work: Work, plane: int | None = None, are_places: bool = False
+) -> Mask:
     """Turned as the image is, and on its planes."""
     if why := refusal(path):
         raise FoveateError(f'Cannot read "{readable(path)}": {why}')
@@ -114,7 +129,9 @@ def _fitting(path: Path, image: LabelledImage, work: Work, plane: int | None = N
     turn = UPRIGHT if is_ours(path) and not is_unturned(path) else turn_of(image)
     if path.suffix.lower() in OUTLINES:
         shape = unturned_shape(shown.shape, turn)
-        extent = Extent(shown.metadata.frames, shown.slices, fiji_channels(shown), shape, plane)
+        extent = Extent(
+            shown.metadata.frames, shown.slices, fiji_channels(shown), shape, plane, are_places
+        )
         mask = _drawn(path, extent, work)
     else:
         mask = Mask.read(path, work, shown.planes)

@@ -12,7 +12,7 @@ from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
 
-REVISION = 4  # raise it when results change, so that a resumed batch does not mix old with new
+REVISION = 5  # raise it when results change, so that a resumed batch does not mix old with new
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Batch:
     def key(self) -> str:
         """Of all that every input's result depends on. A folder holds the results of one key."""
         rules = self.rules  # the rest of its `measuring` bears only on the tables
-        return digest(
-            [REVISION, self.model.card.key, rules.classes, rules.cleanup, rules.measuring.unlisted]
-        )
+        asked = [rules.counting(each.value) for each in rules.counted], rules.measuring.regions
+        own = rules.classes, rules.cleanup, rules.measuring.unlisted, asked, rules.sorters
+        return digest([REVISION, self.model.card.key, *own])
 
     @cached_property
     def signature(self) -> str:

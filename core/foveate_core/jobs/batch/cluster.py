@@ -74,7 +74,8 @@ def run_on_cluster(
 
 def _absolute(each: Input) -> Input:
     files = each.files._replace(paths=tuple(map(Path.absolute, each.files.paths)))
-    return Input(files, each.stem, tuple(map(Path.absolute, each.further)))
+    regions = tuple((name, path.absolute()) for name, path in each.regions)
+    return Input(files, each.stem, tuple(map(Path.absolute, each.further)), regions)
 
 
 def _outcome(future: Any, each: Input, address: str) -> Finished:
@@ -102,7 +103,9 @@ def _process(recipe: Recipe, folder: Folder, each: Input) -> Finished:
 def _batch(recipe: Recipe) -> Batch:
     project, rules = open_for_segmenting(recipe.project), recipe.rules
     assert project.model
-    project = project.with_card(project.model.card.key, classes=rules.classes)
+    project = project.with_card(
+        project.model.card.key, classes=rules.classes, sorters=rules.sorters
+    )
     project = replace(project, cleanup=rules.cleanup, measuring=rules.measuring)
     batch = Batch(project, recipe.out, recipe.outputs, recipe.has_objects)
     if batch.signature != recipe.signature:

@@ -14,6 +14,7 @@ from foveate_core.files.names import file_safe
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.folder import ASIDE, SIGN, Folder, files_in_form
 from foveate_core.jobs.batch.overview import Overview
+from foveate_core.jobs.batch.part_tables import KINDS, REGIONS
 from foveate_core.jobs.batch.records import NOTES, Finished, load, store
 from foveate_core.jobs.batch.spreadsheet import WORKBOOK, workbook_in
 from foveate_core.jobs.batch.tables import OBJECTS, SUMMARY
@@ -25,7 +26,12 @@ from foveate_core.words import free_name
 from foveate_core.work import Work
 
 NOTE, REPORT = f"{NOTES}/tables", "report.html"
-COLUMNS = {"summary.csv": SUMMARY, "objects.csv": OBJECTS, "legend.csv": LEGEND}
+COLUMNS: dict[str, Sequence[str]] = {
+    "summary.csv": SUMMARY,
+    "objects.csv": OBJECTS,
+    "legend.csv": LEGEND,
+}
+COLUMNS |= {"kinds.csv": KINDS, "regions.csv": REGIONS}
 
 
 @dataclass

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from foveate_core.analysis.regions import WHOLE_PLANE
 from foveate_core.analysis.result import Analysis
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.records import EDITED, LEFT_OUT, PlaneRecord
@@ -19,24 +20,33 @@ from foveate_core.work import Work
 NO_CLASSES = (
     "No pixel has a class: all are without a value, left out or below the least confidence."
 )
+NO_REGION = "No region is marked in it."
 NO_PIXEL_SIZE = "It has no pixel size, so the smallest object was judged as at {:.3g} µm a pixel."
 
 
 def measured(batch: Batch, subject: Subject, work: Work) -> tuple[Result, list[PlaneRecord]]:
     spill = batch.out if Output.PROBABILITIES in batch.outputs else None
     result = result_of(batch.segmenter, subject.image, batch.rules, subject.edits, work, spill)
-    return result, list(work.quiet().map(partial(_plane, batch, subject), result.planes))
+    return result, list(work.quiet().spread(partial(_plane, batch, subject), result.planes))
 
 
-def _plane(batch: Batch, subject: Subject, analysis: Analysis) -> PlaneRecord:
-    pixels, counts = analysis.tally
+def _plane(batch: Batch, subject: Subject, analysis: Analysis, work: Work) -> PlaneRecord:
+    measurer = analysis.measurer(work)
+    regions, tables = measurer.parts(), measurer.tables() if batch.has_objects else {}
+    pixels, counts, medians, kinds = regions.pop(WHOLE_PLANE)
     remarks = [*subject.remarks, *(_remarks(batch, analysis) if pixels else [NO_CLASSES])]
-    record = PlaneRecord(
-        pixels, counts, analysis.medians, analysis.doubt, remarks, list(_notes(subject, analysis))
+    notes = [
+        *_notes(subject, analysis),
+        *[NO_REGION] * bool(batch.rules.measuring.regions and not regions),
+    ]
+    objects = {
+        value: {name: np.asarray(own, "<f8").tobytes() for name, own in table.items()}
+        for value, table in tables.items()
+    }
+    remarks += measurer.problems
+    return PlaneRecord(
+        pixels, counts, medians, analysis.doubt, remarks, notes, objects, kinds, regions
     )
-    for value, table in analysis.tables().items() if batch.has_objects else ():
-        record.objects[value] = {k: np.asarray(v, "<f8").tobytes() for k, v in table.items()}
-    return record
 
 
 def _remarks(batch: Batch, analysis: Analysis) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from foveate_core.analysis.cleanup import SMALLEST, SPECK_SHARE
+from foveate_core.jobs.batch.methods_of_objects import object_sentences, region_sentences
 from foveate_core.jobs.batch.overview import Failure, Overview
 from foveate_core.jobs.batch.records import EDITED, LEFT_OUT
 from foveate_core.project.classes import Class
@@ -11,6 +12,7 @@ from foveate_core.project.model import Labelling, ModelCard
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
 from foveate_core.project.settings import Method
+from foveate_core.words import listed
 
 CITATIONS = [
     "Dumont M, Marée R, Wehenkel L, Geurts P (2009). Fast multi-class image annotation with random "
@@ -34,7 +36,9 @@ def methods_paragraph(overview: Overview) -> str:
         f'The model, "{card.name}", was {_model(card)} (seed {card.settings.seed}).',
         *model_sentences(project, card),
         *_cleanup(rules, card),
+        *object_sentences(rules, project.score_of(card)),
         *_edits(overview),
+        *region_sentences(overview),
     ]
     if rules.whole:
         sentences.append(f"Percentages are of the area of {_names(rules.whole)}.")
@@ -109,7 +113,7 @@ def _intake(card: ModelCard) -> Iterator[str]:
     kind, settings = card.kind, card.settings
     if len(used := settings.used(kind.channels)) < kind.channels:
         titles = kind.channel_names or [str(k + 1) for k in range(kind.channels)]
-        yield f"It used only channel{'s' * (len(used) > 1)} {_listed([titles[k] for k in used])}."
+        yield f"It used only channel{'s' * (len(used) > 1)} {listed([titles[k] for k in used])}."
     elif kind.is_rgb and settings.colour != "rgb":
         yield f"Colours were converted to {settings.colour.upper()}."
     if size := kind.pixel_size:
@@ -133,7 +137,7 @@ def _cleanup(rules: Rules, card: ModelCard) -> Iterator[str]:
             "objects on the border were dropped": wish.drops_border,
         }
         if taken := [words for words, is_on in steps.items() if is_on]:
-            yield f"For {each.name}, {_listed(taken)}."
+            yield f"For {each.name}, {listed(taken)}."
 
 
 def _specks(rules: Rules, of: Class) -> str:
@@ -162,8 +166,4 @@ def _edits(overview: Overview) -> Iterator[str]:
 
 
 def _names(classes: Sequence[Class]) -> str:
-    return _listed([each.name for each in classes])
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return listed([each.name for each in classes])

@@ -22,6 +22,7 @@ from foveate_core.jobs.batch.records import (
     record_path,
     store,
 )
+from foveate_core.jobs.batch.region_files import with_its_regions
 from foveate_core.jobs.batch.twins import Subject
 from foveate_core.jobs.load import open_group
 from foveate_core.jobs.outputs import write_outputs
@@ -107,12 +108,13 @@ def _scenes(
     batch: Batch, each: Input, file: int, work: Work
 ) -> tuple[Subjects, list[tuple[str, str]]]:
     """Those that suit the model, and why the others do not: they often differ in their channels."""
-    subjects, failures = {}, []
-    for number, stored in enumerate(open_group(each.files)):
+    subjects, failures, scenes = {}, [], open_group(each.files)
+    for number, stored in enumerate(scenes):
         try:
             subject = batch.twins.subject(stored, each.source(number, file), work)
             batch.segmenter.fitted(subject.image)
-            subjects[number] = subject
+            regions = batch.rules.measuring.regions
+            subjects[number] = with_its_regions(subject, each, len(scenes), regions, work)
         except FoveateError as error:
             failures.append((stored.name, str(error)))
     if not subjects:

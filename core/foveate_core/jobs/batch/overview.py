@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from foveate_core.analysis.columns import figure
+from foveate_core.analysis.figures import Figure
+from foveate_core.analysis.regions import Part
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, ImageRecord, PlaneRecord, State, read_record
 from foveate_core.pixels.frames import plane_title, t_and_z
 from foveate_core.project.classes import Class
+from foveate_core.project.counting import Tag
+from foveate_core.project.rules import Rules
 
 
 class Entry(NamedTuple):
@@ -20,7 +23,7 @@ class Entry(NamedTuple):
     source: Input
     image: ImageRecord
     plane: int
-    outside: Sequence[int]  # the classes that are no part of the whole
+    rules: Rules
 
     @property
     def record(self) -> PlaneRecord:
@@ -44,12 +47,20 @@ class Entry(NamedTuple):
     def state(self) -> State:
         return State.CHECK if self.record.remarks else State.OK
 
-    def figure(self, name: str, of: Class) -> float | None:
+    @property
+    def regions(self) -> list[Tag]:
+        """Those that it has."""
+        return [each for each in self.rules.measuring.regions if each.value in self.record.regions]
+
+    def part(self, region: Tag | None) -> Part | None:
+        return self.record.regions.get(region.value) if region else self.record.whole
+
+    def figure(
+        self, name: str, of: Class, kind: Tag | None = None, region: Tag | None = None
+    ) -> float | None:
         """None where it does not apply."""
-        own, size, value = self.record, self.image.pixel_size, of.value
-        return figure(
-            name, value, own.pixels, own.counts, size, self.outside, own.medians.get(value)
-        )
+        part, own = self.part(region), Figure(name, of, kind, region)
+        return part and own.value(part, self.image.pixel_size, self.rules)
 
 
 class Failure(NamedTuple):
@@ -79,13 +90,13 @@ class Overview:
 
     def images(self) -> Iterator[list[Entry] | Failure]:
         """Read from the disk one file at a time, so that memory stays flat."""
-        outside = self.batch.rules.outside
+        rules = self.batch.rules
         for each, end in zip(self.inputs, self.finished, strict=True):
             if not end.key:
                 yield Failure(each.name, end.message)
             elif (record := read_record(self.batch.out, each.stem)) and record.key == end.key:
                 for image in record.images:
-                    yield [Entry(each, image, plane, outside) for plane in range(len(image.planes))]
+                    yield [Entry(each, image, plane, rules) for plane in range(len(image.planes))]
                 yield from (Failure(*failure) for failure in record.failures)
             else:
                 raise FoveateError(

@@ -34,6 +34,7 @@ class Input:
     files: FileGroup
     stem: str  # of its results, with any subfolder
     further: tuple[Path, ...] = ()  # the files that its own refer to
+    regions: tuple[tuple[str, Path], ...] = ()  # files of them, as `read_labels` takes them
 
     @property
     def name(self) -> str:
@@ -41,7 +42,7 @@ class Input:
 
     @property
     def every_path(self) -> tuple[Path, ...]:
-        return self.files.paths + self.further
+        return *self.files.paths, *self.further, *(path for _, path in self.regions)
 
     def source(self, scene: int, fingerprint: int) -> Source:
         paths = tuple(readable(path.absolute()) for path in self.files.paths)

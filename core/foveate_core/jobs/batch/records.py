@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from foveate_core.analysis.regions import Part
 from foveate_core.files.atomic import replacing
 from foveate_core.files.digests import LENGTH, digest
 from foveate_core.pixels.images import PixelSize
@@ -35,6 +36,12 @@ class PlaneRecord:
     remarks: list[str]  # why it should be checked
     notes: list[str] = field(default_factory=list)  # what else its row must say
     objects: dict[int, dict[str, bytes]] = field(default_factory=dict)  # columns of float64
+    kinds: dict[int, int] = field(default_factory=dict)  # objects by kind value
+    regions: dict[int, Part] = field(default_factory=dict)  # those that it has, by value
+
+    @property
+    def whole(self) -> Part:
+        return Part(self.pixels, self.counts, self.medians, self.kinds)
 
     @property
     def messages(self) -> list[str]:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from PIL import Image as Pillow
 
-from foveate_core.analysis.columns import Figure, figures_for
+from foveate_core.analysis.figures import Figure, figures_for
 from foveate_core.files.exports.marks import HTML_START, writing
 from foveate_core.jobs.batch.overview import (
     Entry,
@@ -20,7 +20,7 @@ from foveate_core.jobs.batch.overview import (
 from foveate_core.jobs.batch.plots import Axis, is_over_time
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.model import ModelCard
-from foveate_core.project.score import Score
+from foveate_core.project.score import KindScore, Score
 from foveate_core.viewing.axes import cell_text, ticks
 from foveate_core.work import Work
 
@@ -58,7 +58,7 @@ def write_report(path: Path, overview: Overview, about: list[str], work: Work) -
         "<h2>Results</h2>",
         *_plots(overview, entries),
         "<h2>Accuracy</h2>",
-        _accuracy(card, batch.project.score_of(card)),
+        _accuracy(card, batch.project.score_of(card), batch.rules.names("kind")),
         "<h2>Most doubtful</h2>",
         *work.map(
             lambda each: _picture(overview, each, work.quiet(1)),
@@ -88,7 +88,7 @@ def _table(titles: Sequence[str], rows: Iterable[Sequence[object]], kind: str = 
     return f'<table class="{kind}"><tr>{head}</tr>{body}</table>'
 
 
-def _accuracy(card: ModelCard, score: Score | None) -> str:
+def _accuracy(card: ModelCard, score: Score | None, kinds: dict[int, str]) -> str:
     if score is None:
         lack = "Not measured with this clean-up" if card.score else "Not measured"
         return _paragraph(f"{lack}. Choose Check accuracy in Foveate, and run the batch again.")
@@ -107,7 +107,14 @@ def _accuracy(card: ModelCard, score: Score | None) -> str:
         )
         + (_table(OBJECT_TITLES, objects) if objects else "")
         + _table(["Labelled as ↓, found as →", *names], confusion)
+        + "".join(_of_kinds(each, known[each.of], kinds) for each in score.kinds)
     )
+
+
+def _of_kinds(score: KindScore, of: str, names: dict[int, str]) -> str:
+    titles = ["Kind", "Examples", "Found (TP %)", "Precision (%)", "F1 (%)"]
+    rows = [(names[each.value], *each[1:-1]) for each in score.classes]
+    return _paragraph(f"The kinds of {of}, measured on {score.method}.") + _table(titles, rows)
 
 
 def _picture(overview: Overview, entry: Entry, work: Work) -> str:
@@ -130,11 +137,12 @@ def _plots(overview: Overview, entries: Sequence[Entry]) -> Iterator[str]:
     for of in list(dict.fromkeys(each.of for each in figures))[:MOST_PLOTTED] if entries else ():
         own = [each for each in figures if each.of == of]
         wanted = own[:2] if of.is_counted else [Figure(name, of) for name in usual]
-        yield from (_plot(entries, each) for each in wanted if each in own)
+        kinds = [each for each in own if each.name == "percent_objects"]
+        yield from (_plot(entries, each) for each in wanted + kinds if each in own)
 
 
 def _plot(entries: Sequence[Entry], figure: Figure) -> str:
-    kind = figure.of
+    kind = figure.kind or figure.of
     axis = Axis.of(entries, lambda name, share: len(name) * LETTER < share * (WIDTH - LEFT))
     is_timed = is_over_time(entries)
     marks = ticks(max(each.figure(*figure) or 0 for each in entries))

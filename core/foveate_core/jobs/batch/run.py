@@ -12,10 +12,12 @@ from foveate_core.jobs.batch.folder import Folder, locked
 from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.one_file import process, tried
 from foveate_core.jobs.batch.overview import Overview
+from foveate_core.jobs.batch.part_tables import write_kinds, write_regions
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.spreadsheet import WORKBOOK, write_spreadsheet
 from foveate_core.jobs.batch.tables import write_objects, write_summary
+from foveate_core.jobs.kinds import with_kinds
 from foveate_core.jobs.outputs import write_legend
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
@@ -39,6 +41,7 @@ def run_batch(
 ) -> Overview:
     """A result that is still true is not made again. Whatever is in the way stops it at once."""
     require_writable(batch.out / Output.LABELS)
+    batch = replace(batch, project=with_kinds(batch.project, work.quiet()))
     _ = batch.segmenter  # a damaged model is one message, not one for each file
     with locked(batch.out):
         earlier = Earlier(batch.out)
@@ -46,6 +49,8 @@ def run_batch(
         batch = _with_extras(batch, earlier, has_report)
         tables = ["summary.csv", "legend.csv"]
         tables += ["objects.csv"] * batch.has_objects + [REPORT] * has_report
+        tables += ["kinds.csv"] * batch.rules.has_kinds
+        tables += ["regions.csv"] * bool(batch.rules.measuring.regions)
         earlier.require_room(tables)
         # A mistyped input, or the wrong project, must not disturb earlier results.
         if (earlier.tables or earlier.note) and (failures := _if_all_fail(batch, inputs, work)):
@@ -90,6 +95,10 @@ def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Wo
         write_legend(drafts / "legend.csv", card.classes)
         if batch.has_objects:
             write_objects(drafts / "objects.csv", overview, work)
+        if batch.rules.has_kinds:
+            write_kinds(drafts / "kinds.csv", overview, work)
+        if batch.rules.measuring.regions:
+            write_regions(drafts / "regions.csv", overview, work)
         about = [methods_paragraph(overview), *CITATIONS]
         write_spreadsheet(drafts / WORKBOOK, overview, about, work)
         if has_report:

@@ -5,7 +5,8 @@ from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
-from foveate_core.analysis.columns import Figure, figures_for
+from foveate_core.analysis.columns import column
+from foveate_core.analysis.figures import Figure, figures_for
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import Row
 from foveate_core.files.exports.workbook import Sheet, write_workbook
@@ -50,6 +51,8 @@ def write_spreadsheet(path: Path, overview: Overview, about: list[str], work: Wo
         Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
     ]
     sheets += [Sheet("Planes", [*first, *places, *rest], rows(True))] * has_stacks
+    if overview.batch.rules.measuring.regions:
+        sheets.append(_regions(overview, is_calibrated, has_stacks, work))
     if overview.batch.has_objects:
         sheets.append(_objects(overview, work))
     sheets.append(Sheet("Methods", ["How these figures were made"], [[words] for words in about]))
@@ -68,6 +71,27 @@ def _cells(planes: Sequence[Entry], figures: Sequence[Figure]) -> Row:
         fmean(each.record.doubt for each in planes),
         " ".join([*dict.fromkeys(remarks)][:2] + [*dict.fromkeys(notes)][:3]),
     )
+
+
+def _regions(overview: Overview, is_calibrated: bool, has_stacks: bool, work: Work) -> Sheet:
+    """A row for each region of each plane."""
+    rules = overview.batch.rules
+    area = [Figure("measured_um2", rules.classes[0])] * is_calibrated
+    figures = figures_for(rules, is_calibrated)
+
+    def rows() -> Iterator[Row]:
+        for own in overview.images():
+            work.check()
+            for each in () if isinstance(own, Failure) else own:
+                name = each.image.name
+                start = name, *name_cells(overview, name), *each.t_and_z * has_stacks
+                for region in each.regions:
+                    cells = (each.figure(*f._replace(region=region)) for f in (*area, *figures))
+                    yield *start, region.name, each.state, *cells
+
+    first = ["File", *name_titles(overview), *["Time point", "Z"] * has_stacks, "Region", "Status"]
+    titles = [*(column(each.name).title for each in area), *(each.title for each in figures)]
+    return Sheet("Regions", [*first, *titles], rows())
 
 
 def _objects(overview: Overview, work: Work) -> Sheet:

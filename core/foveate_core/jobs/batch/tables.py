@@ -1,12 +1,13 @@
 """A batch's tidy CSV tables, for scripts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
-from foveate_core.analysis.columns import COLUMNS, OF_CLASSES, OF_COUNTED
+from foveate_core.analysis.columns import COLUMNS, NAMED, OF_CLASSES, OF_COUNTED, is_later
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.tables import Row, Table
 from foveate_core.files.names import bare
@@ -14,6 +15,7 @@ from foveate_core.jobs.batch.overview import Entry, Failure, Overview
 from foveate_core.jobs.batch.records import State
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import name_parts
+from foveate_core.project.rules import Rules
 from foveate_core.words import free_name
 from foveate_core.work import Work
 
@@ -80,25 +82,41 @@ def object_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterato
 
     def rows() -> Iterator[list[Row]]:
         for each, value, columns in blocks():
-            blank = np.full(len(columns["pixels"]) // 8, np.nan).tobytes()
-            figures = np.column_stack(
-                [np.frombuffer(columns.get(m, blank), "<f8") for m in (*sizes, *others, *last)]
-            )
-            start = (each.image.name, *each.t_and_z, names[value])
-            named, a, b = name_cells(overview, each.image.name), len(sizes), -len(last)
-            for first in range(0, len(figures), BLOCK):
-                own = enumerate(figures[first : first + BLOCK].tolist(), first + 1)
-                yield [(*start, k, *row[:a], *named, *row[a:b], model, *row[b:]) for k, row in own]
+            start = (each.image.name, *each.t_and_z, classes[value])
+            named, count = name_cells(overview, each.image.name), len(columns["pixels"]) // 8
+            for first in range(0, count, BLOCK):
+                own = range(first, min(first + BLOCK, count))
+                cells = (
+                    *map(repeat, start),
+                    range(own.start + 1, own.stop + 1),
+                    *(_column(columns, name, own, rules) for name in sizes),
+                    *map(repeat, named),
+                    *(_column(columns, name, own, rules) for name in others),
+                    repeat(model),
+                    *(_column(columns, name, own, rules) for name in last),
+                )
+                yield list(zip(*cells, strict=False))
 
-    names = {each.value: each.name for each in overview.classes}
-    model, sizes, last = overview.batch.model.card.name, OBJECTS[-2:], LAST_OF_OBJECTS
+    rules, model, sizes = overview.batch.rules, overview.batch.model.card.name, OBJECTS[-2:]
+    classes = {each.value: each.name for each in overview.classes}
     measures, total = dict[str, None](), 0
     for *_, columns in blocks():
         measures |= dict.fromkeys(columns)
         total += len(columns["pixels"]) // 8
+    named = [each.name for each in NAMED if rules.counted or each.name in measures]
+    last = list(dict.fromkeys([*LAST_OF_OBJECTS, *named, *filter(is_later, measures)]))
     others = [name for name in measures if name not in (*sizes, *last)]
     titles = [*OBJECTS, *name_titles(overview), *others, "model", *_later(overview, last)]
     return titles, total, rows()
+
+
+def _column(
+    columns: dict[str, bytes], name: str, rows: range, rules: Rules
+) -> Iterable[str | float | None]:
+    if name not in columns:
+        return repeat(None)
+    values = np.frombuffer(columns[name], "<f8")[rows.start : rows.stop].tolist()
+    return map(rules.names(name).get, values) if name in ("kind", "region") else values
 
 
 def require_free_titles(titles: Sequence[str]) -> None:

@@ -19,7 +19,7 @@ from foveate_core.project.sets import LabelledImage, Source
 from foveate_core.work import Work
 
 CHANGED = (
-    "It has changed since it was added to the project, so what was painted, corrected or left out "
+    "It has changed since it was added to the project, so what was painted, corrected or marked "
     "there was not applied. Add it again, and mark it anew."
 )
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.analysis.columns import figure
+from foveate_core.analysis.figures import Figure
+from foveate_core.analysis.regions import WHOLE_PLANE, Part
 from foveate_core.analysis.result import Analysis
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.packed import PackedPixels
@@ -12,6 +13,7 @@ from foveate_core.pixels.runs import runs_in
 from foveate_core.project.classes import Class
 from foveate_core.project.edits import Edits
 from foveate_core.viewing.axes import amount
+from foveate_core.work import Work
 
 SHOWN_SHARE = 0.0005  # of a plane: what moves the last digit of a percentage
 MUCH = 0.1  # of a plane; labels that cover more are no longer a few examples
@@ -34,20 +36,20 @@ class Answer(NamedTuple):
 
 def answer(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> Answer:
     """`predicted` is the model's classes, before any paint."""
-    rules = analysis.rules
+    rules, part = analysis.rules, analysis.measurer(Work(1)).parts()[WHOLE_PLANE]
     has_areas = len(rules.shown) > len(rules.counted)
     return Answer(
-        tuple(_line(analysis, each) for each in rules.shown),
+        tuple(_line(analysis, part, each) for each in rules.shown),
         _whole(analysis) * has_areas,
         _own_part(analysis, predicted, edits),
     )
 
 
-def _line(analysis: Analysis, of: Class) -> Line:
-    size, median = analysis.frame.image.metadata.pixel_size, analysis.medians.get(of.value)
+def _line(analysis: Analysis, part: Part, of: Class) -> Line:
+    size, median = analysis.frame.image.metadata.pixel_size, part.medians.get(of.value)
 
     def own(name: str) -> float | None:
-        return figure(name, of.value, *analysis.tally, size, analysis.rules.outside, median)
+        return Figure(name, of).value(part, size, analysis.rules)
 
     def area(kind: str = "") -> str:
         if (microns := own(f"{kind}area_um2")) is None:

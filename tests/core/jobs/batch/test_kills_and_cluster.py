@@ -69,6 +69,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_tables_of_a_local_run(saved, fo
     many(folder)
     (folder / "bad.tif").write_text("no")
     saved[-1:-1] = ["--count", "2", "--no-split", "2", "--drop-border", "2", "--column", "W", "2"]
+    (regions := folder.parent / "regions").mkdir()
+    tifffile.imwrite(regions / "m1_A01.tif", cells(7)[1])
+    saved[-1:-1] = ["--threshold", "2", "pixels", "S", "99", "L", "--regions", str(regions)]
     out, local = folder.parent / "out", folder.parent / "local"
     assert cli.main([*saved, str(local)]) == 1
     with LocalCluster(

@@ -1,3 +1,4 @@
+import csv
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +20,10 @@ from foveate_core.jobs.load import load_images
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.classes import Use
+from foveate_core.project.counting import Ring
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.reading import Correction
+from foveate_core.project.tags import with_new_kind, with_new_region
 from foveate_core.work import Work
 from scenes import cells
 
@@ -106,8 +109,16 @@ def test_a_size_in_micrometres_marks_an_image_that_has_no_pixel_size(project, fo
 
 def test_every_column_is_declared_and_the_manual_gives_its_meaning(project, folder):
     project = project.with_class(replace(project.classes[1], use=Use.COUNTED))
+    project = project.with_class(replace(project.classes[0], use=Use.COUNTED))
+    project = with_new_region(with_new_kind(project, 2, "Dead"), "Tumour")
+    project = project.with_counting(replace(project.measuring.of(2), parent=1, ring=Ring(2)))
     out = run(project, folder, has_objects=True).batch.out
-    written = {name for each in ("summary", "objects") for name in table(out / f"{each}.csv")[0]}
+    paths = (out / f"{each}.csv" for each in ("summary", "objects", "kinds", "regions"))
+    written = {
+        name
+        for each in paths
+        for name in next(csv.reader(each.read_text("utf-8-sig").splitlines()))
+    }
     assert {column(name).meaning for name in written} == {each.meaning for each in COLUMNS}
     manual = (Path(__file__).parents[4] / "docs/manual/batch.md").read_text("utf-8")
     rows = re.findall(r"^\| `(.+?)` \| (.+) \|$", manual.partition("### Columns")[2], re.MULTILINE)

@@ -1,0 +1,105 @@
+"""The figures of a plane or a region: areas, counts, percentages and densities."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from foveate_core.analysis.columns import OF_CLASSES, column
+from foveate_core.analysis.regions import Part
+from foveate_core.pixels.images import PixelSize
+from foveate_core.project.classes import Class
+from foveate_core.project.counting import Tag
+from foveate_core.project.rules import Rules
+
+
+class Amount(NamedTuple):
+    """To pool several, add up each side."""
+
+    value: float
+    per: float | None = None  # if it is a percentage or a density
+
+
+class Figure(NamedTuple):
+    """One of OF_CLASSES, OF_COUNTED or OF_PARTS: for a class or one of its kinds, in the whole
+    plane or in a region."""
+
+    name: str
+    of: Class
+    kind: Tag | None = None
+    region: Tag | None = None
+
+    @property
+    def title(self) -> str:
+        kind = f", {self.kind.name}" if self.kind else ""
+        where = f" in {self.region.name}" if self.region else ""
+        return f"{self.of.name}{kind}{where}: {column(self.name).title.lower()}"
+
+    @property
+    def measure(self) -> str:
+        """Its title among the figures of its class."""
+        parts = [each.name for each in (self.kind, self.region) if each]
+        title = column(self.name).title
+        return f"{' in '.join(parts)}: {title.lower()}" if parts else title
+
+    def value(self, part: Part, size: PixelSize | None, rules: Rules) -> float | None:
+        """None where it does not apply. `part` is that of its region."""
+        if (amount := self.amount(part, size, rules)) is None or amount.per is None:
+            return amount and amount.value
+        is_plain = self.name == "percent" and not self.region  # a plane with none of the whole
+        return amount.value / amount.per if amount.per else 0 if is_plain else None
+
+    def amount(self, part: Part, size: PixelSize | None, rules: Rules) -> Amount | None:
+        value, pixel = self.of.value, size and size.x * size.y
+        count = part.kinds.get(self.kind.value) if self.kind else part.objects.get(value, 0)
+        pixels, median = part.pixels.get(value, 0), part.medians.get(value)
+        measured = _pixels(part, rules.ground)
+        match self.name:
+            case "pixels":
+                return Amount(pixels)
+            case "area_um2" if size:
+                return Amount(pixels * size.x * size.y)
+            case "percent" if value not in rules.outside:
+                return Amount(100 * pixels, _pixels(part, rules.whole))
+            case "objects" if count is not None:
+                return Amount(count)
+            case "percent_objects" if count is not None:
+                kinds = rules.counting(value).kinds
+                return Amount(100 * count, sum(part.kinds.get(each.value, 0) for each in kinds))
+            case "per_mm2" if pixel and count is not None and self.of.is_counted:
+                return Amount(count, measured * pixel / 1e6)
+            case "measured_um2" if pixel:
+                return Amount(measured * pixel)
+            case "median_pixels" if median:
+                return Amount(median)
+            case "median_area_um2" if pixel and median:
+                return Amount(median * pixel)
+        return None
+
+
+def figures_for(rules: Rules, is_calibrated: bool, region: Tag | None = None) -> list[Figure]:
+    """Those that people are shown. Counts lead, and the background has none."""
+    median = "median_area_um2" if is_calibrated else "median_pixels"
+    density, found = ["per_mm2"] * is_calibrated, []
+    for each in rules.counted:
+        found += [Figure(name, each, None, region) for name in ("objects", median, *density)]
+        for kind in rules.counting(each.value).kinds:
+            names = "percent_objects", "objects", *density
+            found += [Figure(name, each, kind, region) for name in names]
+    having = {
+        "percent": rules.whole,
+        "area_um2": rules.classes * is_calibrated,
+        "pixels": rules.classes,
+        "objects": () if rules.counted else rules.listed,
+    }
+    for name in (each.name for each in OF_CLASSES):
+        found += [Figure(name, each, None, region) for each in rules.shown if each in having[name]]
+    return found
+
+
+def all_figures(rules: Rules, is_calibrated: bool) -> list[Figure]:
+    """Those of the whole plane, and then those of each region."""
+    places = None, *rules.measuring.regions
+    return [each for region in places for each in figures_for(rules, is_calibrated, region)]
+
+
+def _pixels(part: Part, classes: Collection[Class]) -> int:
+    return sum(part.pixels.get(each.value, 0) for each in classes)
