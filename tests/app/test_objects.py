@@ -129,7 +129,7 @@ def test_quick_edits_go_by_each_other_while_a_model_trains_and_hold_in_a_batch(c
     found = ids(user)
     assert found[25, 68] == 0 and 0 != found[20, 80] != found[30, 80] != 0
     assert found[90, 80] == found[90, 99] and count(user) == 6
-    assert user.window.answer.remark.text() == "Includes 3 that you outlined or corrected."
+    assert user.window.answer.remark.text() == "Includes 3 that you drew, corrected or accepted."
     user.click("batch")
     user.type(str(user.folder / "plate"), user.window.dialogs.batch_dialog.source.field)
     user.wait()

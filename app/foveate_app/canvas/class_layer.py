@@ -25,6 +25,7 @@ class Ink(NamedTuple):
     fills: tuple[int, ...]
     edges: tuple[int, ...] = ()
     objects_from: int = 0  # if so, this value and all above are objects
+    marked_as: int = 0  # if so, what is marked takes this value
 
 
 class ClassLayer:
@@ -53,7 +54,9 @@ class ClassLayer:
             values, is_complete = self._own.values(stack, place, level, box)
             if marks:
                 marked, is_known = self._marking.values(marks, place, level, box)
-                values += (marked > 0) * np.uint8(MARKED)
+                np.copyto(
+                    values, np.uint8(ink.marked_as) or values + np.uint8(MARKED), where=marked > 0
+                )
                 is_complete &= is_known
             self._image = (
                 _edged(_enlarged(values, viewport, box), ink)

@@ -25,8 +25,9 @@ def of_labels(classes: tuple[Class, ...], opacity: int, as_edges: bool, is_count
     values = np.arange(256) % MARKED
     colours = palette(classes)[values]
     alphas = np.isin(values, [each.value for each in classes]) * opacity / 100
-    if as_edges:
-        return Ink((), _argb(colours, alphas))
+    if as_edges:  # those of the background would double every outline
+        ground = next((each.value for each in classes if each.is_background), 0)
+        return Ink((), _argb(colours, alphas), marked_as=ground)
     shares = np.where(np.arange(256) < MARKED, BESIDE_OBJECTS, IN_OUTLINES) if is_counting else 1
     return Ink(_argb(colours, alphas * shares))
 

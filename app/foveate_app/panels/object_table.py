@@ -10,6 +10,7 @@ from foveate_app.panels.object_rows import ObjectRows
 from foveate_app.tasks import Latest, Tasks
 from foveate_core.analysis.columns import Table
 from foveate_core.jobs.live.census import Census
+from foveate_core.work import Work
 
 MOST_RANGES = 500  # of selected rows; Qt would take seconds over many more
 
@@ -64,8 +65,8 @@ class ObjectTable(QTableView):
         header = self.horizontalHeader()
         at, is_rising = header.sortIndicatorSection(), not header.sortIndicatorOrder().value
 
-        def job(_: object) -> tuple[Table, np.ndarray]:
-            table = known or (census.table() if census else {})
+        def job(work: Work) -> tuple[Table, np.ndarray]:
+            table = known or (census.table(work) if census else {})
             keys = list(table.values())[at if at < len(table) else 0] if table else np.empty(0)
             return table, np.argsort(keys if is_rising else -keys, kind="stable")
 
@@ -82,7 +83,7 @@ class ObjectTable(QTableView):
 
         if census is None:
             self._listing.drop()
-            done(job(None))
+            done(({}, np.empty(0, int)))
         else:  # a file that cannot be read is named above the image
             self._listing.run("Measuring objects", job, done, lambda _: None)
 

@@ -83,7 +83,7 @@ def _own_part(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> str:
     if edits.outlines and counted:
         drawn = runs_in(edits.outlines, plane)[0]
         if count := sum(int((2 * own.shared(drawn) > own.pixels).sum()) for own in counted):
-            return f"Includes {count:,} that you outlined or corrected."
+            return f"Includes {count:,} that you drew, corrected or accepted."
     labels, area = edits.labels.of_plane(plane), Box.of(predicted.shape).area
     if (share := labels.counts[1:].sum() / area) >= MUCH:
         return f"{share:.0%} of this image is your own labels, not the model’s result."

@@ -12,6 +12,7 @@ from foveate_core.analysis.result import Analysis, Listed
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs
 from foveate_core.project.classes import Class
+from foveate_core.work import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +52,9 @@ class Census:
         )
 
     def one(self, row: int) -> Objects:
-        """Quick however many others there are."""
-        own, first = next((own, k) for _, own, k in self._parts() if row < k + own.count)
-        runs = own.runs_of(row - first)
+        """With its children, as it is measured. Quick however many others there are."""
+        each, first = next((each, k) for each, own, k in self._parts() if row < k + own.count)
+        runs = next(self.analysis.outlined([each]))[1].runs_of(row - first)
         return Objects(runs, np.zeros(len(runs.rows), np.int32), 1)
 
     def figures(self, row: int) -> dict[str, float]:
@@ -61,9 +62,9 @@ class Census:
         own = geometry(one, image.metadata.pixel_size) | intensities(one, image, plane)
         return {name: column[0] for name, column in _chief([own]).items()}
 
-    def table(self) -> Table:
+    def table(self, work: Work) -> Table:
         """Its first column is the id."""
-        tables = list(self.analysis.tables().values()) if self._listed else []
+        tables = list(self.analysis.tables(work).values()) if self._listed else []
         return _chief(tables) if tables else {}
 
 
@@ -76,4 +77,7 @@ def _chief(tables: list[Table]) -> Table:
     rest = (name for name in known if name.startswith(("max_", "total_")))
     names = (name for name in ("id", area, "circularity", *means, *lengths, *rest) if name in known)
     table = {name: np.concatenate([each[name] for each in tables]) for name in names}
-    return table | ({area: table[area].astype(int)} if area == "pixels" else {})
+    if area == "pixels":  # a parent's area has its children too
+        areas = [each.get("area_px", each["pixels"]) for each in tables]
+        table[area] = np.concatenate(areas).astype(int)
+    return table
