@@ -15,7 +15,9 @@ from foveate_core.jobs import object_edits
 from foveate_core.jobs.live.census import Census
 from foveate_core.jobs.live.preview import Preview
 from foveate_core.jobs.painting import Pixel, enclosed, piece_at, value_at
+from foveate_core.models.learned.proposal import proposed
 from foveate_core.pixels.brush import Point
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.runs import Runs, painted
 from foveate_core.pixels.shapes import inside
 from foveate_core.project.project import Project
@@ -85,7 +87,7 @@ class Editing:
                 "Measure again", lambda own: piece_at(own.excluded, plane, pixel, True), 0
             )
         elif tool is Tool.OUTLINE:
-            self._document.said.emit(tool.value)
+            self._propose(pixel)
         else:
             return False
         return True
@@ -98,6 +100,16 @@ class Editing:
             )
 
         self._correct("Delete objects", change, "Those objects have gone already.")
+
+    def _propose(self, pixel: Pixel) -> None:
+        document = self._document
+        plane, value, model = document.plane, document.class_value, document.shown_model
+
+        def change(image: LabelledImage, work: Work) -> LabelledImage:
+            region = proposed(Frame(image.image, plane), *pixel, value, model, work)
+            return object_edits.outlined(image, plane, region, value)
+
+        self._edit("Outline object", change, "No object is seen there. Drag around it.", value)
 
     def _label(self, title: str, region: Callable[[LabelledImage], Runs]) -> None:
         plane, value = self._document.plane, self._document.class_value

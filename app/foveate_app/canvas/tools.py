@@ -20,7 +20,7 @@ class Tool(Enum):
     ACCEPT = "Click an object, or drag around a region, to keep the result there as labels."
     EXCLUDE = "Drag around what is not to be measured, such as a fold. Click a region to undo that."
     MOVE = "Drag to move the image."
-    OUTLINE = "Drag around one object. It takes the place of what the model found there."
+    OUTLINE = "Click inside an object for its outline, or drag around it."
     CUT = "Drag a line across an object to cut it in two."
     JOIN = "Drag from one object to another to make them one."
     DELETE = "Click an object, or drag across several, to delete them."

@@ -61,7 +61,7 @@ class ModelsDialog(QDialog):
                 stretch=self.table,
             )
         )
-        self.resize(860, 400)
+        self.resize(980, 400)
         document.changed.connect(self._refresh)
         self._refresh()
 
@@ -102,7 +102,7 @@ class ModelsDialog(QDialog):
     def _refresh(self) -> None:
         project, old = self._document.project, self._chosen
         self._models = list(project.models[::-1])
-        titles = ["Name", "Trained", "Images", "Mean F1 (%)", "Measured on", "State"]
+        titles = ["Name", "Kind", "Trained", "Images", "Mean F1 (%)", "Measured on", "State"]
         fill_table(self.table, titles, [_cells(each, project) for each in self._models])
         keys = [each.card.key for each in self._models]
         self.table.selectRow(keys.index(old.card.key) if old and old.card.key in keys else 0)
@@ -130,6 +130,7 @@ def _cells(model: Model, project: Project) -> list[object]:
     state = ", ".join(words for words, holds in states.items() if holds).capitalize()
     return [
         card.name,
+        card.title,
         f"{card.created.astimezone():%d %b %Y, %H:%M}",
         card.images,
         score and score.mean_f1,

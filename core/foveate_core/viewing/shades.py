@@ -15,6 +15,7 @@ from foveate_core.project.classes import MAX_CLASSES, Class, palette
 
 FIRST, MOST_SHADES = MAX_CLASSES + 1, 12
 ROUNDS = 50  # of giving the later of two touching objects another shade
+LUMA = 0.21, 0.72, 0.07
 STEADY = 8  # pixels that an object's centre may move before its shade changes
 
 
@@ -41,8 +42,11 @@ def shaded_palette(classes: Sequence[Class], separated: Sequence[int]) -> np.nda
     spread = 1 if len(separated) == 1 else 0.12
     for value in range(FIRST, FIRST + count * len(separated)):
         hue, k = colorsys.rgb_to_hls(*colours[value] / 255)[0], (value - FIRST) % count
-        own = (hue + spread * (k / count - 0.5)) % 1, (0.58, 0.74, 0.66)[k % 3], 0.95
-        colours[value] = np.round(255 * np.array(colorsys.hls_to_rgb(*own)))
+        hue = (hue + spread * (k / count - 0.5)) % 1
+        # Dark hues are lightened, but none so far as to pass for the white of the user's outlines.
+        darkness = 1 - np.dot(colorsys.hls_to_rgb(hue, 0.5, 1), LUMA)
+        lightness = 0.44 + 0.22 * darkness + 0.07 * (k % 3) * (spread < 1)
+        colours[value] = np.round(255 * np.array(colorsys.hls_to_rgb(hue, lightness, 1)))
     return colours
 
 
