@@ -50,6 +50,10 @@ def test_every_window_fits_the_screen(user, typed):
     document.set_models(document.project.keeping(document.project.model, name=typed))
     user.wait()
     measure("window", window)
+    user.choose("use_counted")
+    user.wait()
+    user.choose("table")
+    measure("counting", window)
     window.show_cleanup()
     measure("cleanup", window)
 

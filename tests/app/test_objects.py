@@ -265,5 +265,5 @@ def test_accuracy_says_how_many_outlined_objects_were_found(counting):
     user.click("accuracy")
     user.wait()
     words = user.window.dialogs.accuracy_dialog.counts.text()
-    assert "found 6 of your 7 outlined objects, and 0 that" in words
+    assert "found 6 of your 7 outlined objects, and 0 false ones" in words
     assert "F1 92.3%" in words and "off by 14.3%" in words

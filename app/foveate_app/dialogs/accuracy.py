@@ -190,7 +190,7 @@ def _counts(scores: dict[str, Score], project: Project) -> Iterator[str]:
             )
             yield (
                 f"{name}: the model found {own.matched:,} of your {own.true:,} outlined objects, "
-                f"and {own.found - own.matched:,} that match none "
+                f"and {theme.counted(own.found - own.matched, 'false one')} "
                 f"(object F1 {own.f1:.1f}%). {count}"
             )
 

@@ -11,7 +11,7 @@ from foveate_app.document import Document
 from foveate_app.flows.training import Training
 from foveate_app.widgets import column, having, holder, row
 from foveate_core.jobs.class_edits import with_whole
-from foveate_core.jobs.live.answer import Line
+from foveate_core.jobs.live.answer import Line, in_order
 
 MOST_LINES = 3  # more are scrolled to
 PARTIAL = "Only the part in view of this large image is segmented. Press F to measure it all."
@@ -46,7 +46,7 @@ class AnswerCard(QFrame):
         answer, model = self._result.answer, self._document.shown_model
         # The classes keep their places while their figures are on the way.
         rules = self._document.project.rules_for(model)
-        waiting = tuple(Line(each, "–", "") for each in rules.shown) if model else ()
+        waiting = tuple(Line(each, "–", "") for each in in_order(rules)) if model else ()
         if (lines := answer.lines if answer else waiting) != self.lines:
             self.lines = lines
             self._list.setWidget(rows := holder(column(*map(_line, lines))))

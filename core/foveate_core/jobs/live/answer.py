@@ -12,6 +12,7 @@ from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import runs_in
 from foveate_core.project.classes import Class
 from foveate_core.project.edits import Edits
+from foveate_core.project.rules import Rules
 from foveate_core.viewing.axes import amount
 from foveate_core.work import Work
 
@@ -39,10 +40,15 @@ def answer(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> Answer:
     rules, part = analysis.rules, analysis.measurer(Work(1)).parts()[WHOLE_PLANE]
     has_areas = len(rules.shown) > len(rules.counted)
     return Answer(
-        tuple(_line(analysis, part, each) for each in rules.shown),
+        tuple(_line(analysis, part, each) for each in in_order(rules)),
         _whole(analysis) * has_areas,
         _own_part(analysis, predicted, edits),
     )
+
+
+def in_order(rules: Rules) -> list[Class]:
+    """The classes that have a line. Counts lead."""
+    return sorted(rules.shown, key=lambda each: not each.is_counted)
 
 
 def _line(analysis: Analysis, part: Part, of: Class) -> Line:
