@@ -10,8 +10,8 @@ Binary = tuple[str, str, str]  # PyInstaller's name, source and kind
 _UNUSED = """IPython PySide6.QtDBus PySide6.QtNetwork PySide6.QtOpenGL PIL.AvifImagePlugin PIL._avif
     PIL.ImageTk cv2 dask distributed fsspec imageio matplotlib mypy networkx numba.cuda.tests
     ome_types pandas pydantic pygments pytest readline rich setuptools sklearn tkinter xarray yaml
-    zarr scipy.cluster scipy.integrate scipy.signal scipy.stats skimage.feature skimage.filters.rank
-    skimage.restoration skimage.transform"""
+    zarr scipy.cluster scipy.integrate scipy.interpolate scipy.signal scipy.stats skimage.feature
+    skimage.filters.rank skimage.restoration skimage.transform"""
 UNUSED = _UNUSED.split()
 
 

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 import shapely
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi, roiread
+from scipy.interpolate import CubicSpline
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
+from foveate_core.files.labels.imagej_shapes import natural_spline
 from foveate_core.jobs.export import export_images
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Metadata
@@ -53,6 +55,15 @@ def planes_of(path, image, shown=None):
 def test_splines_and_wide_lines(tmp_path, roi, area):
     roi.tofile(tmp_path / "a.roi")
     assert list(areas(tmp_path / "a.roi", blank(100, 100)).values()) == [area]
+
+
+@pytest.mark.parametrize("count", [3, 4, 30])
+def test_a_spline_is_scipys(count):
+    random = np.random.default_rng(count)
+    places, points = random.uniform(0.001, 9, count).cumsum(), random.uniform(0, 99, (count, 2))
+    at = np.linspace(places[0], places[-1], 200)
+    want = CubicSpline(places, points, bc_type="natural")(at)
+    assert np.allclose(natural_spline(places, points, at), want)
 
 
 @pytest.mark.parametrize("seed", range(20))

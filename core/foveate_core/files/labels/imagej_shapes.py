@@ -41,16 +41,28 @@ def runs_of(roi: ImagejRoi, rings: list[np.ndarray], shape: Shape) -> Runs:
 def _spline(handles: np.ndarray, is_closed: bool) -> np.ndarray:
     """The file holds only the handles. ImageJ spaces them by the root of their distances, and
     draws the curve in steps of two pixels, or else in 99."""
-    from scipy.interpolate import CubicSpline  # slow to import
-
     count = len(handles)
     extra = min(LAPPED, count) * is_closed
     handles = handles[np.arange(-extra, count + is_closed + extra) % count]
     lengths = np.hypot(*np.diff(handles, axis=0).T)
     places = np.append(0, np.sqrt(lengths).clip(0.001).cumsum())
     steps = int(np.clip(lengths[extra : len(lengths) - extra].sum() / 2, 100, MOST_STEPS))
-    curve = CubicSpline(places, handles, bc_type="natural")
-    return np.asarray(curve(np.linspace(places[extra], places[-1 - extra], steps)))
+    return natural_spline(places, handles, np.linspace(places[extra], places[-1 - extra], steps))
+
+
+def natural_spline(places: np.ndarray, points: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Through (n, 2) points. scipy.interpolate has one too, but is large in an installer."""
+    from scipy.linalg import solve_banded  # slow to import
+
+    gaps, bends = np.diff(places), np.zeros(points.shape)  # second derivatives, 0 at the ends
+    slopes = np.diff(points, axis=0) / gaps[:, None]
+    bands = np.stack([gaps[:-1], 2 * (gaps[:-1] + gaps[1:]), gaps[1:]])
+    bends[1:-1] = solve_banded((1, 1), bands, 6 * np.diff(slopes, axis=0))
+    k = np.searchsorted(places[1:-1], at)
+    gap = gaps[k, None]
+    share = (at - places[k])[:, None] / gap
+    ends = (k, 1 - share), (k + 1, share)
+    return np.sum([w * (points[end] + (w**2 - 1) * bends[end] * gap**2 / 6) for end, w in ends], 0)
 
 
 def _rounded(corner: np.ndarray, size: np.ndarray, arc: np.ndarray) -> np.ndarray:
