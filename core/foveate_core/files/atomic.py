@@ -1,7 +1,6 @@
 """Writing a file so that its name only ever holds the old contents or the whole of the new."""
 
 import errno
-import glob
 import io
 import os
 import shutil
@@ -57,10 +56,12 @@ def sync_name(path: Path) -> None:
         _sync(path.resolve().parent, os.O_RDONLY)
 
 
-def remove_drafts(path: Path) -> None:
-    """What killed jobs left of it. The caller knows that no other is writing it now."""
-    drafts = hidden_beside(path.resolve(), "")
-    _remove(drafts.parent.glob(glob.escape(drafts.name) + _ANY_DRAFT))
+def remove_drafts(*paths: Path) -> None:
+    """What killed jobs left of these. The caller knows that no other is writing them now."""
+    own = {hidden_beside(path.resolve(), _ANY_DRAFT) for path in paths}
+    for folder in {each.parent for each in own}:
+        drafts = folder.glob(f".*.{_ANY_DRAFT}")
+        _remove(d for d in drafts if folder / (d.name[: -len(_ANY_DRAFT)] + _ANY_DRAFT) in own)
 
 
 def remove_drafts_in(folder: Path, names: Iterable[str]) -> None:

@@ -5,13 +5,16 @@ from functools import partial
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
+from foveate_core.files.atomic import hidden_beside, remove_drafts
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import is_saved_as
 from foveate_core.files.labels.turning import with_turn
+from foveate_core.files.locks import in_turn
 from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.outputs import LEGEND, legend_rows, parts_of, write_legend, write_outputs
 from foveate_core.jobs.results import labels_of, result_of
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
@@ -37,6 +40,16 @@ class _Names:
         words = filter(None, (self._stems[image.key], part, kind.get(output, self._word)))
         return self._folder / ("_".join(words) + output.suffix)
 
+    def paths(
+        self, images: Sequence[LabelledImage], outputs: Collection[Output], classes: Sequence[Class]
+    ) -> list[Path]:
+        return [
+            self.path(each, output, part)
+            for each in images
+            for output in sorted(outputs)
+            for part in parts_of(output, each.image, classes)
+        ]
+
     def place(self, image: LabelledImage, output: Output, part: str) -> Path:
         if (path := self.path(image, output, part)).resolve() in self._inputs:
             raise FoveateError(f'"{path}" is one of the project\'s images. Choose another folder.')
@@ -53,16 +66,10 @@ def replaced_by_export(
     """Earlier exports in its way, and their legend if it names other classes."""
     names = _Names(project, are_labels, folder)
     classes = project.model.card.classes if project.model and not are_labels else project.classes
-    paths = [
-        names.path(each, output, part)
-        for each in images
-        for output in sorted(outputs)
-        for part in parts_of(output, each.image, classes)
-    ]
     is_other = names.legend.exists() and not is_saved_as(
         names.legend, [LEGEND, *legend_rows(classes)]
     )
-    return [*filter(is_ours, paths), *[names.legend] * is_other]
+    return [*filter(is_ours, names.paths(images, outputs, classes)), *[names.legend] * is_other]
 
 
 def export_images(
@@ -81,7 +88,6 @@ def export_images(
     names, failures = _Names(project, are_labels, folder), []
     segmenter = None if are_labels or project.model is None else Segmenter(project.model)
     classes = segmenter.card.classes if segmenter else project.classes
-    write_legend(names.legend, classes)
 
     def export(each: LabelledImage, own: Work) -> None:
         each = with_turn(each)
@@ -96,5 +102,8 @@ def export_images(
         except FoveateError as error:
             failures.append(str(error))
 
-    list(work.spread(export, images))
+    with in_turn(hidden_beside(names.legend, "lock"), work):
+        remove_drafts(names.legend, *names.paths(images, outputs, classes))
+        write_legend(names.legend, classes)
+        list(work.spread(export, images))
     return failures

@@ -158,3 +158,13 @@ def test_a_cancelled_export_leaves_no_file(tmp_path):
             project, list(project.images.values()), True, [Output.LABELS], tmp_path, (), work
         )
     assert [path.name for path in tmp_path.rglob("*.*")] == ["labels_legend.csv"]
+
+
+def test_an_export_removes_what_a_killed_one_left(tmp_path):
+    project = project_with(1)
+    (written,) = exported(project, [Output.LABELS], tmp_path)
+    own, others = (written.with_name(f".{name}.0123abcd.part") for name in (written.name, "a.tif"))
+    for draft in (own, others):
+        draft.touch()
+    exported(project, [Output.LABELS], tmp_path)
+    assert list(tmp_path.rglob(".*")) == [others]
