@@ -19,6 +19,7 @@ from foveate_core.files.exports.tiffs import (
 from foveate_core.files.names import distinct, file_safe, plane_ending
 from foveate_core.jobs.results import Result
 from foveate_core.pixels.images import Image
+from foveate_core.pixels.objects import Objects
 from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
 from foveate_core.viewing.looks import Look
@@ -44,6 +45,10 @@ def write_outputs(
             for kind, objects in analysis.outlined(rules.outlined):
                 work.check()
                 yield from (Outline(plane, kind, n, own) for n, own in enumerate(trace(objects), 1))
+                if result.strokes and kind.value in result.strokes[plane]:
+                    pieces = trace(Objects.of(result.strokes[plane][kind.value]))
+                    for n, own in enumerate(pieces, objects.count + 1):
+                        yield Outline(plane, kind, n, own, is_stroke=True)
 
     def ids(path: Path, _: int) -> None:
         listed = lru_cache(1)(lambda plane: result.planes[plane].listed())

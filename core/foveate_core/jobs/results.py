@@ -1,6 +1,6 @@
 """The result for a whole image: each of its planes predicted and analysed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,7 @@ from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels, Packer
-from foveate_core.pixels.runs import runs_by_value
+from foveate_core.pixels.runs import Runs, runs_by_value
 from foveate_core.project.classes import Class, Use
 from foveate_core.project.edits import Edits
 from foveate_core.project.rules import Rules
@@ -32,6 +32,7 @@ class Result:
     planes: Sequence[Analysis]
     probabilities: Sequence[PackedPixels] = ()  # of each class, if they were asked for
     model: str = ""  # its name
+    strokes: Sequence[Mapping[int, Runs]] = ()  # by plane and class: labels that are in no object
 
     @property
     def image(self) -> Image:
@@ -75,19 +76,16 @@ def result_of(
 
 
 def labels_of(image: LabelledImage, classes: Sequence[Class]) -> Result:
-    """As they stand, with no clean-up, and with the background as an area like any other."""
+    """As they stand, with no clean-up, and with the background as an area like any other. Only
+    outlines are objects: a stroke that came back as one would teach a wrong shape."""
     rules = Rules(tuple(replace(c, use=Use.AREA) if c.is_background else c for c in classes))
-
-    def analysed(plane: int) -> Analysis:
-        outlined = image.edits.outlined(plane)
-        found = runs_by_value(image.labels, plane) if outlined else {}
-        separated = {
-            value: Objects.joined([own, Objects.of(found[value].without(own.runs)[0])])
-            for value, own in outlined.items()
-        }
-        return Analysis(Frame(image.image, plane), image.labels.of_plane(plane), rules, separated)
-
-    return Result(_numbered([analysed(plane) for plane in range(image.image.planes)]))
+    planes, strokes = [], []
+    for plane in range(image.image.planes):
+        whole = {each.value: Objects.joined() for each in classes} | image.edits.outlined(plane)
+        frame, found = Frame(image.image, plane), runs_by_value(image.labels, plane)
+        planes.append(Analysis(frame, image.labels.of_plane(plane), rules, whole))
+        strokes.append({v: own.without(whole[v].runs)[0] for v, own in found.items() if v in whole})
+    return Result(_numbered(planes), strokes=strokes)
 
 
 def _numbered(planes: list[Analysis]) -> list[Analysis]:

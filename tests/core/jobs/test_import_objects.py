@@ -206,3 +206,20 @@ def test_exported_objects_import_back_unchanged(tmp_path, outputs, planes):
     assert back.labels.chunks == image.labels.chunks
     for plane in range(planes):
         assert are_alike(back.outlines.read(plane)[0] * (ids[plane] > 0), ids[plane])
+
+
+@pytest.mark.parametrize("outputs", [[Output.LABELS, Output.IDS], [Output.ROIS], [Output.GEOJSON]])
+@pytest.mark.parametrize("cells", [0, 3])
+def test_exported_strokes_come_back_as_strokes(tmp_path, outputs, cells):
+    new = blank(*GRID.shape)
+    image = new.relabelled(painted(new.labels, 0, Runs.of(np.ones((2, 9), bool), 20, 5), 2))
+    image = image.relabelled(painted(image.labels, 0, Runs.of(np.ones((2, 9), bool), 30, 5), 1))
+    for k in range(cells):
+        image = outlined(image, 0, Runs.of(np.ones((4, 4), bool), 2, 4 * k), 2)
+    project = Project().with_new_class().with_new_class().with_images(ImageSet("set"), [image])
+    project = project.with_class(replace(project.class_of(2), use=Use.COUNTED))
+    assert export_images(project, [image], True, outputs, tmp_path, (), Work()) == []
+    ((_, files),), _ = pair_with_images([new], files_in(tmp_path, LABEL_FILES))
+    _, back, _ = taken(files, project=project.with_changed([new]))
+    assert back.labels.chunks == image.labels.chunks
+    assert sizes(back) == ({2: [16] * cells} if cells else {})

@@ -21,6 +21,7 @@ from foveate_core.project.classes import Class
 SHORT = 2**15 - 1  # the most that ImageJ's plain polygons can count or reach
 MAX_ANNOTATIONS = 1000  # QuPath is slow with more, and quick with any number of detections
 COUNTED = "counted"  # a property of the objects of such a class
+PAINTED = "painted"  # a property of labels that are no object
 UNTURNED = "unturned"  # at the start of a file that fits a photograph as it is stored
 
 
@@ -29,6 +30,11 @@ class Outline(NamedTuple):
     kind: Class
     number: int  # as in the table of objects
     polygons: Sequence[Sequence[np.ndarray]]  # each a ring and its holes, of (n, 2) x and y
+    is_stroke: bool = False
+
+    @property
+    def properties(self) -> list[str]:
+        return [PAINTED] if self.is_stroke else [COUNTED] * self.kind.is_counted
 
 
 def fiji_channels(image: Image) -> int:
@@ -49,13 +55,14 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
     mark = f"{UNTURNED}-" * (image.metadata.turn != UPRIGHT)
     with writing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.comment = OTHER.encode()
-        for count, (plane, kind, number, polygons) in enumerate(_unturned(outlines, image), 1):
+        for count, each in enumerate(_unturned(outlines, image), 1):
+            plane, kind, number, polygons, _ = each
             rings = [ring for polygon in polygons for ring in polygon]
             points = np.concatenate([polygon[0] for polygon in polygons])  # holes lie within
             left, top = points.min(0).tolist()
             right, bottom = points.max(0).tolist()
             escaped = json.dumps(kind.name)[1:-1]  # as Java's properties are
-            props = f"class: {escaped}\n" + f"{COUNTED}: true\n" * kind.is_counted
+            props = f"class: {escaped}\n" + "".join(f"{key}: true\n" for key in each.properties)
             roi = ImagejRoi(name=_JavaText(f"{kind.name}-{number}"), props=props)
             roi.stroke_color = bytes.fromhex(f"ff{kind.colour[1:]}")
             if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:
@@ -81,7 +88,8 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
     mark = f', "{UNTURNED}": true' * (image.metadata.turn != UPRIGHT)
     with writing(path) as draft, draft.open("wb") as stream:
         stream.write(f'{GEOJSON_START}{mark}, "features": ['.encode())
-        for index, (plane, kind, number, polygons) in enumerate(chain(first, rest)):
+        for index, each in enumerate(chain(first, rest)):
+            plane, kind, number, polygons, _ = each
             is_one, (t, z) = len(polygons) == 1, t_and_z(plane, image.slices)
             geometry = {
                 "type": "Polygon" if is_one else "MultiPolygon",
@@ -93,7 +101,7 @@ def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None
                 "objectType": role,
                 "classification": {"name": kind.name, "color": colour},
                 "measurements": {"object": number},
-            } | ({COUNTED: True} if kind.is_counted else {})
+            } | dict.fromkeys(each.properties, True)
             feature = {"type": "Feature", "geometry": geometry, "properties": properties}
             before, after = msgspec.json.encode(feature).split(b"null", 1)
             stream.write(b"," * bool(index) + b"\n" + before)

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
-from foveate_core.files.exports.outlines import COUNTED
+from foveate_core.files.exports.outlines import COUNTED, PAINTED
 from foveate_core.files.labels.figures import Extent, Figure, Sort, hex_colour, zipped
 from foveate_core.files.labels.imagej_shapes import LINES, MIDDLE, rings_of, runs_of
 from foveate_core.files.labels.masks import UNNAMED
@@ -64,7 +64,7 @@ def _rois(path: Path) -> Iterator[ImagejRoi]:
 
 
 def _sort(roi: ImagejRoi) -> Sort:
-    if roi.roitype in LINES:
+    if roi.roitype in LINES or f"{PAINTED}: true" in roi.props:
         return Sort.STROKE
     return Sort.CELL if f"{COUNTED}: true" in roi.props else Sort.OUTLINE
 

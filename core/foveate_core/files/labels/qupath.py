@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from foveate_core.files.exports.marks import is_ours
-from foveate_core.files.exports.outlines import COUNTED
+from foveate_core.files.exports.outlines import COUNTED, PAINTED
 from foveate_core.files.labels.figures import Extent, Figure, Sort, hex_colour, zipped
 from foveate_core.files.readers.limits import Unreadable, check_count
 from foveate_core.files.text import MAX_MEGABYTES, json_of, read_bytes, tidied
@@ -46,7 +46,8 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
             place = geometry.get("plane") or {}
             plane = extent.plane(int(place.get("t") or 0), int(place.get("z") or 0))
             sort = Sort.CELL if role in cells or _properties(feature).get(COUNTED) else Sort.OUTLINE
-            sort = sort if _is_area(geometry) and role != "tile" else Sort.STROKE
+            if role == "tile" or _properties(feature).get(PAINTED) or not _is_area(geometry):
+                sort = Sort.STROKE
             yield Figure(name, colour, plane, Runs.joined(list(_runs(geometry, extent))), sort)
 
 
