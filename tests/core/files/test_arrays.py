@@ -78,9 +78,9 @@ def test_one_picture_is_no_guess(tmp_path, writer, shape):
     assert (image.pixels.shape, image.metadata.is_guessed) == ((1, 1, 20, 30), False)
 
 
-@pytest.mark.parametrize("form", ["ome", "imagej"])
+@pytest.mark.parametrize("form", [{"ome": True}, {"imagej": True}, {"metadata": None}])
 def test_channels_last_under_the_names_that_tifffile_made_up(tmp_path, form):
-    tifffile.imwrite(tmp_path / "a.tif", array := noise((40, 50, 6)), **{form: True})
+    tifffile.imwrite(tmp_path / "a.tif", array := noise((40, 50, 6)), **form)
     image = open_image(tmp_path / "a.tif")
     assert np.array_equal(unpacked(image.pixels), planes_of(array, "YXC"))
     assert image.metadata.is_guessed

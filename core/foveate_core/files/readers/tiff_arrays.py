@@ -43,8 +43,9 @@ def array_axes(series: TiffPageSeries, purpose: Purpose) -> ArrayAxes | None:
 
 
 def _is_misnamed(series: TiffPageSeries) -> bool:
-    """For OME and ImageJ, tifffile makes up axes that end in CYX, even if channels come last."""
-    if series.keyframe.software != "tifffile.py" or not series.axes.endswith("CYX"):
+    """For OME and ImageJ, tifffile makes up axes that end in CYX, even if channels come last.
+    With no description at all, they end in IYX."""
+    if series.keyframe.software != "tifffile.py" or not series.axes.endswith(("CYX", "IYX")):
         return False
     *_, first, middle, last = series.shape
     return (
