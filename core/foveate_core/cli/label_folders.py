@@ -14,7 +14,7 @@ from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.pairing import named_like_masks
 from foveate_core.files.labels.reading import LABEL_FILES, NO_IMAGES
 from foveate_core.files.names import bare
-from foveate_core.jobs.import_labels import LabelImport, Targets
+from foveate_core.jobs.import_labels import LabelImport, Targets, fitting_its_labels
 from foveate_core.jobs.label_merging import Unused
 from foveate_core.jobs.load import load_images
 from foveate_core.project.classes import MAX_CLASSES
@@ -46,7 +46,13 @@ def read_folders(options: Namespace, project: Project, notes: list[str], work: W
         if left := len(files.keys() - of_ids.keys()):
             notes.append(f"{left} of {len(files)} labelled images have no id file.")
         strays = [path for path in strays if path not in id_files] + others
-    pairs = [(loaded.images[k], own) for k, own in files.items()]
+    pairs = []
+    for k, own in files.items():
+        image = loaded.images[k]
+        new = image if image.key in project.images else fitting_its_labels(image, own, work.quiet())
+        pairs.append((new, own))
+        if new is not image:
+            notes.append(f'"{image.image.name}" is read as channels: its labels are one plane.')
     if (left := len(groups) - len({image.source.paths for image, _ in pairs})) > 0:
         notes.append(f"{left} of {len(groups)} images have no label file, and are left out.")
     for path in strays:

@@ -1,6 +1,7 @@
 """Turning label files into a project's labels."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path, PurePath, PureWindowsPath
@@ -13,11 +14,12 @@ from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.names import bare, distinct, file_safe
+from foveate_core.files.readers.axes import FEW_CHANNELS
 from foveate_core.jobs.label_merging import Unused, filled, merged
 from foveate_core.jobs.load import taken_in
 from foveate_core.project.classes import MAX_CLASSES, NO_CLASS, Class, Use
 from foveate_core.project.project import Project, unused_name
-from foveate_core.project.reading import Likeness
+from foveate_core.project.reading import Correction, Likeness
 from foveate_core.project.sets import ImageSet, LabelledImage
 from foveate_core.work import Work
 
@@ -182,6 +184,24 @@ class LabelImport:
         results = list(work.map(merge, images))
         unused = Unused(*map(sum, zip(*(own for _, own in results), strict=True)))
         return project.with_changed(image for image, _ in results), unused
+
+
+def fitting_its_labels(
+    image: LabelledImage, files: Mapping[str, Path], work: Work
+) -> LabelledImage:
+    """For one that is new to a project. A few slices that were only guessed to be slices are its
+    channels, if its labels fit nothing else."""
+
+    def fits(each: LabelledImage) -> bool:
+        with suppress(FoveateError):
+            return bool(read_labels(files, each, work))
+        work.check()
+        return False
+
+    flat = Correction.to_channels(image.stored, min(image.stored.slices, FEW_CHANNELS))
+    if image.correction or not flat or fits(image) or not fits(other := image.corrected(flat)):
+        return image
+    return other
 
 
 def pair_with_images(

@@ -14,6 +14,7 @@ from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import byte_size
 from foveate_core.project.project import Project
+from foveate_core.project.reading import Correction
 from foveate_core.project.sets import LabelledImage, Source
 from foveate_core.work import Work
 
@@ -74,9 +75,9 @@ def taken_in(
         pixels = LinkedPixels(source, pixels.shape, pixels.dtype)
     else:
         pixels = PackedPixels.pack(pixels, work.check)
-    return LabelledImage.of(
-        replace(image, pixels=pixels), source, project.reading.correction_for(image)
-    )
+    channels = project.model.card.kind.channels if project.model else len(project.channel_titles)
+    correction = project.reading.correction_for(image) or Correction.to_channels(image, channels)
+    return LabelledImage.of(replace(image, pixels=pixels), source, correction)
 
 
 def _contents(image: LabelledImage) -> tuple[object, ...]:

@@ -28,6 +28,15 @@ class Correction:
         known = image.metadata
         return cls(tuple(image.sizes.items()), known.pixel_size, known.channel_names, known.is_rgb)
 
+    @classmethod
+    def to_channels(cls, stored: Image, wanted: int) -> "Correction | None":
+        """If it was only guessed to be a stack, and has a slice for each wanted channel."""
+        if not (stored.metadata.is_guessed and stored.channels == 1 < wanted == stored.slices):
+            return None
+        return replace(
+            cls.of(stored), axes=(("T", stored.metadata.frames), ("Z", 1), ("C", wanted))
+        )
+
     def sizes(self, stored: Image) -> dict[str, int]:
         """The slowest axis takes up the rest, so that time-lapses may differ in length."""
         sizes, total = dict(self.axes), stored.planes * stored.channels

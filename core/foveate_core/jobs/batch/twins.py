@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class Twins:
 
     def __init__(self, project: Project) -> None:
         self._reading, self._edits_of = project.reading, project.edits_of
+        self._channels = project.model.card.kind.channels if project.model else 0
         self._images = [
             each
             for each in project.images.values()
@@ -71,6 +73,10 @@ class Twins:
             if image.planes == twin.labels.shape[0]:
                 return Subject(image, self._edits_of(twin), correction)
         remarks = [CHANGED] if twin or self._takes_a_place(source) else []
+        if not usual and (guess := Correction.to_channels(stored, self._channels)):
+            image = guess.applied(stored)
+            still_guessed = replace(image, metadata=replace(image.metadata, is_guessed=True))
+            return Subject(still_guessed, Edits(), guess, remarks)
         return Subject(self._reading.corrected(stored), Edits(), usual, remarks)
 
     def of(self, stored: Image, source: Source, work: Work) -> LabelledImage | None:
