@@ -30,10 +30,11 @@ def stained_project():
     scenes = [stained(seed) for seed in (0, 1)]
     pairs = [(pixels, strokes(classes, 8)) for pixels, classes, _ in scenes]
     project = project_of(*pairs, settings=Settings(ignored_channels=(1,)))
+    project = project.with_model(train(project, Work(2)))  # before counting, which is quicker
     project = project.with_class(replace(project.class_of(1), name="Glass", use=Use.BACKGROUND))
     project = project.with_class(replace(project.class_of(2), name="Nucleus", use=Use.COUNTED))
     for name in ("Negative", "Positive"):
         project = tags.with_new_kind(project, 2, name)
     images = zip(project.training_images, scenes, strict=True)
     project = project.with_changed(clicked(image, scene[2], 3) for image, scene in images)
-    return project.with_model(train(project, Work(2)))
+    return project.with_card(project.model.card.key, lessons=project.fingerprint)

@@ -105,7 +105,10 @@ class Document(QObject):
         self.compared = key
         self._announce()
 
-    def edit(self, title: str, project: Project) -> None:
+    def edit(self, title: str, project: Project, is_same_step: bool = False) -> None:
+        """`is_same_step` goes on with the last edit, as a drag does."""
+        if is_same_step:
+            self.history.undo()
         self.history.record(title, project)
         self._announce()
 

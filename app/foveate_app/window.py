@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QSplitter, QStackedWi
 from foveate_app import theme
 from foveate_app.actions import Actions
 from foveate_app.canvas.canvas import Canvas
-from foveate_app.canvas.tools import Tools
+from foveate_app.canvas.tools import Page, Tools
 from foveate_app.commands.classes import for_classes
 from foveate_app.commands.files import for_files
 from foveate_app.commands.images import for_images
@@ -33,7 +33,10 @@ from foveate_app.panels.answer import AnswerCard
 from foveate_app.panels.classes import ClassesPanel
 from foveate_app.panels.cleanup import CleanupPanel
 from foveate_app.panels.images import ImagesPanel
+from foveate_app.panels.kinds import KindsPanel
 from foveate_app.panels.model import ModelPanel
+from foveate_app.panels.regions import RegionsPanel
+from foveate_app.panels.relate import RelatePanel
 from foveate_app.panels.side import SidePanel
 from foveate_app.panels.start_page import StartPage
 from foveate_app.panels.status import Status
@@ -64,10 +67,19 @@ class Window(QMainWindow):
         self.viewer = Viewer(document, tools, self.canvas, actions)
         self.classes = ClassesPanel(document, tools, classes, actions)
         self.model = ModelPanel(self.training, actions)
-        self.answer = AnswerCard(document, result, self.training)
-        self.cleanup = CleanupPanel(document, result, self._show_steps)
+        self.answer = AnswerCard(document, tools, result, self.training)
+        self.cleanup = CleanupPanel(document, tools, result)
+        self.kinds = KindsPanel(document, tools, result, self.training)
+        self.relate = RelatePanel(document, tools)
+        self.regions = RegionsPanel(document, tools, actions)
         self.start_page = StartPage(actions, self.projects)
-        self._side = SidePanel(self.classes, self.model, self.answer, self.cleanup, actions)
+        pages = {
+            Page.CLEANUP: self.cleanup,
+            Page.KINDS: self.kinds,
+            Page.RELATE: self.relate,
+            Page.REGIONS: self.regions,
+        }
+        self._side = SidePanel(tools, self.classes, self.model, self.answer, pages, actions)
         self._pages = QStackedWidget()
         self._recent = QMenu("Open &recent", self)
         self._shown_recent: list[Path] | None = None
@@ -76,7 +88,6 @@ class Window(QMainWindow):
         self._build_menus(classes)
         for source in (document, self.tasks, self.tools):
             source.changed.connect(self._refresh)
-        document.replaced.connect(self._show_steps)
         self.classes.counted.connect(self.images.tree.viewport().update)
         self.classes.counted.connect(self.viewer.keep_image_in_sight)
         self.tasks.failed.connect(lambda error: show_error(self, error))
@@ -89,16 +100,9 @@ class Window(QMainWindow):
         else:
             self.imports.take(paths)
 
-    def show_cleanup(self) -> None:
-        self._side.show_cleanup(True)
-        self.tools.set(shows_result=True)
-
     def set_theme(self, name: str | None = None) -> None:
         theme.apply(name)
         self.document.changed.emit()
-
-    def _show_steps(self) -> None:
-        self._side.show_cleanup(False)
 
     def _lay_out(self) -> None:
         workbench = QSplitter(childrenCollapsible=False)
@@ -121,7 +125,7 @@ class Window(QMainWindow):
             | for_tools(needs, document, tools, classes)
             | for_images(needs, document, self.imports, self.images, self.viewer.planes)
             | for_classes(needs, document, classes)
-            | for_models(needs, document, tools, self.training, dialogs, self.show_cleanup)
+            | for_models(needs, document, tools, self.training, dialogs)
             | for_the_view(needs, self.canvas, tools, dialogs, self.set_theme)
         )
         self.commands["recent"] = self._recent.menuAction()

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu
 
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_problems
+from foveate_core.project.counting import Threshold
+from foveate_core.project.tags import with_new_kind, with_new_region
 from scenes import cells
 
 SCREEN = QSize(1366, 720)
@@ -54,7 +56,16 @@ def test_every_window_fits_the_screen(user, typed):
     user.wait()
     user.choose("table")
     measure("counting", window)
-    window.show_cleanup()
+    named = with_new_kind(
+        with_new_kind(document.project, document.class_value, "a"), document.class_value, typed
+    )
+    own = replace(named.measuring.of(document.class_value), threshold=Threshold("pixels", (9,)))
+    document.edit("Name", with_new_region(named.with_counting(own), typed))
+    for page in ("kind", "relate", "region"):
+        user.choose(page)
+        user.wait()
+        measure(page, window)
+    user.choose("cleanup")
     measure("cleanup", window)
 
     user.will(user.folder / name / "masks", look_at("import")).press("Ctrl+Shift+L")

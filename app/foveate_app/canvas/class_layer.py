@@ -26,6 +26,7 @@ class Ink(NamedTuple):
     edges: tuple[int, ...] = ()
     objects_from: int = 0  # if so, this value and all above are objects
     marked_as: int = 0  # if so, what is marked takes this value
+    is_bold: bool = False  # edges are thicker
 
 
 class ClassLayer:
@@ -98,6 +99,8 @@ def _edged(values: np.ndarray, ink: Ink) -> QImage:
         for own, objects, out in ((values, is_object, seams), (values.T, is_object.T, seams.T)):
             out[1:] |= (own[1:] != own[:-1]) & (objects[1:] | objects[:-1])
         marks |= edges(seams) & is_object
+    if ink.is_bold:
+        marks |= edges(marks) & (values > 0)
     colours = _premultiplied(ink).take(kinds + marks.view(np.uint8) * np.uint16(256))
     np.copyto(colours, np.uint32(SEAM), where=seams)
     rows, columns = values.shape

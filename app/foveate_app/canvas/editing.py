@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +11,19 @@ from foveate_app.canvas.selection import Chosen
 from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.document import Document
 from foveate_core.analysis.result import Analysis
-from foveate_core.jobs import object_edits
+from foveate_core.jobs import marking, object_edits
 from foveate_core.jobs.live.census import Census
 from foveate_core.jobs.live.preview import Preview
-from foveate_core.jobs.painting import Pixel, enclosed, piece_at, value_at
+from foveate_core.jobs.painting import Pixel, enclosed
 from foveate_core.models.learned.proposal import proposed
 from foveate_core.pixels.brush import Point
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.runs import Runs, painted
 from foveate_core.pixels.shapes import inside
+from foveate_core.project.counting import Tag
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
+from foveate_core.project.tags import with_usual_kinds
 from foveate_core.work import Work
 
 # Each with its title, and what is said if it finds nothing to do.
@@ -34,6 +36,7 @@ ALONG_A_LINE = {
     ),
     Tool.DELETE: (object_edits.deleted, "Delete object", "There is no object there to delete."),
 }
+NOT_READY = "Nothing was changed: the result is not ready. Try again once it shows."
 
 
 class _Edit(NamedTuple):
@@ -59,8 +62,12 @@ class Editing:
 
         if tool is Tool.ACCEPT:
             self._accept(lambda image, _: region(image))
-        elif tool is Tool.EXCLUDE:
-            self._leave_out("Leave out", region, 1)
+        elif tool is Tool.REGION:
+            tag, is_for_all = self._region
+            self._edit(
+                "Draw region" if tag.value else "Leave out",
+                lambda image, _: marking.with_region(image, plane, region(image), tag, is_for_all),
+            )
         elif tool is Tool.OUTLINE:
             self._edit(
                 "Outline object",
@@ -72,19 +79,25 @@ class Editing:
             self._label("Lasso", region)
 
     def cross(self, points: Sequence[Point]) -> None:
-        line, (edit, title, in_vain) = np.array(points)[:, ::-1], ALONG_A_LINE[self._tools.tool]
-        self._correct(title, lambda image, shown: edit(image, shown, line), in_vain)
+        line = np.array(points)[:, ::-1]
+        if self._tools.tool is Tool.KIND:
+            self._mark_examples(line)
+        else:
+            edit, title, in_vain = ALONG_A_LINE[self._tools.tool]
+            self._correct(title, lambda image, shown: edit(image, shown, line), in_vain)
 
     def click(self, pixel: Pixel, is_insistent: bool) -> bool:
         """Returns whether the tool had a use for a single click there."""
         tool, image, plane = self._tools.tool, self._document.image, self._document.plane
+        tag, is_for_all = self._region
         if tool is Tool.FILL:
             self._label("Fill", lambda image: enclosed(image.labels, plane, pixel, is_insistent))
         elif tool is Tool.ACCEPT:
             self._accept(lambda _, shown: object_edits.thing_at(shown, pixel))
-        elif tool is Tool.EXCLUDE and image and value_at(image.excluded, plane, pixel):
-            self._leave_out(
-                "Measure again", lambda own: piece_at(own.excluded, plane, pixel, True), 0
+        elif tool is Tool.REGION and image and marking.has_region(image, plane, pixel, tag):
+            self._edit(
+                "Erase region" if tag.value else "Measure again",
+                lambda own, _: marking.without_piece(own, plane, pixel, tag, is_for_all),
             )
         elif tool is Tool.OUTLINE:
             self._propose(pixel)
@@ -120,16 +133,27 @@ class Editing:
 
         self._edit(title, change, needs=value)
 
-    def _leave_out(self, title: str, region: Callable[[LabelledImage], Runs], mark: int) -> None:
-        plane = self._document.plane
+    @property
+    def _region(self) -> tuple[Tag, bool]:
+        return self._tools.region_in(self._document.project), self._tools.is_for_all_planes
 
-        def change(image: LabelledImage, _: Work) -> LabelledImage:
-            marks = painted(image.excluded, plane, region(image), mark)
-            return (
-                image if marks.chunks == image.excluded.chunks else replace(image, left_out=marks)
+    def _mark_examples(self, line: np.ndarray) -> None:
+        document, value, shown = self._document, self._document.class_value, self._result.analysis
+        prepared = partial(with_usual_kinds, value=value)
+        own = prepared(document.project).measuring.of(value)
+        kind = own.kinds[min(self._tools.kind, len(own.kinds) - 1)]
+        if own.threshold:
+            document.said.emit("Kinds follow the threshold. To click examples, choose By examples.")
+        elif shown is None:
+            document.said.emit(NOT_READY)
+        else:
+            self._edit(
+                "Mark example",
+                lambda image, _: marking.with_examples(image, shown, line, own, kind),
+                f"There is no object of “{document.project.name_of(value)}” there.",
+                value,
+                prepared,
             )
-
-        self._edit(title, change)
 
     def _accept(self, region: Callable[[LabelledImage, Analysis], Runs]) -> None:
         document, classes = self._document, self._document.project.classes
@@ -151,7 +175,7 @@ class Editing:
         if self._document.compared_model:
             said.emit("Nothing was changed: two results are on show. Stop comparing first.")
         elif sight is None:
-            said.emit("Nothing was changed: the result is not ready. Try again once it shows.")
+            said.emit(NOT_READY)
         else:
             self._edit(title, lambda own, work: change(own, sight.after(own.edits, work)), in_vain)
 
@@ -161,8 +185,10 @@ class Editing:
         change: Callable[[LabelledImage, Work], LabelledImage],
         in_vain: str = "",
         needs: int = 0,
+        prepared: Callable[[Project], Project] = lambda project: project,
     ) -> None:
-        """Of the image on show. `needs` is a class that must still be there."""
+        """Of the image on show. `needs` is a class that must still be there, and `prepared` gives
+        the project what else the change needs."""
         if (before := self._document.image) is None:
             return
 
@@ -172,7 +198,7 @@ class Editing:
             if image is None or is_gone or (needs and not project.class_of(needs)):
                 return project
             edited = change(image, work)
-            return project if edited is image else project.with_changed([edited])
+            return project if edited is image else prepared(project).with_changed([edited])
 
         self._waiting.append(_Edit(title, in_project, in_vain))
         if len(self._waiting) == 1:

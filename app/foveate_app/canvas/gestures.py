@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from foveate_app.canvas.brush import Brush
 from foveate_app.canvas.editing import Editing
 from foveate_app.canvas.marks import draw_line, draw_ring
-from foveate_app.canvas.tools import BRUSHES, LINES, Tool, Tools
+from foveate_app.canvas.tools import BRUSHES, LINES, PAGES, Tool, Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
 from foveate_core.pixels.brush import Point, brush_centre
@@ -35,10 +35,11 @@ class Gestures:
 
     def press(self, position: QPointF) -> None:
         tool, point = self._tools.tool, self._viewport.point(position)
-        if not (self._document.class_value or tool in (Tool.ERASER, Tool.EXCLUDE)):
+        if not (self._document.class_value or tool in (Tool.ERASER, Tool.REGION)):
             return
         self._pressed, self._has_left = position, False
-        self._tools.set(shows_labels=True)
+        if tool not in PAGES:
+            self._tools.set(shows_labels=True)
         if tool in BRUSHES:
             self.brush.begin(point)
         elif self._points[2:] and is_near(self._viewport.on_screen(self._points[0]), position):
@@ -85,6 +86,8 @@ class Gestures:
         chosen = self._document.project.class_of(self.brush.value)
         is_painting = tool in (Tool.BRUSH, Tool.LASSO, Tool.OUTLINE)
         colour = chosen.colour if chosen and is_painting else "white"
+        if tool is Tool.REGION and (region := self._tools.region_in(self._document.project)).value:
+            colour = region.colour
         if self._points:
             corners = [viewport.on_screen(point) for point in self._points]
             path = QPainterPath()

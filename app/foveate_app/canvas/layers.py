@@ -10,7 +10,8 @@ from foveate_app.canvas.class_layer import ClassLayer, Ink
 from foveate_app.canvas.picture import Picture
 from foveate_app.canvas.preview import ShownPreview
 from foveate_app.canvas.selection import Selection
-from foveate_app.canvas.tools import Tools
+from foveate_app.canvas.signs import Signs
+from foveate_app.canvas.tools import Page, Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
 from foveate_core.pixels.packed import PackedPixels
@@ -26,8 +27,9 @@ class Layers(QObject):
         self.result = ShownPreview(document, tools, lambda: document.shown_model)
         self.other = ShownPreview(document, tools, lambda: document.compared_model)
         self.selection = Selection(document, self.result)
+        self.signs = Signs(document, tools, self.result)
         self._layers: defaultdict[str, ClassLayer] = defaultdict(ClassLayer)
-        for source in (self.picture, self.result, self.other, self.selection):
+        for source in (self.picture, self.result, self.other, self.selection, self.signs):
             source.changed.connect(self.changed)
         for model in (document, tools):
             model.changed.connect(self._follow)
@@ -51,6 +53,7 @@ class Layers(QObject):
         is_counting = any(each.is_counted for each in classes)
         shown = image.labels if tools.shows_labels else None
         labels = inks.of_labels(classes, tools.labels_opacity, tools.outlines_labels, is_counting)
+        sorting = document.class_value * (tools.page is Page.KINDS)
         self.picture.draw(painter, viewport)
         if is_counting:  # below the objects, which they would hide
             draw("labels", shown, labels, image.outlines)
@@ -64,14 +67,15 @@ class Layers(QObject):
             if model and self.picture.is_shown:
                 painter.setClipRect(side)
                 if tools.shows_result:
-                    separated = tuple(preview.analysis.separated) if preview.analysis else ()
-                    looks = tools.result_opacity, tools.outlines_result, tools.hidden
-                    draw(
-                        name, preview.shades, inks.of_result(model.card.classes, separated, *looks)
-                    )
+                    own = preview.analysis
+                    objects = (tuple(own.separated), own.rules.kinds) if own else ((), ())
+                    looks = tools.result_opacity, tools.outlines_result, tools.hidden, sorting
+                    draw(name, preview.shades, inks.of_result(model.card.classes, *objects, *looks))
                 if tools.shows_doubt:
                     draw(f"{name} doubt", preview.confidence, inks.DOUBT)
         painter.setClipping(False)
+        draw("rings", self.signs.rings, inks.RINGS)
+        draw("regions", image.regions, inks.of_regions(document.project.measuring.regions))
         draw("left out", image.left_out, inks.LEFT_OUT)
         if not is_counting:
             draw("labels", shown, labels)
@@ -79,6 +83,7 @@ class Layers(QObject):
             draw("outlines", image.outlines, inks.OUTLINES)
         if tools.shows_result:
             draw("selected", self.selection.marks, inks.SELECTED)
+        self.signs.draw(painter, viewport)
         return all(finished)
 
     def _follow(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from foveate_app.canvas.viewport import Viewport
 from foveate_core.pixels.images import PixelSize
@@ -26,6 +26,22 @@ def draw_ring(
     path = QPainterPath()
     path.addEllipse(centre, radius, radius)
     draw_line(painter, path, colour, width)
+
+
+def draw_dots(painter: QPainter, centres: Sequence[QPointF], colour: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for ink, width in ((SHADE, 13), (QColor("white"), 11), (QColor(colour), 7.5)):
+        painter.setPen(QPen(ink, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(QPolygonF(centres))
+
+
+def draw_name(painter: QPainter, corner: QPointF, name: str, colour: str) -> None:
+    metrics = painter.fontMetrics()
+    words = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 160)
+    plate = QRectF(
+        corner.x(), corner.y(), metrics.horizontalAdvance(words) + 12, metrics.height() + 4
+    )
+    _draw_plate(painter, plate, words, colour)
 
 
 def draw_scale_bar(painter: QPainter, viewport: Viewport, size: PixelSize | None) -> None:
@@ -82,10 +98,10 @@ def draw_figures(
         painter.drawText(line, Qt.AlignmentFlag.AlignRight, value)
 
 
-def _draw_plate(painter: QPainter, plate: QRectF, words: str) -> None:
+def _draw_plate(painter: QPainter, plate: QRectF, words: str, colour: str = "white") -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(PLATE)
     painter.drawRoundedRect(plate, 4, 4)
-    painter.setPen(QColor("white"))
+    painter.setPen(QColor(colour))
     painter.drawText(plate, Qt.AlignmentFlag.AlignCenter, words)

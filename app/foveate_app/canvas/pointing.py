@@ -14,9 +14,8 @@ from foveate_core.analysis.columns import column
 from foveate_core.analysis.outlines import trace
 from foveate_core.jobs.live.census import Census
 from foveate_core.jobs.painting import Pixel
-from foveate_core.viewing.axes import amount
 
-MOST_FIGURES = 6
+MOST_FIGURES = 7
 MOST_RUNS = 2000  # the edge of a larger mass would be slow to draw
 
 
@@ -62,5 +61,5 @@ def _measured(census: Census, row: int) -> Pointed:
     for polygon in next(trace(one)) if len(one.owners) <= MOST_RUNS else ():
         edge.addPolygon(QPolygonF([QPointF(x, y) for x, y in polygon[0].tolist()]))
         edge.closeSubpath()
-    figures = [(column(name).title, amount(value)) for name, value in census.figures(row).items()]
+    figures = [(column(name).title, words) for name, words in census.figures(row).items() if words]
     return Pointed(census.name_of(row), figures[:MOST_FIGURES], edge)

@@ -1,10 +1,14 @@
 """How the user paints and what is shown. None of it is part of the project."""
 
-from enum import Enum
+from enum import Enum, auto
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from foveate_core.pixels.images import Image
+from foveate_core.project.counting import Tag
+from foveate_core.project.project import Project
+from foveate_core.project.tags import LEFT_OUT
 from foveate_core.viewing.looks import Look, usual_looks
 
 MAX_BRUSH = 200
@@ -18,23 +22,39 @@ class Tool(Enum):
     LASSO = "Drag around a region to label it, or click its corners and press Enter."
     FILL = "Click inside a closed stroke to fill it, or on a label to change its class."
     ACCEPT = "Click an object, or drag around a region, to keep the result there as labels."
-    EXCLUDE = "Drag around what is not to be measured, such as a fold. Click a region to undo that."
+    REGION = "Drag around what is to be left out, or measured on its own. Click it to undo that."
     MOVE = "Drag to move the image."
     OUTLINE = "Click inside an object for its outline, or drag around it."
     CUT = "Drag a line across an object to cut it in two."
     JOIN = "Drag from one object to another to make them one."
     DELETE = "Click an object, or drag across several, to delete them."
+    KIND = "Click an object to make it an example of the kind. Click it again to undo that."
+
+
+class Page(Enum):
+    """What is beside the image."""
+
+    STEPS = auto()
+    CLEANUP = auto()
+    KINDS = auto()
+    RELATE = auto()
+    REGIONS = auto()
 
 
 BRUSHES = Tool.BRUSH, Tool.ERASER
-LINES = Tool.CUT, Tool.JOIN, Tool.DELETE  # they act on the objects that a line meets
+LINES = Tool.CUT, Tool.JOIN, Tool.DELETE, Tool.KIND  # they act on the objects that a line meets
 FOR_OBJECTS = Tool.OUTLINE, *LINES
+PAGES = {Tool.KIND: Page.KINDS, Tool.REGION: Page.REGIONS}
+OF_OBJECTS = Page.KINDS, Page.RELATE
 
 
 class Tools(QObject):
     changed = Signal()
 
     tool = Tool.BRUSH
+    page = Page.STEPS
+    kind = region = 0  # rows of their lists
+    is_for_all_planes = False  # a region that is drawn
     size = 5  # image pixels
     is_live = True
     shows_labels = shows_result = True
@@ -49,9 +69,23 @@ class Tools(QObject):
     @property
     def needs_still_objects(self) -> bool:
         """While the user works on the result itself, it must not change under the pointer."""
-        return self.shows_table or self.tool in (*LINES, Tool.ACCEPT)
+        return self.shows_table or self.tool in (*LINES, Tool.ACCEPT) or self.page in OF_OBJECTS
 
-    def set(self, **values: object) -> None:
+    def region_in(self, project: Project) -> Tag:
+        regions = LEFT_OUT, *project.measuring.regions
+        return regions[self.region if self.region < len(regions) else 0]
+
+    def set(self, **values: Any) -> None:
+        """A tool that has a page comes and goes with it, and one that paints needs the classes."""
+        tool, page = values.get("tool"), values.get("page")
+        if tool and not page and tool is not Tool.MOVE:
+            values["page"] = PAGES.get(
+                tool, Page.CLEANUP if self.page is Page.CLEANUP else Page.STEPS
+            )
+        elif (
+            page and not tool and page is not self.page and self.page in (*OF_OBJECTS, Page.REGIONS)
+        ):
+            values["tool"] = Tool.BRUSH
         if any(getattr(self, name) != value for name, value in values.items()):
             for name, value in values.items():
                 setattr(self, name, value)
@@ -68,7 +102,15 @@ class Tools(QObject):
         self.set(_looks=self._looks | {_kind(image): looks})
 
     def forget_project(self, is_live: bool) -> None:
-        self.set(_looks={}, hidden=frozenset(), shows_table=False, is_live=is_live)
+        self.set(
+            _looks={},
+            hidden=frozenset(),
+            shows_table=False,
+            page=Page.STEPS,
+            kind=0,
+            region=0,
+            is_live=is_live,
+        )
 
 
 def _kind(image: Image) -> object:

@@ -37,6 +37,13 @@ def for_images(
             ["Ctrl+Shift+L"],
             lacks=needs.image,
         ),
+        "import_regions": Command(
+            "Import re&gions…",
+            imports.choose_regions,
+            icon="import",
+            lacks=needs.image,
+            tip="Import outlines from QuPath or Fiji, or masks, named like their images",
+        ),
         "import_ilastik": Command("&Import an ilastik project…", imports.add_ilastik),
         "correct": Command("&Axes and pixel size…", imports.correct, ["Ctrl+P"], lacks=needs.image),
         "find_moved": Command("Find &moved file…", imports.find_moved_file, lacks=no_link),

@@ -4,13 +4,13 @@ MENUS = {
     "&File": ("new open recent import_ilastik", "save save_as", "quit"),
     "&Edit": (
         "undo redo",
-        "brush eraser lasso fill accept exclude move",
+        "brush eraser lasso fill accept region move",
         "outline cut join delete",
         "larger smaller",
     ),
     "&Images": (
         "add_images add_folder",
-        "import_labels import_label_folder",
+        "import_labels import_label_folder import_regions",
         "correct find_moved",
         "new_set edit_set remove_images",
         "previous next earlier later lower higher",
@@ -22,7 +22,7 @@ MENUS = {
         "merge_class delete_class",
     ),
     "&Model": ("live train stop_training where_to_paint", "settings models stop_comparing"),
-    "&Results": ("table cleanup measuring accuracy", "export batch review"),
+    "&Results": ("kind relate table", "cleanup measuring accuracy", "export batch review"),
     "&View": (
         "zoom_in zoom_out fit",
         "show_labels show_result show_doubt",

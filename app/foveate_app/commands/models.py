@@ -1,9 +1,7 @@
 """Commands for training, and for what a model gives."""
 
-from collections.abc import Callable
-
 from foveate_app.actions import Command
-from foveate_app.canvas.tools import Tool, Tools
+from foveate_app.canvas.tools import Page, Tool, Tools
 from foveate_app.commands.needs import Commands, Needs, switch
 from foveate_app.document import Document
 from foveate_app.flows.dialogs import Dialogs
@@ -16,7 +14,6 @@ def for_models(
     tools: Tools,
     training: Training,
     dialogs: Dialogs,
-    show_cleanup: Callable[[], object],
 ) -> Commands:
     def stop_comparing() -> None:
         document.compare_with("")
@@ -59,7 +56,7 @@ def for_models(
         ),
         "cleanup": Command(
             "&Clean up…",
-            show_cleanup,
+            lambda: tools.set(page=Page.CLEANUP, shows_result=True),
             ["Ctrl+U"],
             "cleanup",
             needs.result,

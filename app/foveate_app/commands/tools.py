@@ -5,16 +5,18 @@ from collections.abc import Callable
 from PySide6.QtGui import QKeySequence
 
 from foveate_app.actions import Command
-from foveate_app.canvas.tools import LINES, Tool, Tools
+from foveate_app.canvas.tools import LINES, Page, Tool, Tools
 from foveate_app.commands.needs import Commands, Needs
 from foveate_app.document import Document
 from foveate_app.flows.classes import Classes
 
 
 def for_tools(needs: Needs, document: Document, tools: Tools, classes: Classes) -> Commands:
-    def tool(title: str, chosen: Tool, key: str, lacks: Callable[[], str] = lambda: "") -> Command:
+    def tool(
+        title: str, chosen: Tool, key: str, lacks: Callable[[], str] = lambda: "", tip: str = ""
+    ) -> Command:
         def take() -> None:
-            if chosen is Tool.OUTLINE:
+            if chosen in (Tool.OUTLINE, Tool.KIND):
                 classes.choose_counted()
             tools.set(tool=chosen, shows_result=tools.shows_result or chosen in LINES)
             tools.changed.emit()  # pressing the tool in hand must not untick it
@@ -27,8 +29,15 @@ def for_tools(needs: Needs, document: Document, tools: Tools, classes: Classes) 
             chosen.name.lower(),
             lacks,
             lambda: tools.tool is chosen,
-            chosen.value,
+            tip or chosen.value,
         )
+
+    def toggle_relating() -> None:
+        if tools.page is Page.RELATE:
+            tools.set(page=Page.STEPS)
+        else:
+            classes.choose_counted()
+            tools.set(page=Page.RELATE, tool=Tool.MOVE, shows_result=True)
 
     def toggle_table() -> None:
         if tools.shows_table:
@@ -57,12 +66,28 @@ def for_tools(needs: Needs, document: Document, tools: Tools, classes: Classes) 
         "lasso": tool("&Lasso", Tool.LASSO, "P"),
         "fill": tool("&Fill", Tool.FILL, "G"),
         "accept": tool("&Accept", Tool.ACCEPT, "K", needs.result),
-        "exclude": tool("Leave &out", Tool.EXCLUDE, "X"),
+        "region": tool("Regi&on", Tool.REGION, "X", needs.image),
         "move": tool("&Move", Tool.MOVE, "M"),
         "outline": tool("Ou&tline", Tool.OUTLINE, "Q", needs.counted),
         "cut": tool("&Cut", Tool.CUT, "V", needs.objects),
         "join": tool("&Join", Tool.JOIN, "J", needs.objects),
         "delete": tool("&Delete", Tool.DELETE, "R", needs.objects),
+        "kind": tool(
+            "&Kinds",
+            Tool.KIND,
+            "N",
+            needs.objects,
+            "Sort objects into kinds, such as positive and negative",
+        ),
+        "relate": Command(
+            "Re&late",
+            toggle_relating,
+            ["Y"],
+            "relate",
+            needs.objects,
+            lambda: tools.page is Page.RELATE,
+            "Count spots in each nucleus, or measure a ring around each object",
+        ),
         "table": Command(
             "&Table",
             toggle_table,

@@ -1,6 +1,6 @@
 """How accurate the model is, on labels that it did not learn from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer
@@ -14,7 +14,7 @@ from foveate_app.widgets import button, column, fill_table, having, holder, row,
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.evaluate import Evaluation, evaluate
 from foveate_core.project.project import Project
-from foveate_core.project.score import Basis, Score
+from foveate_core.project.score import Basis, KindScore, Score
 from foveate_core.project.settings import Method
 from foveate_core.work import Work
 
@@ -48,6 +48,10 @@ class AccuracyDialog(QDialog):
         )
         self.tabs.addTab(holder(column(self.confusion, theme.text(words, "hint")), 8), "Confusion")
         self.objects = ObjectTabs(self.tabs, document.tasks)
+        self.kinds = table()
+        words = "Your examples: a row for each kind that you gave, and what they were found as."
+        self._kinds_tab = holder(column(self.kinds, theme.text(words, "hint")), 8)
+        self.tabs.setTabVisible(self.tabs.addTab(self._kinds_tab, "Kinds"), False)
         self.which = having(QComboBox(), accessibleName="Model in the other tabs")
         self.which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.which.currentIndexChanged.connect(self._show_details)
@@ -85,7 +89,7 @@ class AccuracyDialog(QDialog):
 
     def _watch(self) -> None:
         then, now = (
-            (p.sets, p.settings, p.cleanup, [c.is_counted for c in p.classes])
+            (p.sets, p.settings, p.cleanup, p.measuring.counting, [c.is_counted for c in p.classes])
             for p in (self._project, self._document.project)
         )
         for each in (self.stale, self._again):
@@ -138,7 +142,11 @@ class AccuracyDialog(QDialog):
             + (", but not all classes were scored." if s.untested else ".")
             for name, s in scores.items()
         ]
-        self.counts.setText("\n".join(_counts(scores, self._project)))
+        kinds = next(iter(scores.values())).kinds if scores else ()
+        self._show_kinds(kinds)
+        self.counts.setText(
+            "\n".join([*_counts(scores, self._project), *map(self._of_kinds, kinds)])
+        )
         self.counts.setVisible(bool(self.counts.text()))
         self.headline.setText("\n".join(lines) or ("Checking…" if is_running else "No score"))
         first = next(iter(self.found.values()), None)
@@ -160,6 +168,30 @@ class AccuracyDialog(QDialog):
         self.which.clear()
         self.which.addItems([f"Details of {name}" for name in scores])
         self.which.setVisible(len(scores) > 1)
+
+    def _of_kinds(self, score: KindScore) -> str:
+        return (
+            f"Kinds of {self._project.name_of(score.of)}: {100 - score.error:.1f}% are right "
+            f"(mean F1 {score.mean_f1:.1f}%), measured on {score.method}."
+        )
+
+    def _show_kinds(self, scores: Sequence[KindScore]) -> None:
+        names = {0: "No kind"} | self._project.rules_for(None).names("kind")
+        values = list(dict.fromkeys(value for each in scores for value in each.values))
+        rows = [
+            [
+                names[own.value],
+                own.tp,
+                own.precision,
+                own.f1,
+                *map(dict(zip(each.values, found, strict=True)).get, values),
+            ]
+            for each in scores
+            for own, found in zip(each.classes, each.confusion, strict=False)
+        ]
+        titles = ["Kind", *list(FIGURES.values())[:3], *(f"As {names[value]}" for value in values)]
+        fill_table(self.kinds, titles, rows)
+        self.tabs.setTabVisible(self.tabs.indexOf(self._kinds_tab), bool(scores))
 
     def _show_details(self, index: int) -> None:
         if index >= 0:

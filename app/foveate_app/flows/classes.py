@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QWidget
 
 from foveate_app.canvas.picture import Picture
-from foveate_app.canvas.tools import FOR_OBJECTS, Tool, Tools
+from foveate_app.canvas.tools import FOR_OBJECTS, OF_OBJECTS, Page, Tool, Tools
 from foveate_app.dialogs.form import ask_choice
 from foveate_app.document import Document
 from foveate_core.jobs.class_edits import recoloured, used_as
@@ -35,12 +35,24 @@ class Classes(QObject):
 
     def choose(self, index: int) -> None:
         """A tool that has no use for the class gives way to the brush."""
-        if 0 <= index < len(classes := self._document.project.classes):
+        if self._tools.page in (Page.KINDS, Page.REGIONS):
+            self._choose_tag(index)
+        elif 0 <= index < len(classes := self._document.project.classes):
             tool = self._tools.tool
             self._document.choose_class(classes[index].value)
             is_outlining = tool is Tool.OUTLINE and classes[index].is_counted
             if not (is_outlining or tool in (Tool.LASSO, Tool.FILL)):
                 self._tools.set(tool=Tool.BRUSH)
+
+    def _choose_tag(self, index: int) -> None:
+        """The digits pick from whichever list is on show."""
+        project, value = self._document.project, self._document.class_value
+        if self._tools.page is Page.REGIONS and index <= len(project.measuring.regions):
+            self._tools.set(region=index, tool=Tool.REGION)
+        elif self._tools.page is Page.KINDS and index < (
+            len(project.measuring.of(value).kinds) or 2
+        ):
+            self._tools.set(kind=index, tool=Tool.KIND)
 
     def choose_counted(self) -> None:
         counted = [each.value for each in self._document.project.classes if each.is_counted]
@@ -104,9 +116,12 @@ class Classes(QObject):
 
     def _keep_tools_useful(self) -> None:
         tools, chosen = self._tools, self.chosen
-        if not any(each.is_counted for each in self._document.project.classes):
+        is_counting = any(each.is_counted for each in self._document.project.classes)
+        if tools.page in OF_OBJECTS and not (chosen and chosen.is_counted):
+            tools.set(page=Page.STEPS)
+        if not is_counting:
             tools.set(
-                shows_table=False, tool=Tool.BRUSH if tools.tool in FOR_OBJECTS else tools.tool
+                shows_table=False, **{"tool": Tool.BRUSH} if tools.tool in FOR_OBJECTS else {}
             )
         elif tools.tool is Tool.OUTLINE and not (chosen and chosen.is_counted):
             tools.set(tool=Tool.BRUSH)

@@ -16,6 +16,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.names import file_safe
 from foveate_core.files.project_file import SUFFIX, open_quickly, save_project, stamp
 from foveate_core.jobs.export import export_images, replaced_by_export
+from foveate_core.jobs.kinds import with_kinds
 from foveate_core.project.model import Model
 from foveate_core.work import Work
 
@@ -42,12 +43,12 @@ class Exports:
             return
         self._document.set_models(project := self._document.project.keeping(model))
         alone = replace(project, chosen=model.card.key, reading=project.reading.for_others())
-        alone, known = alone.only_model(), stamp(path)
+        known = stamp(path)
 
         def job(work: Work) -> None:
             if known and open_quickly(path, work).images:
                 raise FoveateError(f'"{path}" is a project with images. Choose another name.')
-            save_project(alone, path, known, work)
+            save_project(with_kinds(alone, work.quiet()).only_model(), path, known, work)
 
         task = self._document.tasks.run(
             "Exporting", job, lambda _: self._document.said.emit(f"Exported {path}")

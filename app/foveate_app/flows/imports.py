@@ -20,10 +20,12 @@ from foveate_core.files.finding import IMAGES, expand
 from foveate_core.files.labels.reading import LABEL_FILES, NO_IMAGES
 from foveate_core.files.linked import relinked
 from foveate_core.jobs.class_edits import colours_of, recoloured
-from foveate_core.jobs.import_labels import LabelImport, pair_with_images
+from foveate_core.jobs.import_labels import LabelImport, Pairs, pair_with_images
+from foveate_core.jobs.import_marks import Regions, read_regions, with_regions
 from foveate_core.jobs.load import Loaded, load_images
 from foveate_core.project.project import Project, unused_name
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
+from foveate_core.words import some_of
 from foveate_core.work import Work
 
 
@@ -152,12 +154,47 @@ class Imports:
             )
 
     def add_labels(self, given: Sequence[Path]) -> None:
-        """Files go to the images of their name; a lone file of another name, to that on show."""
-        project = self._document.project
-        shown, plane = self._document.image, self._document.plane
-        chosen = self._chosen_set()
+        shown, plane, pair = self._document.image, self._document.plane, self._pairing(given)
 
         def job(work: Work) -> tuple[LabelImport, list[str]]:
+            pairs, strays = pair(work)
+            is_shown = len(pairs) == len(pairs[0][1]) == 1 and pairs[0][0] is shown and not strays
+            return LabelImport.read(pairs, work, plane if is_shown else None), strays
+
+        if given:
+            self._document.run("Reading labels", job, lambda read: self._confirm(*read))
+
+    def choose_regions(self) -> None:
+        document = self._document
+        given = choose_files(self._window, "Import regions", choosers.LABELS)
+        pair = self._pairing(given)
+
+        def job(work: Work) -> tuple[dict[str, Regions], list[str]]:
+            pairs, strays = pair(work)
+            return read_regions(pairs, work), strays
+
+        def done(read: tuple[dict[str, Regions], list[str]]) -> None:
+            found, strays = read
+            names = dict.fromkeys(tag.name for own in found.values() for tag in own.legend.values())
+            what = some_of(list(names)) or "no regions"
+            words = f"Imported {what} for {counted(len(found), 'image')}."
+            document.edit_slowly("Import regions", lambda now, _: with_regions(now, found))
+            document.said.emit(words)
+            if strays:
+                problems = [f'No image in the project is named like "{name}".' for name in strays]
+                show_problems(
+                    self._window, f"{words} {counted(len(strays), 'file')} had none.", problems
+                )
+
+        if given:
+            document.run("Reading regions", job, done)
+
+    def _pairing(self, given: Sequence[Path]) -> Callable[[Work], tuple[Pairs, list[str]]]:
+        """Files go to the images of their name; a lone file of another name, to that on show. The
+        job also gives the names of those that go to none."""
+        project, shown, chosen = self._document.project, self._document.image, self._chosen_set()
+
+        def job(work: Work) -> tuple[Pairs, list[str]]:
             images: list[LabelledImage] = list(project.images.values())
             own = {Path(path) for each in images for path in each.source.paths}
             found = list(_found_in(given, LABEL_FILES, work))
@@ -172,14 +209,11 @@ class Imports:
             if not pairs:
                 raise FoveateError(
                     f'No image in the project is named like "{paths[0].name}" or the other files. '
-                    "Give each label file the name of its image, such as cell1.png for cell1.tif."
+                    "Give each file the name of its image, such as cell1.png for cell1.tif."
                 )
-            unpaired = [path.name for path in strays]
-            is_shown = len(paths) == 1 and pairs[0][0] is shown
-            return LabelImport.read(pairs, work, plane if is_shown else None), unpaired
+            return pairs, [path.name for path in strays]
 
-        if given:
-            self._document.run("Reading labels", job, lambda read: self._confirm(*read))
+        return job
 
     def _confirm(self, found: LabelImport, unpaired: Sequence[str] = ()) -> None:
         document = self._document

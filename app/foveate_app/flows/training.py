@@ -10,6 +10,7 @@ from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.theme import counted
 from foveate_core.jobs.doubt import Place, doubtful_places
+from foveate_core.jobs.live.sorting import LiveSorting
 from foveate_core.jobs.live.training import LiveTraining, lacks
 from foveate_core.models.segmenter import Segmenter
 
@@ -20,10 +21,16 @@ class Training(QObject):
         self._document, self._tools, self._canvas = document, tools, canvas
         self._runner, self._searching = Latest(document.tasks), Latest(document.tasks)
         self._live = LiveTraining(document, self._runner, document.tasks.failed.emit)
+        result = canvas.layers.result
+        self.sorting = LiveSorting(
+            document, result, Latest(document.tasks), document.tasks.failed.emit
+        )
         self._places: tuple[object, list[Place]] = None, []
         document.replaced.connect(self._forget)
         for source in (document, tools):
             source.changed.connect(self._follow)
+        for each in (document, result):
+            each.changed.connect(self.sorting.follow)
 
     @property
     def is_running(self) -> bool:
@@ -70,7 +77,7 @@ class Training(QObject):
     def when_ready(self, then: Callable[[], object]) -> None:
         if self.is_running:
             self._document.said.emit("Waiting for the model to finish…")
-        self._live.when_ready(then)
+        self._live.when_ready(lambda: self.sorting.when_ready(then))
 
     def show_where_to_paint(self) -> None:
         """Asked again of the same model, it goes on to the next place."""
@@ -104,5 +111,6 @@ class Training(QObject):
 
     def _forget(self) -> None:
         self._live.forget()
+        self.sorting.forget()
         self._searching.drop()
         self._tools.forget_project(is_live=not self._document.project.chosen)

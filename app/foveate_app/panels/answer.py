@@ -1,5 +1,6 @@
 """The figures of the image on show, as they stand."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -7,39 +8,44 @@ from PySide6.QtWidgets import QFrame, QLabel, QMenu, QScrollArea, QSizePolicy, Q
 
 from foveate_app import theme
 from foveate_app.canvas.preview import ShownPreview
+from foveate_app.canvas.tools import Tools
 from foveate_app.document import Document
 from foveate_app.flows.training import Training
 from foveate_app.widgets import column, having, holder, row
 from foveate_core.jobs.class_edits import with_whole
 from foveate_core.jobs.live.answer import Line, in_order
+from foveate_core.project.tags import LEFT_OUT
 
 MOST_LINES = 3  # more are scrolled to
 PARTIAL = "Only the part in view of this large image is segmented. Press F to measure it all."
 
 
 class AnswerCard(QFrame):
-    def __init__(self, document: Document, result: ShownPreview, training: Training) -> None:
+    def __init__(
+        self, document: Document, tools: Tools, result: ShownPreview, training: Training
+    ) -> None:
         super().__init__()
         self.setObjectName("answer")
         self._document, self._result, self._training = document, result, training
+        self._tools, self._last_drawn, self._place = tools, LEFT_OUT, 0  # the value of a region
         self.lines: tuple[Line, ...] = ()
         self._list = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.hide()
-        self.whole = having(QToolButton(), objectName="whole", toolTip="Choose what 100% is")
-        self.whole.setMenu(menu := QMenu(self))
-        self.whole.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.whole.setCursor(Qt.CursorShape.PointingHandCursor)
-        menu.aboutToShow.connect(partial(self._offer, menu))
+        self.whole = _link("Choose what 100% is", self._offer)
+        self.place = _link(
+            "Show the figures of a region, or of the whole image", self._offer_places
+        )
+        self._in = holder(row(theme.text("In", "aside"), self.place, None))
         self._of = holder(row(theme.text("Percent of", "aside"), self.whole, None))
         self.remark = theme.text(kind="hint")
         self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.remark.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that nothing jumps
-        self.setLayout(layout := column(self._list, self._of, self.remark))
+        self.setLayout(layout := column(self._in, self._list, self._of, self.remark))
         layout.setContentsMargins(10, 7, 10, 5)
         layout.setSpacing(2)
-        for source in (result, document, document.tasks):
+        for source in (result, document, tools, document.tasks):
             source.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -47,21 +53,31 @@ class AnswerCard(QFrame):
         # The classes keep their places while their figures are on the way.
         rules = self._document.project.rules_for(model)
         waiting = tuple(Line(each, "–", "") for each in in_order(rules)) if model else ()
-        if (lines := answer.lines if answer else waiting) != self.lines:
+        if (drawn := self._tools.region_in(self._document.project)) != self._last_drawn:
+            self._last_drawn, self._place = drawn, drawn.value
+        regions = answer.regions if answer else {}
+        region = next((each for each in regions if each.value == self._place), None)
+        self._in.setVisible(bool(rules.measuring.regions and model))
+        self.place.setText(self._caption(region.name if region else "the whole image"))
+        lines = regions[region] if region else answer.lines if answer else waiting
+        if lines != self.lines:
             self.lines = lines
-            self._list.setWidget(rows := holder(column(*map(_line, lines))))
+            own = list(map(_line, lines))
+            self._list.setWidget(rows := holder(column(*own)))
             if layout := rows.layout():
                 layout.setSpacing(0)
-            height = rows.sizeHint().height() * min(len(lines), MOST_LINES + 0.5)
-            self._list.setFixedHeight(round(height / max(len(lines), 1)))
+            tallest = max((each.sizeHint().height() for each in own), default=0)
+            most = round(tallest * (MOST_LINES + 0.5))
+            self._list.setFixedHeight(min(rows.sizeHint().height(), most))
             self._list.setVisible(bool(lines))
         self._list.setEnabled(not self._document.draft)
         self._of.setVisible(bool(model) and len(rules.shown) > len(rules.counted))
-        words = self.fontMetrics().elidedText(
-            answer.whole if answer else "", Qt.TextElideMode.ElideRight, 190
-        )
-        self.whole.setText(f"{theme.caption(words)} ▾")
+        self.whole.setText(self._caption(answer.whole if answer else ""))
         self.remark.setText(self._remark())
+
+    def _caption(self, words: str) -> str:
+        words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, 190)
+        return f"{theme.caption(words)} ▾"
 
     def _remark(self) -> str:
         document, result = self._document, self._result
@@ -78,6 +94,10 @@ class AnswerCard(QFrame):
             return "A rough draft, while the model is still learning."
         if self._training.is_running or result.is_behind:
             return "This may change: a newer model is on its way."
+        if self._training.sorting.is_running and any(line.headline == "–" for line in self.lines):
+            return "Learning the kinds…"
+        if answer.problems:
+            return answer.problems[0]
         if image.has_labels and document.project.edits_of(image).labels is None:
             return "A test image: this is the model’s result alone, without your labels."
         remarks = [
@@ -97,14 +117,41 @@ class AnswerCard(QFrame):
             action.setEnabled(rules.whole != (each,))
             action.triggered.connect(partial(self._choose, set(rules.outside) ^ {each.value}))
 
+    def _offer_places(self, menu: QMenu) -> None:
+        menu.clear()
+        drawn = self._result.answer.regions if self._result.answer else {}
+        menu.addAction("The whole image", partial(self._show_place, 0))
+        for each in self._document.project.measuring.regions:
+            action = menu.addAction(theme.caption(each.name), partial(self._show_place, each.value))
+            action.setEnabled(each in drawn)
+
+    def _show_place(self, value: int) -> None:
+        self._place = value
+        self._refresh()
+
     def _choose(self, outside: set[int]) -> None:
         self._document.edit("Change measurements", with_whole(self._document.project, outside))
 
 
+def _link(tip: str, fill: Callable[[QMenu], object]) -> QToolButton:
+    link = having(QToolButton(), objectName="whole", toolTip=tip)
+    link.setMenu(menu := QMenu(link))
+    link.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    link.setCursor(Qt.CursorShape.PointingHandCursor)
+    menu.aboutToShow.connect(partial(fill, menu))
+    return link
+
+
 def _line(line: Line) -> QWidget:
-    swatch, name = QLabel(), theme.text(f"{line.of.name}:")
-    swatch.setPixmap(theme.swatch(line.of.colour).pixmap(12))
+    swatch, name = QLabel(), theme.text(f"{(line.kind or line.of).name}:")
+    swatch.setPixmap(theme.swatch((line.kind or line.of).colour).pixmap(12))
     name.setMinimumWidth(min(40, name.sizeHint().width()))
     name.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
-    figures = theme.text(line.headline, "figure"), theme.text(line.detail, "aside")
-    return having(holder(row(swatch, name, *figures, None)), toolTip=theme.tip(str(line)))
+    figures = (
+        theme.text(line.headline, "heading" if line.kind else "figure"),
+        theme.text(line.detail, "aside"),
+    )
+    return having(
+        holder(row(*[18] * bool(line.kind), swatch, name, *figures, None)),
+        toolTip=theme.tip(str(line)),
+    )

@@ -16,7 +16,7 @@ def tool_bar(tools: Tools, canvas: QWidget, actions: Actions) -> QWidget:
     size.lineEdit().returnPressed.connect(canvas.setFocus)  # or it would take the keys
     _bind(size, tools, "size")
     tools.changed.connect(lambda: size.setEnabled(tools.tool in BRUSHES))
-    names = "brush eraser lasso fill accept exclude move", "undo redo fit"
+    names = "brush eraser lasso fill accept region move", "undo redo fit"
     left, right = (map(actions.tool_button, each.split()) for each in names)
     layout = row(*left, 8, size, None, *right)
     layout.setSpacing(1)
@@ -26,8 +26,9 @@ def tool_bar(tools: Tools, canvas: QWidget, actions: Actions) -> QWidget:
 def object_bar(document: Document, actions: Actions) -> QWidget:
     """Only for those who count something."""
     title = having(theme.text("Objects", "aside"), alignment=Qt.AlignmentFlag.AlignCenter)
-    *tools, table = map(actions.tool_button, ("outline", "cut", "join", "delete", "table"))
-    layout = column(4, title, 4, *tools, 8, table, None)
+    names = "outline cut join delete", "kind relate table"
+    tools, questions = (map(actions.tool_button, each.split()) for each in names)
+    layout = column(4, title, 4, *tools, 8, *questions, None)
     layout.setSpacing(1)
     bar = holder(layout, 3)
     document.changed.connect(

@@ -4,14 +4,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QComboBox, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox
 
 from foveate_app import theme
 from foveate_app.canvas.preview import ShownPreview
+from foveate_app.canvas.tools import Tools
 from foveate_app.document import Document
-from foveate_app.widgets import DecimalBox, button, column, having, row, tick, worded
+from foveate_app.panels.page import ClassBox, PagePanel
+from foveate_app.widgets import DecimalBox, column, having, row, tick, worded
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Cleanup, Tidying
 from foveate_core.project.rules import Rules
@@ -29,12 +31,10 @@ AUTOMATIC = ". Automatic drops those under about a sixth of the usual size"
 BACKGROUND = "This class is background. Pick another."
 
 
-class CleanupPanel(QWidget):
-    def __init__(
-        self, document: Document, result: ShownPreview, on_done: Callable[[], object]
-    ) -> None:
-        super().__init__()
-        self._document, self._result = document, result
+class CleanupPanel(PagePanel):
+    def __init__(self, document: Document, tools: Tools, result: ShownPreview) -> None:
+        super().__init__(document, tools)
+        self._result = result
         self.remark = theme.text(kind="hint")
         self.confidence = having(
             QSpinBox(maximum=99, suffix="%", singleStep=5), keyboardTracking=False
@@ -49,17 +49,9 @@ class CleanupPanel(QWidget):
         self.smallest.setAccessibleName("Smallest object")
         self.smallest.valueChanged.connect(lambda area: self._tidy(min_pixels=area / self._unit))
         self._ticks = {name: tick(*words, self._switch(name)) for name, words in TICKS.items()}
-        self._class = having(QComboBox(), accessibleName="Class to clean up")
-        self._class.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self._class.activated.connect(
-            lambda index: document.choose_class(self._classes[index].value)
-        )
-        self._classes: tuple[Class, ...] = ()
+        self._class = ClassBox(document, "Class to clean up")
         for field in (self.confidence, self.smallest):
             worded(field, "Any").setFixedWidth(110)
-        done = button("Done", on_done, primary=True)
         self.setLayout(
             column(
                 row(theme.text("Clean up", "heading"), self._class, stretch=self._class),
@@ -67,14 +59,9 @@ class CleanupPanel(QWidget):
                 *self._ticks.values(),
                 row(theme.text("Least confidence, of any class"), None, self.confidence),
                 self.remark,
-                done,
             )
         )
-        escape = QShortcut(QKeySequence.StandardKey.Cancel, self)
-        escape.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
-        escape.activated.connect(on_done)
-        document.changed.connect(self._refresh)
-        result.changed.connect(self._refresh)
+        result.changed.connect(self.follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
@@ -116,15 +103,10 @@ class CleanupPanel(QWidget):
 
     def _refresh(self) -> None:
         document, chosen = self._document, self._chosen
-        if chosen is None or not self.isVisible():
+        if chosen is None:
             return
         rule = Rules(document.project.classes, self._sized).tidying(chosen)
-        if document.project.classes != self._classes:
-            self._classes = document.project.classes
-            self._class.clear()
-            for each in self._classes:
-                self._class.addItem(theme.swatch(each.colour), each.name, each.value)
-        self._class.setCurrentIndex(self._class.findData(document.class_value))
+        self._class.display(list(document.project.classes))
         # Filling the background's holes would wipe out all else.
         is_moot = chosen.is_background and rule == Tidying(chosen.value, splits=False)
         for field in (self.smallest, *self._ticks.values()):

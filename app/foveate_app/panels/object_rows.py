@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from foveate_core.analysis.columns import Table, column
+from foveate_core.analysis.columns import NAMED, Table, column
 from foveate_core.jobs.live.census import Census
-from foveate_core.viewing.axes import amount
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -15,6 +14,7 @@ TEXT, ALIGNMENT, TIP = (
     Qt.ItemDataRole[f"{each}Role"] for each in ("Display", "TextAlignment", "ToolTip")
 )
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+WORDS = "id", *(each.name for each in NAMED)
 
 
 class ObjectRows(QAbstractTableModel):
@@ -42,8 +42,12 @@ class ObjectRows(QAbstractTableModel):
     def data(self, index: Index, role: int = TEXT) -> Any:
         if role == TEXT and self.census:
             row, at = self.order[index.row()], index.column()
-            return amount(self._columns[at][row]) if at else self.census.name_of(row)
-        return RIGHT if role == ALIGNMENT and index.column() else None
+            return (
+                self.census.words(self.names[at], self._columns[at][row]) or "–"
+                if at
+                else self.census.name_of(row)
+            )
+        return RIGHT if role == ALIGNMENT and self.names[index.column()] not in WORDS else None
 
     def headerData(self, at: int, orientation: Qt.Orientation, role: int = TEXT) -> Any:
         if orientation is not Qt.Orientation.Horizontal or role not in (TEXT, TIP):

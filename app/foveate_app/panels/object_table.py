@@ -6,7 +6,7 @@ from PySide6.QtGui import QShortcut, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from foveate_app.canvas.canvas import Canvas
-from foveate_app.panels.object_rows import ObjectRows
+from foveate_app.panels.object_rows import WORDS, ObjectRows
 from foveate_app.tasks import Latest, Tasks
 from foveate_core.analysis.columns import Table
 from foveate_core.jobs.live.census import Census
@@ -76,7 +76,10 @@ class ObjectTable(QTableView):
             self.rows.display(census, *found)
             if names != self.rows.names:
                 for index in range(len(self.rows.names)):
-                    header.resizeSection(index, header.sectionSizeHint(index) if index else 130)
+                    header.resizeSection(
+                        index,
+                        max(header.sectionSizeHint(index), 110 * (self.rows.names[index] in WORDS)),
+                    )
             self.updateGeometries()
             self.verticalScrollBar().setValue(0 if known else top)
             self._show_selection(scrolls=not names)

@@ -32,7 +32,7 @@ def analyse(
 ) -> Analysis:
     """Each step is taken for all classes before the next. `splits` only saves time, for a plane
     that is analysed again and again."""
-    paint = _paint(frame, rules, edits)
+    paint = _paint(frame, prediction, rules, edits)
     classes, separated = by_pixel(frame, prediction, rules, edits), {}
     if not rules.is_by_pixel:
         tidier = _Tidier(frame, prediction.classes, classes, paint, rules, edits, work)
@@ -41,7 +41,16 @@ def analyse(
         separated = tidier.drop_border(tidier.separate(prediction, splits))
         classes = tidier.classes
     is_edited = bool(paint.chunks)
-    return Analysis(frame, classes, rules, separated, prediction.doubt, is_edited, edits=edits)
+    return Analysis(
+        frame,
+        classes,
+        rules,
+        separated,
+        prediction.doubt,
+        is_edited,
+        edits=edits,
+        glimpses=prediction.glimpses,
+    )
 
 
 def by_pixel(frame: Frame, prediction: Prediction, rules: Rules, edits: Edits) -> PackedPixels:
@@ -49,18 +58,26 @@ def by_pixel(frame: Frame, prediction: Prediction, rules: Rules, edits: Edits) -
     classes, least = prediction.classes, rules.cleanup.min_confidence
     if least and prediction.confidence:
         classes = classes.where(prediction.confidence, lambda percent: percent >= least)
-    classes = _paint(frame, rules, edits).over(classes)
+    classes = _paint(frame, prediction, rules, edits).over(classes)
     return classes.outside(edits.left_out.of_plane(frame.plane)) if edits.left_out else classes
 
 
-def _paint(frame: Frame, rules: Rules, edits: Edits) -> PackedPixels:
-    """The user's labels of the classes that the result has."""
+def _paint(frame: Frame, prediction: Prediction, rules: Rules, edits: Edits) -> PackedPixels:
+    """The user's labels of the classes that the result has. The outline of a parent is one of
+    all that lies in it, so it does not hide the children that the model finds there."""
     if edits.labels is None:
         return PackedPixels.blank(frame.image.planes, frame.image.shape)
     labels, table = edits.labels.of_plane(frame.plane), np.zeros(256, np.uint8)
     known = [each.value for each in rules.classes if not each.name.endswith(DELETED)]
     table[known] = known
-    return labels.looked_up(table) if labels.counts[1:][table[1:] == 0].any() else labels
+    labels = labels.looked_up(table) if labels.counts[1:][table[1:] == 0].any() else labels
+    parents = [each.value for each in rules.counted if rules.children(each.value)]
+    if parents and (outlined := edits.outlined(frame.plane)):
+        found = runs_by_value(prediction.classes, frame.plane)
+        for value in outlined.keys() & parents:
+            children = Runs.union([found[each] for each in rules.inside(value) if each in found])
+            labels = painted(labels, frame.plane, outlined[value].inside(children).runs, NO_CLASS)
+    return labels
 
 
 class _Tidier:

@@ -47,7 +47,7 @@ def sorter_from(
     traits: np.ndarray, kinds: np.ndarray, value: int, takes: ImageKind, work: Work
 ) -> Sorter:
     values, sorts, counts = np.unique(kinds, return_inverse=True, return_counts=True)
-    trees = train_trees(traits, sorts, work).to_bytes()
+    trees = train_trees(traits, sorts, work).to_bytes() if len(values) > 1 else ()
     return Sorter(value, tuple(values.tolist()), tuple(counts.tolist()), takes, trees)
 
 

@@ -79,16 +79,9 @@ class Measurer:
 
     def parts(self) -> dict[int, Part]:
         """Of the whole plane, and of each region that it has, by value."""
-        pixels, objects = self._analysis.tally
-        parts = {WHOLE_PLANE: Part(pixels, objects, {}, {})}
-        parts |= {value: Part({}, {}, {}, {}) for value in self._drawn}
-        for each, own in self._analysis.objects(self._rules.classes if self._drawn else ()):
-            counts = np.bincount(self._regions_of(each.value, own), minlength=256)
-            for value, runs in self._drawn.items():
-                if inside := int(own.shared(runs).sum()):
-                    parts[value].pixels[each.value] = inside
-                if counts[value]:
-                    parts[value].objects[each.value] = int(counts[value])
+        on = self._analysis.edits.regions, self._rules.measuring.regions
+        tallies = {WHOLE_PLANE: self._analysis.tally, **self._kept("tallies", on, self._tallies)}
+        parts = {value: Part(*own, {}, {}) for value, own in tallies.items()}
         for each in self._rules.counted:
             whole = self._whole(each.value)
             where, found = self._regions_of(each.value, whole), self.kinds(each.value)
@@ -121,10 +114,13 @@ class Measurer:
     def traits(self, value: int, takes: ImageKind) -> np.ndarray:
         """Of a counted class that has objects."""
         whole, classes = self._whole(value), self._analysis.classes
+        seen = self._analysis.glimpses.get(value)
         return self._kept(
             ("traits", value),
             takes,
-            lambda: traits(whole, self._geometry(value), self._frame, classes, takes, self._work),
+            lambda: traits(
+                whole, self._geometry(value), self._frame, classes, seen, takes, self._work
+            ),
         )
 
     def rings(self, value: int) -> Objects | None:
@@ -184,6 +180,18 @@ class Measurer:
             (sorter, own.kinds),
             lambda: kinds.by_sorter(self.traits(own.value, sorter.takes), sorter, own, self._work),
         )
+
+    def _tallies(self) -> dict[int, tuple[dict[int, int], dict[int, int]]]:
+        """For each region, the pixels and the objects of each class."""
+        found = {value: (dict[int, int](), dict[int, int]()) for value in self._drawn}
+        for each, own in self._analysis.objects(self._rules.classes if found else ()):
+            counts = np.bincount(self._regions_of(each.value, own), minlength=256)
+            for value, (pixels, objects) in found.items():
+                if inside := int(own.shared(self._drawn[value]).sum()):
+                    pixels[each.value] = inside
+                if counts[value]:
+                    objects[each.value] = int(counts[value])
+        return found
 
     def _plain(self, value: int) -> Table:
         """`pixels` is what `ids/` holds of an object, and so alone leaves its children out."""

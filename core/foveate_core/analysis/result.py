@@ -10,6 +10,7 @@ import numpy as np
 from foveate_core.analysis.columns import Table
 from foveate_core.analysis.families import Families
 from foveate_core.analysis.measurer import Measurer, Memory
+from foveate_core.models.learned.glimpses import Glimpses
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image
@@ -47,6 +48,7 @@ class Analysis:
     is_edited: bool = False  # the user's paint or outlines are part of it
     first_id: int = 1  # the slices of one time point share their ids
     edits: Edits = field(default_factory=Edits)  # for its regions, and its examples of kinds
+    glimpses: Mapping[int, Glimpses] = field(default_factory=dict)  # the prediction's
     memory: Memory | None = None  # if there is one, nothing is measured twice
 
     def objects(self, classes: Sequence[Class]) -> Iterator[tuple[Class, Objects]]:

@@ -1,4 +1,5 @@
-"""What kinds of object are told apart by: shape, brightness, texture, surroundings and neighbours.
+"""What kinds of object are told apart by: shape, brightness, texture, surroundings, neighbours, and
+what a learned N-tree sees in them.
 
 Lengths are in the model's pixels, so they mean the same at any magnification. A change here is a
 change of the project's format, since a sorter's trees refer to traits by their places.
@@ -21,6 +22,7 @@ from foveate_core.analysis.values import (
     summed,
 )
 from foveate_core.features.scaling import OPPONENT
+from foveate_core.models.learned.glimpses import Glimpses
 from foveate_core.models.matching import fitted
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import PixelSize
@@ -39,6 +41,7 @@ def traits(
     geometry: Table,
     frame: Frame,
     classes: PackedPixels,
+    glimpses: Glimpses | None,
     takes: ImageKind,
     work: Work,
 ) -> np.ndarray:
@@ -61,12 +64,13 @@ def traits(
         ]
     )
     step = max(round(1 / zoom.x), 1) if image.channels <= MOST_DETAILED else 0
+    middles = np.column_stack([geometry["y_px"], geometry["x_px"]])
     figures = summed(
         [objects, around],
         frame._replace(image=image),
         work,
         step,
-        np.column_stack([geometry["y_px"], geometry["x_px"]]),
+        middles,
         lambda values: np.tensordot(OPPONENT, values, 1) if image.metadata.is_rgb else values,
     )
     with np.errstate(invalid="ignore", divide="ignore"):
@@ -76,6 +80,7 @@ def traits(
     wider, count = _among(nearby, near), means.shape[1]
     # The neighbours' own brightness would tell which image an example is from, and little else.
     parts = [shape, means, texture, rest, np.log1p(apart), nearby[:, :-count], wider[:, :-count]]
+    parts += [glimpses.means(objects, middles)] if glimpses else []
     return np.hstack([*parts, means - wider[:, -count:]], dtype=np.float32)
 
 

@@ -59,7 +59,7 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
     """On the test images if any has labels, with `model` or else a new one. Otherwise new models
     are trained with the project's settings, each without the labels that it is scored on.
     Kinds are scored among the objects of `model`, or else of the current one."""
-    if (own := model or project.model) is None or not project.rules_for(own).has_kinds:
+    if (own := model or project.model) is None or not project.rules_for(own).kinds:
         return _of_classes(project, work, model)
     found = _of_classes(project, work.part(0, 0.8), model)
     return replace(found, kinds=score_kinds(project, own, work.part(0.8, 1)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,6 @@ from foveate_core.jobs.folds import FOLDS, by_image
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
-from foveate_core.pixels.objects import Objects
-from foveate_core.pixels.runs import painted
 from foveate_core.project.counting import Counting
 from foveate_core.project.edits import Edits
 from foveate_core.project.model import Model, Sorter
@@ -41,6 +40,13 @@ class Examples(NamedTuple):
         return Examples(self.kinds[marks], self.traits[marks])
 
 
+class Shown(NamedTuple):
+    """A model's result that is at hand, and spares segmenting its plane."""
+
+    key: str  # of its image
+    analysis: Analysis
+
+
 Found = dict[int, Examples]  # by class value, for the classes that have any
 
 
@@ -57,23 +63,26 @@ class Collector:
         model: Model,
         images: Sequence[LabelledImage],
         work: Work,
-        shown: Analysis | None = None,
+        shown: Shown | None = None,
     ) -> list[tuple[LabelledImage, Found]]:
-        """For each plane that has any. `shown` is this model's, and spares segmenting its plane."""
+        """For each plane that has any."""
         rules = project.rules_for(model)
         asked = [rules.counting(each.value) for each in rules.counted]
-        segmenter = Segmenter(model)
+        learned = [[kind.value for kind in each.kinds] for each in asked]
+        choices = learned, [each.is_learned for each in asked]
+        segmenter = cache(lambda: Segmenter(model))
 
         def of_plane(place: tuple[LabelledImage, int], own: Work) -> Found:
             image, plane = place
             frame = Frame(image.image, plane)
             edits = project.edits_of(image)._replace(examples=image.examples, regions=None)
             sums = Edits(*(each and each.of_plane(plane) for each in edits)).checksums
-            on = repr((model.card.key, rules.shaping, asked, image.correction, sums))
+            on = repr((model.card.key, rules.shaping, choices, image.correction, sums))
             if (known := self._known.get((image.key, plane))) and known[0] == on:
                 return known[1]
-            analysis = shown.revised(rules, edits) if shown and shown.frame == frame else None
-            analysis = analysis or _analysed(segmenter, frame, rules, edits, own)
+            is_shown = shown and (shown.key, shown.analysis.frame.plane) == (image.key, plane)
+            analysis = shown.analysis.revised(rules, edits) if shown and is_shown else None
+            analysis = analysis or _analysed(segmenter(), frame, rules, edits, own)
             found = dict(_examples_in(analysis, model, own))
             self._known[image.key, plane] = on, found
             return found
@@ -81,13 +90,6 @@ class Collector:
         places = [(each, plane) for each in images for plane in _planes(each)]
         found = work.spread(of_plane, places)
         return [(image, own) for (image, _), own in zip(places, found, strict=True)]
-
-
-def with_example(image: LabelledImage, plane: int, objects: Objects, kind: int) -> LabelledImage:
-    """The objects are of this kind, or with 0, no longer examples."""
-    return replace(
-        image, examples=painted(image.examples or image.blank, plane, objects.runs, kind)
-    )
 
 
 def with_kinds(project: Project, work: Work) -> Project:
@@ -100,14 +102,13 @@ def with_kinds(project: Project, work: Work) -> Project:
 
 
 def sorters(
-    project: Project, model: Model, work: Work, collector: Collector, shown: Analysis | None = None
+    project: Project, model: Model, work: Work, collector: Collector, shown: Shown | None = None
 ) -> tuple[Sorter, ...]:
-    """For each class whose kinds are learned, if at least two of them have examples."""
+    """For each class whose kinds are learned, and that has examples."""
     images = project.example_images if project.kind_lessons(model) else []
     found = collector.examples(project, model, images, work.part(0, 0.9), shown)
     learned = (each for each in project.measuring.counting if each.is_learned)
-    own = (_sorter(each.value, _of(each, found), model, work) for each in learned)
-    return tuple(filter(None, own))
+    return tuple(_sorter(c.value, own, model, work) for c in learned if (own := _of(c, found)))
 
 
 def score_kinds(project: Project, model: Model, work: Work) -> tuple[KindScore, ...]:
@@ -153,8 +154,9 @@ def _score(
         true, guessed = examples.only(is_held)
         if not of.threshold:
             sorter = rules.sorter(of.value) if tested and model.card.sorted_from is None else None
-            if not (sorter := sorter or _sorter(of.value, examples.only(~is_held), model, work)):
+            if not sorter and len(set(examples.kinds[~is_held])) < 2:
                 continue
+            sorter = sorter or _sorter(of.value, examples.only(~is_held), model, work)
             guessed = kinds.by_sorter(guessed, sorter, of, work)
         np.add.at(table, (true, guessed), 1)
         used |= set(keys[is_held])
@@ -169,9 +171,7 @@ def _of(of: Counting, found: Sequence[tuple[LabelledImage, Found]]) -> Examples 
     return Examples.joined(parts) if parts else None
 
 
-def _sorter(value: int, examples: Examples | None, model: Model, work: Work) -> Sorter | None:
-    if examples is None or len(np.unique(examples.kinds)) < 2:
-        return None
+def _sorter(value: int, examples: Examples, model: Model, work: Work) -> Sorter:
     return kinds.sorter_from(examples.traits, examples.kinds, value, model.card.kind, work)
 
 
@@ -190,7 +190,9 @@ def _analysed(
         return any(box.clipped(each).area for each in near)
 
     has_least = bool(rules.cleanup.min_confidence)
-    prediction = segmenter.predict(frame, work.part(0, 0.8), has_least, wanted=is_wanted)
+    prediction = segmenter.predict(
+        frame, work.part(0, 0.8), has_least, wanted=is_wanted, keeps_glimpses=True
+    )
     return analyse(frame, prediction, rules, edits, work.part(0.8, 1))
 
 

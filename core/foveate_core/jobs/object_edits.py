@@ -90,6 +90,9 @@ def without(image: LabelledImage, shown: Analysis, gone: Objects) -> LabelledIma
         )
     hosts = {value: found.get(value) or Runs.joined() for value in others}
     values = heirs(gone, hosts, max(hosts, key=lambda value: hosts[value].area))
+    for value, numbers in shown.families.parents.items():  # a child leaves no hole in its parent
+        is_child = gone.shared(shown.separated[value].only(numbers >= 0).runs) > 0
+        values[is_child[gone.owners]] = shown.rules.counting(value).parent
     outlines = image.outlines and painted(image.outlines, plane, gone.runs, 0)
     return replace(image, labels=painted(image.labels, plane, gone.runs, values), outlines=outlines)
 

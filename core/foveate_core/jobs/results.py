@@ -68,7 +68,9 @@ def result_of(
 
     def analysed(plane: int, own: Work) -> Analysis:
         frame = Frame(image, plane)
-        prediction = segmenter.predict(frame, own.part(0, share), needs_confidence, keep, wanted)
+        prediction = segmenter.predict(
+            frame, own.part(0, share), needs_confidence, keep, wanted, bool(rules.sorters)
+        )
         return analyse(frame, prediction, rules, edits, own.part(share, 1))
 
     planes = _numbered(list(work.spread(analysed, range(image.planes))))

@@ -19,6 +19,9 @@ from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
+from foveate_core.jobs.kinds import with_kinds
+from foveate_core.jobs.marking import middles
+from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
 from foveate_core.models.learned.proposal import proposed
 from foveate_core.models.segmenter import Segmenter
@@ -26,14 +29,17 @@ from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.runs import Runs
+from foveate_core.pixels.runs import Runs, painted
 from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.classes import Use
+from foveate_core.project.counting import Ring
+from foveate_core.project.edits import Edits
 from foveate_core.project.measuring import Cleanup, Tidying
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage, Source
 from foveate_core.project.settings import PUBLISHED_NTREE, Function, Method, ScmmoSettings, Settings
+from foveate_core.project.tags import with_usual_kinds
 from foveate_core.work import Work
 
 Check = Callable[[Path, Work], None]  # given an empty folder
@@ -113,6 +119,29 @@ def check_learned(folder: Path, work: Work) -> None:
     require(proposed(Frame(image, 0), *click, 2, None, work).area, "no outline was proposed")
 
 
+def check_kinds(folder: Path, work: Work) -> None:
+    """Objects on the left are of one kind, and brighter."""
+    image, truth = _scene(0)
+    objects, left = Objects.of(Runs.of(truth == 2)), np.arange(len(truth)) < len(truth) // 2
+    pixels = image.pixels.read(0) + (30 * left).astype(np.uint8)
+    image = replace(image, pixels=PackedPixels.pack(ArrayPixels(pixels[None])))
+    project = _project(Settings(), has_masks=True)
+    project = project.with_class(replace(project.classes[1], use=Use.COUNTED))
+    project = project.with_changed([replace(project.training_images[0], stored=image)])
+    project = with_usual_kinds(project.with_model(model := train(project, work)), 2)
+    dots = middles(objects).at(slice(None, None, 3))
+    first = project.training_images[0]
+    first = replace(first, examples=painted(first.blank, 0, dots, 1 + left[dots.starts]))
+    project = with_kinds(project.with_changed([first]), work)
+    rules = project.with_counting(replace(project.measuring.of(2), ring=Ring(2))).rules_for(
+        project.model
+    )
+    table = result_of(Segmenter(model), image, rules, Edits(), work).planes[0].tables(work)[2]
+    right = (table["kind"] == 1 + left[table["x_px"].astype(int)]).mean()
+    require(right > 0.85, f"only {right:.0%} of the kinds are right")
+    require(np.nanmedian(table["ring_ratio_Red"]) < 0.8, "the rings are as bright as the objects")
+
+
 def check_scmmo(folder: Path, work: Work) -> None:
     small = ScmmoSettings(window=4, windows=3000)
     for method, own in ((Method.SCMMO, small), (Method.PCM, replace(small, refined=False))):
@@ -184,6 +213,7 @@ def check_results(folder: Path, work: Work) -> None:
 CHECKS: dict[str, Check] = {
     "N-tree": check_ntree,
     "Learned N-tree": check_learned,
+    "Kinds and rings": check_kinds,
     "SCMMO": check_scmmo,
     "Saving and recovering a project": check_project,
     "Codecs": check_codecs,

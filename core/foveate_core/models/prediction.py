@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.models.learned.finder import Sight
+from foveate_core.models.learned.glimpses import Glimpses
 from foveate_core.models.learned.pieces import Pieces, assembled
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
@@ -42,16 +43,19 @@ class Prediction:
     confidence: PackedPixels | None = None  # in percent, if it was asked for
     doubt: float = 0  # the percent of the pixels with a class that the model doubts
     objects: Mapping[int, Objects] = field(default_factory=dict)  # by class, if it tells them apart
+    glimpses: Mapping[int, Glimpses] = field(default_factory=dict)  # of those, if asked for
 
 
 class Gathering:
     """Packs a plane's blocks as they finish, in any order and from any threads."""
 
-    def __init__(self, image: Image, keeps_confidence: bool) -> None:
+    def __init__(self, image: Image, keeps_confidence: bool, keeps_glimpses: bool = False) -> None:
         blank = PackedPixels.blank(image.planes, image.shape)
         self._classes, self._confidence = Packer(blank), Packer(blank) if keeps_confidence else None
         self._doubted = self._classed = 0
         self._pieces: dict[int, list[Sequence[Pieces]]] = {}  # by plane, and then by block
+        self._keeps_glimpses = keeps_glimpses
+        self._glimpses: dict[tuple[int, ...], list[Glimpses]] = {}  # by a finder's classes
         self._lock = Lock()
 
     def add(self, block: Block) -> None:
@@ -59,7 +63,11 @@ class Gathering:
         if self._confidence:
             self._confidence.add(block.plane, block.box, block.confidence)
         doubted, classed = block.doubted, int(np.count_nonzero(block.values))
+        sights = block.sights if self._keeps_glimpses else ()
+        seen = {s.finder.values: Glimpses.of(s, block.box, block.values[0]) for s in sights}
         with self._lock:
+            for values, own in seen.items():
+                self._glimpses.setdefault(values, []).append(own)
             self._doubted, self._classed = self._doubted + doubted, self._classed + classed
             self._pieces.setdefault(block.plane, []).append(block.pieces)
 
@@ -83,4 +91,6 @@ class Gathering:
             for own in map(assembled, zip(*blocks, strict=True)):
                 classes = painted(classes, plane, own.changed, own.new_values)
                 objects |= own.objects
-        return replace(found, classes=classes, objects=objects)
+        joined = {values: Glimpses.joined(own) for values, own in self._glimpses.items()}
+        glimpses = {value: own for values, own in joined.items() for value in values}
+        return replace(found, classes=classes, objects=objects, glimpses=glimpses)

@@ -105,9 +105,11 @@ class Segmenter:
         keeps_confidence: bool = False,
         on_block: Callable[[Block], object] = lambda _: None,
         wanted: Callable[[int, Box], bool] = lambda plane, box: True,
+        keeps_glimpses: bool = False,
     ) -> Prediction:
         """`on_block` is called from any thread. A tile that is not `wanted` gets no class."""
-        gathering, whole = Gathering(frame.image, keeps_confidence), Box.of(frame.image.shape)
+        gathering = Gathering(frame.image, keeps_confidence, keeps_glimpses)
+        whole = Box.of(frame.image.shape)
 
         def fill(tile: Box) -> None:
             if not wanted(frame.plane, tile):

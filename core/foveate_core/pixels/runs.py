@@ -7,7 +7,8 @@ import numpy as np
 
 from foveate_core.compiled import kernel
 from foveate_core.pixels.box import Box, Shape
-from foveate_core.pixels.packed import CHUNK, PackedPixels
+from foveate_core.pixels.packed import CHUNK, Chunks, PackedPixels
+from foveate_core.work import Work
 
 FAR = 2**32  # beyond any column, so that row × FAR + column sorts as pixels are read
 
@@ -113,16 +114,18 @@ def runs_by_value(stack: PackedPixels, plane: int) -> dict[int, Runs]:
     return {value: runs.at(np.flatnonzero(values == value)) for value in present}
 
 
-def painted(stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarray) -> PackedPixels:
+def painted(
+    stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarray, work: Work | None = None
+) -> PackedPixels:
     """A copy with a value, or one for each run, on the runs. Where they overlap, the last wins."""
     if not len(runs.rows):
         return stack
     bands = runs.rows // CHUNK
     order = np.argsort(bands, kind="stable")
     each = np.broadcast_to(values, len(order)).astype(stack.dtype)
-    changes = {}
-    for own in np.split(order, np.flatnonzero(np.diff(bands[order])) + 1):
-        part = runs.at(own)
+
+    def of_band(own: np.ndarray) -> Chunks:
+        part, changes = runs.at(own), {}
         cells = list(stack.cells(part.box))
         box = Box(*cells[0][:2], *cells[-1][2:])
         old = stack.read(plane, box)
@@ -132,7 +135,12 @@ def painted(stack: PackedPixels, plane: int, runs: Runs, values: int | np.ndarra
             where = slice(None), *cell.within(box).slices
             if (new[where] != old[where]).any():
                 changes[plane, cell.top, cell.left] = stack.deflate(new[where])
-    return stack.changed(changes)
+        return changes
+
+    found = (work or Work(1)).map(
+        of_band, np.split(order, np.flatnonzero(np.diff(bands[order])) + 1)
+    )
+    return stack.changed({key: chunk for changes in found for key, chunk in changes.items()})
 
 
 def overlaps(one: Runs, other: Runs) -> tuple[np.ndarray, np.ndarray, Runs]:

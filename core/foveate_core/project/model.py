@@ -52,7 +52,7 @@ class Sorter:
     kinds: tuple[int, ...]  # those that have examples
     examples: tuple[int, ...]  # how many each has
     takes: ImageKind
-    trees: tuple[bytes, ...] = field(repr=False)
+    trees: tuple[bytes, ...] = field(repr=False)  # none while only one kind has examples
 
 
 @dataclass(frozen=True)

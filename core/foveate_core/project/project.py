@@ -118,7 +118,12 @@ class Project:
         """All that is needed to segment and measure, and nothing of the images."""
         models = [
             replace(
-                m, card=replace(m.card, is_kept=True, sorted_from=None if m.card.sorters else 0)
+                m,
+                card=replace(
+                    m.card,
+                    is_kept=True,
+                    sorted_from=None if any(s.trees for s in m.card.sorters) else 0,
+                ),
             )
             for m in filter(None, [self.model])
         ]
@@ -154,7 +159,7 @@ class Project:
         """Changes with whatever a model's sorters depend on, but the model. 0 if it needs none."""
         rules = self.rules_for(model)
         own = [rules.counting(each.value) for each in rules.counted]
-        kinds = [(c.value, [k.value for k in c.kinds]) for c in own if c.is_learned]
+        kinds = [(c.value, sorted(k.value for k in c.kinds)) for c in own if c.is_learned]
         images = [
             (each.key, each.correction, each.edits._replace(regions=None).checksums)
             for each in (self.example_images if kinds else ())

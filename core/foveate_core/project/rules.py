@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from foveate_core.project.classes import DELETED, Class
-from foveate_core.project.counting import Counting
+from foveate_core.project.counting import Counting, Tag
 from foveate_core.project.measuring import Cleanup, Measuring, Tidying
 from foveate_core.project.model import Sorter
 
@@ -53,8 +53,9 @@ class Rules:
         return self.classes if all(each.is_counted for each in self.whole) else self.whole
 
     @cached_property
-    def has_kinds(self) -> bool:
-        return any(self.counting(each.value).kinds for each in self.counted)
+    def kinds(self) -> tuple[tuple[int, Tag], ...]:
+        """Each with the value of its class."""
+        return tuple((c.value, kind) for c in self.counted for kind in self.counting(c.value).kinds)
 
     def names(self, column: str) -> dict[int, str]:
         """For the values in the column "kind" or "region"."""

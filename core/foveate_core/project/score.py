@@ -97,7 +97,7 @@ class KindScore(_Confusion):
         return {
             Basis.TEST_IMAGES: f"{examples} in {images} that kinds were not learned from",
             Basis.IMAGES_IN_TURN: f"{examples} in {images}, each image held out in turn",
-            Basis.STROKES: f"{examples}, held out in turn from the same {images}. This is "
+            Basis.STROKES: f"{examples}, held out in turn within {images}. This is "
             "optimistic: other images will score lower",
         }[self.basis]
 

@@ -27,8 +27,15 @@ def with_new_kind(project: Project, value: int, name: str) -> Project:
     threshold = own.threshold
     if threshold and own.kinds:
         cuts = threshold.cuts
-        threshold = replace(threshold, cuts=(*cuts, cuts[-1] + abs(cuts[-1]) / 2))
+        threshold = replace(threshold, cuts=(*cuts, cuts[-1] + (abs(cuts[-1]) / 2 or 1)))
     return project.with_counting(replace(own, kinds=(*own.kinds, new), threshold=threshold))
+
+
+def with_usual_kinds(project: Project, value: int) -> Project:
+    """For a class that has none yet."""
+    if project.measuring.of(value).kinds:
+        return project
+    return with_new_kind(with_new_kind(project, value, "Negative"), value, "Positive")
 
 
 def with_kind(project: Project, value: int, new: Tag) -> Project:

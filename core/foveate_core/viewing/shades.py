@@ -5,53 +5,91 @@ A shaded plane is a plane of class values in which objects have the values above
 
 import colorsys
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.runs import Runs, painted
+from foveate_core.pixels.runs import painted
 from foveate_core.project.classes import MAX_CLASSES, Class, palette
+from foveate_core.project.counting import Tag
+from foveate_core.work import Work
 
 FIRST, MOST_SHADES = MAX_CLASSES + 1, 12
 ROUNDS = 50  # of giving the later of two touching objects another shade
 LUMA = 0.21, 0.72, 0.07
 STEADY = 8  # pixels that an object's centre may move before its shade changes
+UNSORTED = "#c8c8c8"
+
+Kinds = Sequence[tuple[int, Tag]]  # as `Rules.kinds` has them
+
+
+class Shader:
+    """For one set of objects, by class value. Giving them other kinds costs only the painting."""
+
+    def __init__(self, classes: PackedPixels, plane: int, objects: Mapping[int, Objects]) -> None:
+        self._plane, self._objects = plane, objects
+        self._shades = cache(lambda value, count: _shades(objects[value], count))
+        self._last: tuple[PackedPixels, dict[int, np.ndarray]] = classes, {}
+
+    def shaded(self, kinds: Kinds, given: Mapping[int, np.ndarray], work: Work) -> PackedPixels:
+        """`given` has the kind of each object, for the classes that have `kinds`."""
+        (stack, old), new = self._last, {}
+        sorts = _sorts(list(self._objects), kinds)
+        count = _shades_each(len(sorts))
+        for value, own in self._objects.items():
+            places = np.full(256, sorts.index((value, None)))
+            places[[kind.value for _, kind in kinds]] = range(len(self._objects), len(sorts))
+            place = places[given[value]] if value in given else places[0]
+            new[value] = FIRST + place * count + self._shades(value, count)
+            changed = (new[value] != old.get(value, 0))[own.owners]
+            values = new[value][own.owners[changed]]
+            stack = painted(stack, self._plane, own.runs.at(changed), values, work.quiet())
+        self._last = stack, new
+        return stack
 
 
 def shaded(classes: PackedPixels, plane: int, objects: Mapping[int, Objects]) -> PackedPixels:
     """`objects` is by class value."""
-    if not objects:
-        return classes
-    count, ordered = _shades_each(len(objects)), [objects[value] for value in sorted(objects)]
-    values = [FIRST + k * count + _shades(own, count)[own.owners] for k, own in enumerate(ordered)]
-    runs = Runs.joined([own.runs for own in ordered])
-    return painted(classes, plane, runs, np.concatenate(values))
+    return Shader(classes, plane, objects).shaded((), {}, Work(1))
 
 
-def shaded_classes(separated: Sequence[int]) -> np.ndarray:
+def shaded_classes(separated: Sequence[int], kinds: Kinds = ()) -> np.ndarray:
     """(256,): the class of each value in a plane whose objects of these classes are shaded."""
-    shades = np.repeat(sorted(separated), _shades_each(len(separated)))
+    sorts = _sorts(separated, kinds)
+    shades = np.repeat([value for value, _ in sorts], _shades_each(len(sorts)))
     return np.pad(np.r_[:FIRST, shades], (0, 256 - FIRST - len(shades))).astype(np.uint8)
 
 
-def shaded_palette(classes: Sequence[Class], separated: Sequence[int]) -> np.ndarray:
+def shaded_palette(
+    classes: Sequence[Class], separated: Sequence[int], kinds: Kinds = ()
+) -> np.ndarray:
     """(256, 3) RGB bytes. The objects of a single class get all hues, and those of several stay
-    near their class's colour."""
-    colours, count = palette(classes)[shaded_classes(separated)], _shades_each(len(separated))
-    spread = 1 if len(separated) == 1 else 0.12
-    for value in range(FIRST, FIRST + count * len(separated)):
-        hue, k = colorsys.rgb_to_hls(*colours[value] / 255)[0], (value - FIRST) % count
-        hue = (hue + spread * (k / count - 0.5)) % 1
-        # Dark hues are lightened, but none so far as to pass for the white of the user's outlines.
-        darkness = 1 - np.dot(colorsys.hls_to_rgb(hue, 0.5, 1), LUMA)
-        lightness = 0.44 + 0.22 * darkness + 0.07 * (k % 3) * (spread < 1)
-        colours[value] = np.round(255 * np.array(colorsys.hls_to_rgb(hue, lightness, 1)))
+    near their class's colour. Where there are kinds, an object has its kind's, or else is grey."""
+    colours, sorts = palette(classes)[shaded_classes(separated, kinds)], _sorts(separated, kinds)
+    count, spread = _shades_each(len(sorts)), 1 if len(separated) == 1 else 0.12
+    for value in range(FIRST, FIRST + count * len(sorts)):
+        (of, kind), k = sorts[(value - FIRST) // count], (value - FIRST) % count
+        if any(of == each for each, _ in kinds):
+            colours[value] = list(bytes.fromhex((kind.colour if kind else UNSORTED)[1:]))
+        else:
+            hue = colorsys.rgb_to_hls(*colours[value] / 255)[0]
+            hue = (hue + spread * (k / count - 0.5)) % 1
+            # Dark hues are lightened, but none so far as to pass for the white of an outline.
+            darkness = 1 - np.dot(colorsys.hls_to_rgb(hue, 0.5, 1), LUMA)
+            lightness = 0.44 + 0.22 * darkness + 0.07 * (k % 3) * (spread < 1)
+            colours[value] = np.round(255 * np.array(colorsys.hls_to_rgb(hue, lightness, 1)))
     return colours
 
 
-def _shades_each(classes: int) -> int:
-    return min(MOST_SHADES, (256 - FIRST) // max(classes, 1))
+def _sorts(separated: Sequence[int], kinds: Kinds) -> list[tuple[int, Tag | None]]:
+    """What has shades of its own: each class, and each kind."""
+    return [*((value, None) for value in sorted(separated)), *kinds]
+
+
+def _shades_each(sorts: int) -> int:
+    return min(MOST_SHADES, (256 - FIRST) // max(sorts, 1))
 
 
 def _shades(objects: Objects, count: int) -> np.ndarray:

@@ -8,11 +8,13 @@ from skimage.measure import regionprops_table
 
 from analysed import analysed, asking, count_of, ids_of, rules, tags
 from foveate_core.analysis.measures import geometry
+from foveate_core.jobs.object_edits import deleted, outlined
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import PixelSize
+from foveate_core.pixels.runs import Runs
 from foveate_core.project.counting import Counting, Threshold
 from foveate_core.project.measuring import Tidying
-from scenes import disc, image_of
+from scenes import disc, image_of, labelled
 
 SPOTS_IN_NUCLEI = asking(rules((2, 3)), Counting(3, parent=2))
 NUCLEI = disc(30, 30, 20) + 2 * disc(34, 110, 22) + 3 * disc(90, 60, 18)
@@ -56,6 +58,16 @@ def test_a_parent_has_its_childrens_figures_and_includes_them(is_told):
     outlined = dict(found.outlined(found.rules.counted))[found.rules.counted[0]]
     assert (outlined.ids(Box.of(ids.shape)) == wholes).all()
     assert (geometry(outlined, None)["perimeter_px"] == nuclei["perimeter_px"]).all()
+
+
+def test_an_outline_keeps_its_children_and_a_deleted_child_leaves_no_hole():
+    classes, image = scene()
+    drawn = outlined(labelled(image, 0 * classes.astype("u1")), 0, Runs.of(disc(30, 30, 21)), 2)
+    found = analysed(classes, SPOTS_IN_NUCLEI, drawn.edits)
+    fewer = analysed(classes, SPOTS_IN_NUCLEI, deleted(drawn, found, np.array([[30.0, 30]])).edits)
+    for table, count in ((found.tables()[2], 3), (fewer.tables()[2], 2)):
+        assert table["count_Class 3"].tolist() == [count, 1, 0]
+        assert table["area_px"][0] == disc(30, 30, 21).sum()
 
 
 def test_spots_make_no_waists_in_a_nucleus():

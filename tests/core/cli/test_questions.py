@@ -55,6 +55,7 @@ def trained(tmp_path_factory):
         patch.chdir(root)
         train = "train p.foveate --images images --labels labels --classes classes.txt --channels 1"
         more = "--zero unlabelled --count Nucleus --kinds kinds --kind-names kinds.txt"
+        more += " --model scmmo --window 3"
         assert main(f"{train} {more}".split()) == 0
     return root
 

@@ -90,7 +90,7 @@ def test_any_tiles_give_the_same_to_the_last_bit(stretch):
     own = counter(image_of(pixels, pixel_size=PixelSize(1, 1)), dabs(ids))
     pixels, ids = nuclei(1, round(20 * stretch), 17)
     image = image_of(pixels[:, 3:, 5:], pixel_size=PixelSize(1 / stretch, 1 / stretch))
-    segmenter, gathering = Segmenter(own), Gathering(image, False)
+    segmenter, gathering = Segmenter(own), Gathering(image, False, True)
     whole, view = probabilities(segmenter, image), segmenter.view(image, 0)
     for tile in Box.of(image.shape).tiles(round(131 * stretch), round(149 * stretch))[::-1]:
         for block in segmenter.blocks(view, tile, Work(1)):
@@ -99,6 +99,10 @@ def test_any_tiles_give_the_same_to_the_last_bit(stretch):
     found = predicted(own, image, 1)
     assert (found_ids(gathering.finished()) == found_ids(found)).all()
     assert object_f1(found.objects[2], ids[3:, 5:]) > 0.9
+    seen = segmenter.predict(Frame(image, 0), Work(1), keeps_glimpses=True).glimpses[2]
+    assert (gathering.finished().glimpses[2].values == seen.values).all()
+    assert (found_ids(found)[seen.places[:2]] > 0).mean() > 0.99
+    assert (found.objects[2].shared(seen.places) > 0).mean() > 0.95
 
 
 @pytest.mark.parametrize("shape", [(200, 200), (1, 1), (3, 90)])

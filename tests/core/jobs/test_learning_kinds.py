@@ -10,7 +10,7 @@ from analysed import ids_of
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.files.recovery import Recovery
-from foveate_core.jobs.kinds import Collector, score_kinds, sorters, with_kinds
+from foveate_core.jobs.kinds import Collector, Shown, score_kinds, sorters, with_kinds
 from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
@@ -22,7 +22,7 @@ from foveate_core.project.score import Basis
 from foveate_core.project.sets import ImageSet, Role
 from foveate_core.work import Work
 from questions import clicked, stained_project
-from scenes import image_of, packed, stained
+from scenes import SCMMO, image_of, packed, stained
 
 WORK = Work(2)
 
@@ -54,7 +54,7 @@ def test_kinds_are_learned_from_a_channel_that_segmenting_ignores(project):
 
 
 def test_examples_outlast_training(project):
-    again = replace(project, settings=replace(project.settings, seed=5))
+    again = replace(project, settings=replace(SCMMO, ignored_channels=(1,)))
     again = again.with_model(train(again, WORK))
     assert again.are_kinds_behind(again.model) and sorts_rightly(with_kinds(again, WORK))
 
@@ -89,13 +89,13 @@ def test_a_click_segments_no_plane_again(project, monkeypatch):
     more = project.with_changed([clicked(image, stained(0)[2], 5)])
     wanted = with_kinds(more, WORK).model.card.sorters
     monkeypatch.setattr(Segmenter, "predict", None)
-    assert sorters(more, more.model, WORK, collector, shown) == wanted
+    assert sorters(more, more.model, WORK, collector, Shown(image.key, shown)) == wanted
     assert wanted[0].examples == (8, 8)
 
 
 def test_a_kind_takes_its_examples_with_it(project):
     fewer = with_kinds(tags.without_kind(project, 2, project.measuring.of(2).kinds[0]), WORK)
-    assert not fewer.model.card.sorters
+    assert not fewer.rules_for(fewer.model).sorter(2)
     assert not any(each.examples.counts[1] for each in fewer.images.values())
     assert not project.without_class(2).example_images
 

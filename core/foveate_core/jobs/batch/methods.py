@@ -36,7 +36,7 @@ def methods_paragraph(overview: Overview) -> str:
         f'The model, "{card.name}", was {_model(card)} (seed {card.settings.seed}).',
         *model_sentences(project, card),
         *_cleanup(rules, card),
-        *object_sentences(rules, project.score_of(card)),
+        *object_sentences(rules, card, project.score_of(card)),
         *_edits(overview),
         *region_sentences(overview),
     ]

@@ -6,12 +6,13 @@ from foveate_core.analysis.columns import column
 from foveate_core.jobs.batch.overview import Failure, Overview
 from foveate_core.learners.sorting import TREES
 from foveate_core.project.classes import Class
+from foveate_core.project.model import ModelCard
 from foveate_core.project.rules import Rules
 from foveate_core.project.score import Score
 from foveate_core.words import listed
 
 
-def object_sentences(rules: Rules, score: Score | None) -> Iterator[str]:
+def object_sentences(rules: Rules, card: ModelCard, score: Score | None) -> Iterator[str]:
     for each in rules.counted:
         own = rules.counting(each.value)
         if parent := next((c for c in rules.counted if c.value == own.parent), None):
@@ -26,12 +27,12 @@ def object_sentences(rules: Rules, score: Score | None) -> Iterator[str]:
                 "it that were nearer to no other."
             )
         if own.kinds:
-            yield _kinds(rules, each)
+            yield _kinds(rules, card, each)
         for found in (s for s in (score.kinds if score else ()) if s.of == each.value):
             yield f"The kinds' mean F1 was {found.mean_f1:.1f}%, measured on {found.method}."
 
 
-def _kinds(rules: Rules, of: Class) -> str:
+def _kinds(rules: Rules, card: ModelCard, of: Class) -> str:
     own = rules.counting(of.value)
     if own.threshold:
         cuts = own.threshold.cuts
@@ -43,10 +44,12 @@ def _kinds(rules: Rules, of: Class) -> str:
         return f"Objects of {of.name} were not sorted, as fewer than two kinds had examples."
     counts = dict(zip(sorter.kinds, sorter.examples, strict=True))
     examples = listed([f"{each.name} ({counts.get(each.value, 0):,})" for each in own.kinds])
+    traits = ["shape", "intensity and texture in every channel", "surroundings", "neighbours"]
+    traits += ["the network's hidden features"] * any(of.value in f.values for f in card.findings)
     return (
         f"Objects of {of.name} were sorted into kinds by {TREES} extremely randomised trees on "
-        "their shape, their intensity and texture in every channel, their surroundings and their "
-        f"neighbours, trained on the user's examples of {examples}. Examples kept their given kind."
+        f"{listed(traits)}, trained on the user's examples of {examples}. Examples kept their "
+        "given kind."
     )
 
 

@@ -49,7 +49,7 @@ def run_batch(
         batch = _with_extras(batch, earlier, has_report)
         tables = ["summary.csv", "legend.csv"]
         tables += ["objects.csv"] * batch.has_objects + [REPORT] * has_report
-        tables += ["kinds.csv"] * batch.rules.has_kinds
+        tables += ["kinds.csv"] * bool(batch.rules.kinds)
         tables += ["regions.csv"] * bool(batch.rules.measuring.regions)
         earlier.require_room(tables)
         # A mistyped input, or the wrong project, must not disturb earlier results.
@@ -95,7 +95,7 @@ def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Wo
         write_legend(drafts / "legend.csv", card.classes)
         if batch.has_objects:
             write_objects(drafts / "objects.csv", overview, work)
-        if batch.rules.has_kinds:
+        if batch.rules.kinds:
             write_kinds(drafts / "kinds.csv", overview, work)
         if batch.rules.measuring.regions:
             write_regions(drafts / "regions.csv", overview, work)

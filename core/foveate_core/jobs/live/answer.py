@@ -1,5 +1,6 @@
 """The figures that a result comes down to, in words."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from foveate_core.pixels.box import Box
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import runs_in
 from foveate_core.project.classes import Class
+from foveate_core.project.counting import Tag
 from foveate_core.project.edits import Edits
 from foveate_core.project.rules import Rules
 from foveate_core.viewing.axes import amount
@@ -24,25 +26,35 @@ class Line(NamedTuple):
     of: Class
     headline: str  # a count, or a percentage
     detail: str
+    kind: Tag | None = None
 
     def __str__(self) -> str:
-        return f"{self.of.name}: " + ", ".join(filter(None, self[1:]))
+        return f"{(self.kind or self.of).name}: " + ", ".join(filter(None, self[1:3]))
 
 
 class Answer(NamedTuple):
     lines: tuple[Line, ...]
     whole: str  # what the percentages are of; empty if no class is an area
     own_part: str  # what the user's own labels do to the figures, if that matters
+    regions: dict[Tag, tuple[Line, ...]]  # the lines of each that the plane has
+    problems: Sequence[str]  # why figures are blank
 
 
-def answer(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> Answer:
+def answer(analysis: Analysis, predicted: PackedPixels, work: Work) -> Answer:
     """`predicted` is the model's classes, before any paint."""
-    rules, part = analysis.rules, analysis.measurer(Work(1)).parts()[WHOLE_PLANE]
-    has_areas = len(rules.shown) > len(rules.counted)
+    rules, measurer = analysis.rules, analysis.measurer(work)
+    parts, has_areas = measurer.parts(), len(rules.shown) > len(rules.counted)
+
+    def lines(region: int) -> tuple[Line, ...]:
+        each = (_lines(analysis, parts[region], of, region) for of in in_order(rules))
+        return tuple(line for own in each for line in own)
+
     return Answer(
-        tuple(_line(analysis, part, each) for each in in_order(rules)),
+        lines(WHOLE_PLANE),
         _whole(analysis) * has_areas,
-        _own_part(analysis, predicted, edits),
+        _own_part(analysis, predicted, analysis.edits),
+        {each: lines(each.value) for each in rules.measuring.regions if each.value in parts},
+        measurer.problems,
     )
 
 
@@ -51,22 +63,36 @@ def in_order(rules: Rules) -> list[Class]:
     return sorted(rules.shown, key=lambda each: not each.is_counted)
 
 
-def _line(analysis: Analysis, part: Part, of: Class) -> Line:
-    size, median = analysis.frame.image.metadata.pixel_size, part.medians.get(of.value)
+def _lines(analysis: Analysis, part: Part, of: Class, region: int) -> Iterator[Line]:
+    size, rules = analysis.frame.image.metadata.pixel_size, analysis.rules
 
-    def own(name: str) -> float | None:
-        return Figure(name, of).value(part, size, analysis.rules)
+    def own(name: str, kind: Tag | None = None) -> float | None:
+        return Figure(name, of, kind).value(part, size, rules)
 
     def area(kind: str = "") -> str:
         if (microns := own(f"{kind}area_um2")) is None:
             return f"{own(f'{kind}pixels'):,.0f} px"
         return f"{amount(microns / 1e6)} mm²" if microns >= 1e6 else f"{amount(microns)} µm²"
 
-    if of.is_counted:
-        return Line(of, f"{own('objects'):,}", f"median {area('median_')}" if median else "")
-    if (percent := own("percent")) is None:
-        return Line(of, area(), "")
-    return Line(of, f"{percent:.1f}%", area() if size else "")
+    if not of.is_counted:
+        percent = own("percent")
+        yield Line(
+            of, *((area(), "") if percent is None else (f"{percent:.1f}%", area() * bool(size)))
+        )
+        return
+    detail = f"median {area('median_')}" if of.value in part.medians else ""
+    if region and (density := own("per_mm2")):
+        detail = f"{amount(density)} per mm²"
+    elif not region and (parent := rules.counting(of.value).parent) in part.objects:
+        inside = np.count_nonzero(analysis.families.parents[of.value] >= 0)
+        name = next(each.name for each in rules.counted if each.value == parent)
+        detail = f"{inside / part.objects[parent]:.2f} per {name}"
+    yield Line(of, f"{own('objects'):,}", detail)
+    for kind in rules.counting(of.value).kinds:
+        if (percent := own("percent_objects", kind)) is None:
+            yield Line(of, "–", "", kind)
+        else:
+            yield Line(of, f"{percent:.1f}%", f"{own('objects', kind):,}", kind)
 
 
 def _whole(analysis: Analysis) -> str:

@@ -1,6 +1,6 @@
 """The counted objects of a result as the rows of one table, to point at and to list."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,8 @@ from foveate_core.analysis.result import Analysis, Listed
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs
 from foveate_core.project.classes import Class
+from foveate_core.project.counting import Counting
+from foveate_core.viewing.axes import amount
 from foveate_core.work import Work
 
 
@@ -57,27 +59,50 @@ class Census:
         runs = next(self.analysis.outlined([each]))[1].runs_of(row - first)
         return Objects(runs, np.zeros(len(runs.rows), np.int32), 1)
 
-    def figures(self, row: int) -> dict[str, float]:
-        (image, plane), one = self.analysis.frame, self.one(row)
-        own = geometry(one, image.metadata.pixel_size) | intensities(one, image, plane)
-        return {name: column[0] for name, column in _chief([own]).items()}
+    def figures(self, row: int) -> dict[str, str]:
+        """Of an object that nothing more is asked about, without measuring all the others."""
+        each, number = next((c, row - k) for c, own, k in self._parts() if row < k + own.count)
+        rules, (image, plane) = self.analysis.rules, self.analysis.frame
+        if rules.counting(each.value) != Counting(each.value) or rules.children(each.value):
+            own = self.analysis.measurer(Work(1)).table(each.value)
+        else:
+            one, number = self.one(row), 0
+            own = geometry(one, image.metadata.pixel_size) | intensities(one, image, plane)
+        table = _chief([{name: own[name][number : number + 1] for name in own if name != "id"}])
+        return {name: self.words(name, column[0]) for name, column in table.items()}
 
     def table(self, work: Work) -> Table:
         """Its first column is the id."""
         tables = list(self.analysis.tables(work).values()) if self._listed else []
         return _chief(tables) if tables else {}
 
+    def words(self, name: str, value: float) -> str:
+        """A kind, a region or a parent by its name, and nothing for a blank."""
+        if np.isnan(value):
+            return ""
+        if name == "parent":
+            return self.name_of(int(value) - self.analysis.first_id)
+        if name in ("kind", "region"):
+            return self.analysis.rules.names(name)[int(value)]
+        return amount(
+            int(value) if name.startswith(("count_", "children_px_", "pixels")) else value
+        )
+
+
+def chief_names(known: Collection[str]) -> list[str]:
+    """Of a batch's columns: the chief ones first, and each in one unit."""
+    area = next((name for name in ("area_um2", "area_px") if name in known), "pixels")
+    unit, children = ("um", "children_um2_") if area == "area_um2" else ("px", "children_px_")
+    first = "id", "kind", "parent", "region", "count_", "ring_ratio_", area, "circularity", "mean_"
+    lengths = (f"{name}_{unit}" for name in ("length", "width", "perimeter", "x", "y"))
+    rest = "max_", "total_", "ring_mean_", children, "children_mean_", "children_total_"
+    return [name for start in (*first, *lengths, *rest) for name in known if name.startswith(start)]
+
 
 def _chief(tables: list[Table]) -> Table:
-    """A batch's figures, with the chief ones first, and each in one unit."""
-    known = tables[0]
-    area, unit = ("area_um2", "um") if "area_um2" in known else ("pixels", "px")
-    means = [name for name in known if name.startswith("mean_")]
-    lengths = (f"{name}_{unit}" for name in ("length", "width", "perimeter", "x", "y"))
-    rest = (name for name in known if name.startswith(("max_", "total_")))
-    names = (name for name in ("id", area, "circularity", *means, *lengths, *rest) if name in known)
-    table = {name: np.concatenate([each[name] for each in tables]) for name in names}
-    if area == "pixels":  # a parent's area has its children too
-        areas = [each.get("area_px", each["pixels"]) for each in tables]
-        table[area] = np.concatenate(areas).astype(int)
-    return table
+    """Of all classes together. A parent's pixels are with its children's here."""
+    tables = [each | {"pixels": each.get("area_px", each["pixels"])} for each in tables]
+    names = chief_names(dict.fromkeys(k for each in tables for k in each if k != "area_px"))
+    return {
+        k: np.concatenate([own.get(k, np.nan * own["pixels"]) for own in tables]) for k in names
+    }

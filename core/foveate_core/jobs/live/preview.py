@@ -12,6 +12,7 @@ from foveate_core.analysis.analyse import analyse, by_pixel
 from foveate_core.analysis.result import Analysis
 from foveate_core.analysis.separation import Splits
 from foveate_core.errors import FoveateError
+from foveate_core.jobs.kinds import Shown
 from foveate_core.jobs.live.answer import Answer, answer
 from foveate_core.jobs.live.runner import Runner
 from foveate_core.models.prediction import Gathering, Prediction
@@ -24,7 +25,7 @@ from foveate_core.project.model import Model
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
 from foveate_core.project.sets import LabelledImage
-from foveate_core.viewing.shades import shaded
+from foveate_core.viewing.shades import Shader
 from foveate_core.work import Work
 
 SMALL, LARGE = 2048**2, 6000**2  # pixels; of a large plane, only what is in view is done
@@ -69,7 +70,7 @@ class Sight(NamedTuple):
 
     def after(self, edits: Edits, work: Work) -> Analysis:
         """The same model's objects, with any edits that have not yet come into sight."""
-        is_current = edits == self.edits or not self.analysis.rules.counted
+        is_current = edits.shaping == self.edits.shaping or not self.analysis.rules.counted
         return self.again(edits, work) if self.again and not is_current else self.analysis
 
 
@@ -97,6 +98,33 @@ class _Queue:
             return cell
 
 
+@dataclass
+class _Predicted:
+    """A whole plane, with what makes it quick to analyse again."""
+
+    model: Model
+    prediction: Prediction
+    splits: Splits = field(default_factory=dict)
+    last: tuple[Analysis, Shader] | None = None
+
+    def analysed(
+        self, frame: Frame, rules: Rules, edits: Edits, work: Work
+    ) -> tuple[Analysis, PackedPixels]:
+        """With its shades. Kinds, rings and regions leave the objects as they are."""
+        last = self.last
+        if last and (own := last[0].revised(rules, edits)):
+            shader = last[1]
+        else:
+            own = replace(
+                analyse(frame, self.prediction, rules, edits, work, self.splits), memory={}
+            )
+            shader = Shader(own.classes, frame.plane, own.separated)
+            work.check()
+        measurer, self.last = own.measurer(work), (own, shader)
+        given = {value: measurer.kinds(value) for value in dict(rules.kinds)}
+        return own, shader.shaded(rules.kinds, given, work)
+
+
 _Found = tuple[PackedPixels, PackedPixels, tuple[Sight, Answer] | None]  # values, shades, and more
 
 
@@ -113,7 +141,7 @@ class Preview:
         self._subject: Subject | None = None
         self._view = Box(0, 0, 0, 0)
         self._queue: _Queue | None = None
-        self._predicted: tuple[Model, Prediction, Splits] | None = None  # the last whole plane
+        self._predicted: _Predicted | None = None  # the last whole plane
         self._analysed: tuple[Sight, Answer] | None = None  # of that; a newer may be coming
         self.holds_still = False  # objects stay on show until a new model has done all the plane
         self.values: PackedPixels | None = None  # the classes on show
@@ -141,8 +169,18 @@ class Preview:
 
     @property
     def is_settled(self) -> bool:
-        is_busy = self._segmenting.is_active or self._analysing.is_active
-        return self.values is not None and not is_busy
+        return self.values is not None and not self.is_busy
+
+    @property
+    def is_busy(self) -> bool:
+        return self._segmenting.is_active or self._analysing.is_active
+
+    def shown_by(self, model: Model) -> Shown | None:
+        """The last analysis of the plane, if it is of this model's prediction."""
+        subject, own = self._subject, self._predicted
+        if subject and own and own.last and own.model.card.key == model.card.key:
+            return Shown(subject.image.key, own.last[0])
+        return None
 
     @property
     def editable(self) -> Sight | None:
@@ -188,7 +226,7 @@ class Preview:
         image = subject.image.image
         side = (512 if subject.area <= SMALL else 1024) * subject.model.card.coarseness
         cells = Box.of(image.shape).tiles(side, side)
-        self._queue, self.problem = _Queue(Gathering(image, True), cells, self._view), None
+        self._queue, self.problem = _Queue(Gathering(image, True, True), cells, self._view), None
         if subject.area > LARGE and self.values and self.confidence and not self._holds(subject):
             self._analysing.drop()
             self._predicted = self._analysed = None
@@ -225,7 +263,7 @@ class Preview:
 
         def done(prediction: Prediction) -> None:
             if not queue.cells:
-                self._predicted = subject.model, prediction, {}
+                self._predicted = _Predicted(subject.model, prediction)
             self._go_on()
             self._analyse()
 
@@ -254,19 +292,19 @@ class Preview:
         subject, queue = self._subject, self._queue
         if subject is None or queue is None:
             return
-        if self._predicted:
-            model, prediction, splits = self._predicted
+        if predicted := self._predicted:
+            model, prediction = predicted.model, predicted.prediction
             rules = subject.rules
             if model.card.key != subject.model.card.key:
                 rules = subject.project.rules_for(subject.project.in_step(model))
 
             def again(edits: Edits, work: Work) -> Analysis:
-                return analyse(subject.frame, prediction, rules, edits, work, splits)
+                return analyse(subject.frame, prediction, rules, edits, work, predicted.splits)
 
             def job(work: Work) -> _Found:
-                own = again(edits := subject.edits, work)
-                more = Sight(own, edits, again), answer(own, prediction.classes, edits)
-                return own.classes, shaded(own.classes, subject.plane, own.separated), more
+                own, shades = predicted.analysed(subject.frame, rules, edits := subject.edits, work)
+                more = Sight(own, edits, again), answer(own, prediction.classes, work)
+                return own.classes, shades, more
         elif not self._segmenting.is_active:
 
             def job(work: Work) -> _Found:

@@ -1,0 +1,119 @@
+"""What shows the user's questions on the image: regions' names, examples of kinds, and rings."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QPainter
+
+from foveate_app.canvas.marks import draw_dots, draw_name
+from foveate_app.canvas.preview import ShownPreview
+from foveate_app.canvas.tools import Page, Tools
+from foveate_app.canvas.viewport import Viewport
+from foveate_app.document import Document
+from foveate_app.tasks import Latest
+from foveate_core.analysis import kinds, regions
+from foveate_core.analysis.result import Analysis
+from foveate_core.jobs.marking import middles
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.packed import PackedPixels
+from foveate_core.pixels.runs import painted
+from foveate_core.project.counting import Tag
+from foveate_core.work import Work
+
+MOST_NAMED = 8  # pieces of one region
+MOST_DOTS = 3000  # in view; more would be slow to draw, and too small to tell apart
+
+Places = list[tuple[Tag, np.ndarray]]  # each with its (n, 2) rows and columns
+
+
+class _Found(NamedTuple):
+    names: Places
+    examples: Places
+    rings: PackedPixels | None  # an id for each
+
+
+class Signs(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, tools: Tools, result: ShownPreview) -> None:
+        super().__init__(document)
+        self._document, self._tools, self._result = document, tools, result
+        self._finding, self._asked, self._place = Latest(document.tasks), object(), object()
+        self._found = _Found([], [], None)
+        for source in (document, tools, result):
+            source.changed.connect(self._follow)
+
+    @property
+    def rings(self) -> PackedPixels | None:
+        return self._found.rings
+
+    def draw(self, painter: QPainter, viewport: Viewport) -> None:
+        view = viewport.visible()
+        for kind, places in self._found.examples:
+            seen = places[((places >= view[:2]) & (places < view[2:])).all(1)][:MOST_DOTS]
+            draw_dots(
+                painter, [viewport.on_screen(each) for each in (seen + 0.5).tolist()], kind.colour
+            )
+        for region, places in self._found.names:
+            for place in places.tolist():
+                draw_name(painter, viewport.on_screen(place), region.name, region.colour)
+
+    def _follow(self) -> None:
+        document, page = self._document, self._tools.page
+        image, plane, named = document.image, document.plane, document.project.measuring.regions
+        analysis = self._result.analysis if page in (Page.KINDS, Page.RELATE) else None
+        drawn, examples = (image.regions, image.examples) if image else (None, None)
+        asked = drawn, named, analysis and (analysis, examples, page, document.class_value)
+        if (place := (document.image_key, plane)) != self._place:
+            self._place, self._asked, self._found = place, None, _Found([], [], None)
+        if asked == self._asked:
+            return
+        self._asked, value = asked, document.class_value
+
+        def job(work: Work) -> _Found:
+            return _Found(
+                _names(drawn, plane, named),
+                _examples(analysis, examples, value) if analysis and page is Page.KINDS else [],
+                _rings(analysis, value, work) if analysis and page is Page.RELATE else None,
+            )
+
+        if drawn or analysis:
+            self._finding.run("", job, self._show)
+        else:
+            self._finding.drop()
+            self._show(_Found([], [], None))
+
+    def _show(self, found: _Found) -> None:
+        self._found = found
+        self.changed.emit()
+
+
+def _names(stack: PackedPixels | None, plane: int, named: tuple[Tag, ...]) -> Places:
+    """At the top of each region's largest pieces."""
+    found, places = regions.drawn(stack, plane, named), []
+    for each in (each for each in named if each.value in found):
+        pieces = Objects.of(found[each.value])
+        firsts = np.unique(pieces.owners, return_index=True)[1]
+        own = pieces.runs.at(firsts[np.argsort(-pieces.pixels)[:MOST_NAMED]])
+        places.append((each, np.column_stack([own.rows, own.starts])))
+    return places
+
+
+def _examples(analysis: Analysis, stack: PackedPixels | None, value: int) -> Places:
+    """Of a test image too, whose examples are no part of its analysis."""
+    own = analysis.rules.counting(value)
+    if not own.is_learned:
+        return []
+    objects = analysis.separated[value]
+    said = kinds.marked(objects, stack, analysis.frame.plane, own)
+    places = np.column_stack(middles(objects.only(said > 0))[:2])
+    return [(each, places[said[said > 0] == each.value]) for each in own.kinds]
+
+
+def _rings(analysis: Analysis, value: int, work: Work) -> PackedPixels | None:
+    if (rings := analysis.measurer(work).rings(value)) is None:
+        return None
+    image, plane = analysis.frame
+    blank = PackedPixels.blank(image.planes, image.shape, np.uint32)
+    return painted(blank, plane, rings.runs, rings.owners + 1, work.quiet())
