@@ -14,7 +14,6 @@ from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.stacks import byte_size
 from foveate_core.project.project import Project
-from foveate_core.project.reading import Correction
 from foveate_core.project.sets import LabelledImage, Source
 from foveate_core.work import Work
 
@@ -75,8 +74,7 @@ def taken_in(
         pixels = LinkedPixels(source, pixels.shape, pixels.dtype)
     else:
         pixels = PackedPixels.pack(pixels, work.check)
-    channels = project.model.card.kind.channels if project.model else len(project.channel_titles)
-    correction = project.reading.correction_for(image) or Correction.to_channels(image, channels)
+    correction = project.reading.correction_for(image) or project.to_channels(image)
     return LabelledImage.of(replace(image, pixels=pixels), source, correction)
 
 

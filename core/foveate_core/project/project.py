@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from foveate_core.errors import FoveateError
+from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.classes import DELETED, MAX_CLASSES, NO_CLASS, Class, unused_colour
 from foveate_core.project.counting import Counting
@@ -201,6 +202,12 @@ class Project:
         """Of the image that the choice of channels refers to."""
         first = next(iter([*self.training_images, *self.images.values()]), None)
         return first.image.channel_titles if first else ()
+
+    def to_channels(self, stored: Image) -> Correction | None:
+        """If its guessed slices are more likely the channels that this project's images have."""
+        kind = self.model.card.kind if self.model else None
+        wanted = kind.channels if kind else len(self.channel_titles)
+        return Correction.to_channels(stored, wanted, bool(kind and kind.is_rgb))
 
     def with_set(self, new: ImageSet) -> "Project":
         """Add a set, or replace the one with its key."""

@@ -29,13 +29,12 @@ class Correction:
         return cls(tuple(image.sizes.items()), known.pixel_size, known.channel_names, known.is_rgb)
 
     @classmethod
-    def to_channels(cls, stored: Image, wanted: int) -> "Correction | None":
+    def to_channels(cls, stored: Image, wanted: int, is_rgb: bool = False) -> "Correction | None":
         """If it was only guessed to be a stack, and has a slice for each wanted channel."""
         if not (stored.metadata.is_guessed and stored.channels == 1 < wanted == stored.slices):
             return None
-        return replace(
-            cls.of(stored), axes=(("T", stored.metadata.frames), ("Z", 1), ("C", wanted))
-        )
+        axes = ("T", stored.metadata.frames), ("Z", 1), ("C", wanted)
+        return replace(cls.of(stored), axes=axes, is_rgb=is_rgb)
 
     def sizes(self, stored: Image) -> dict[str, int]:
         """The slowest axis takes up the rest, so that time-lapses may differ in length."""

@@ -33,7 +33,7 @@ def sizes():
 
 def assert_new_ones_are_channels(count):
     tifffile.imwrite("new/b.tif", array(1, count))
-    assert main(["segment", "p.foveate", "new", "--out", "out"]) == 0
+    assert main(["segment", "p.foveate", "new", "--out", "out", "--objects"]) == 0
     assert (tifffile.imread("out/labels/b.tif") == cells(1)[1]).mean() > 0.9
     with Path("out/summary.csv").open(encoding="utf-8-sig") as table:
         assert f"guessed to be {count} channels" in next(csv.DictReader(table))["message"]
@@ -53,6 +53,7 @@ def test_they_suit_a_project_that_took_their_like_for_colours():
     tifffile.imwrite("labels/a.tif", cells(0)[1])
     assert main(TRAIN.split()) == 0
     assert_new_ones_are_channels(3)
+    assert "mean_Red" in Path("out/objects.csv").read_text()
     assert main(["evaluate", "p.foveate", *new_with_labels()]) == 0
 
 

@@ -45,7 +45,7 @@ class Twins:
 
     def __init__(self, project: Project) -> None:
         self._reading, self._edits_of = project.reading, project.edits_of
-        self._channels = project.model.card.kind.channels if project.model else 0
+        self._to_channels = project.to_channels
         self._images = [
             each
             for each in project.images.values()
@@ -73,7 +73,7 @@ class Twins:
             if image.planes == twin.labels.shape[0]:
                 return Subject(image, self._edits_of(twin), correction)
         remarks = [CHANGED] if twin or self._takes_a_place(source) else []
-        if not usual and (guess := Correction.to_channels(stored, self._channels)):
+        if not usual and (guess := self._to_channels(stored)):
             image = guess.applied(stored)
             still_guessed = replace(image, metadata=replace(image.metadata, is_guessed=True))
             return Subject(still_guessed, Edits(), guess, remarks)
