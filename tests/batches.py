@@ -11,6 +11,7 @@ from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
+from foveate_core.jobs.batch.study import Study
 from foveate_core.work import Work
 
 CALIBRATED = {"imagej": True, "resolution": (2, 2), "metadata": {"unit": "um"}}
@@ -21,6 +22,10 @@ def run(project, folder, out="out", work=None, report=False, **options):
     return run_batch(
         batch, plan_batch([folder], project.reading, Work()), report, lambda *_: 0, work or Work()
     )
+
+
+def entries(overview):
+    return Study.of(overview, Work()).entries
 
 
 def reused(overview):

@@ -6,14 +6,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel
 
+from foveate_core.viewing.axes import shortened
+
 WIDEST = 480  # pixels that one line may ask for
-LINE, PASSAGE = 80, 800  # characters of a name that is shown, and of a text that wraps
+PASSAGE = 800  # characters of a text that wraps
 _MAY_BREAK = "\u200b"
-
-
-def shortened(words: str, most: int = LINE) -> str:
-    """In the middle, as file names tend to differ at the end, and a message ends in its advice."""
-    return words if len(words) <= most else f"{words[: most // 2]}…{words[1 - most // 2 :]}"
 
 
 def breakable(words: str) -> str:

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QLabel
 
-from foveate_app.fitting import WIDEST, Label, breakable, shortened
+from foveate_app.fitting import WIDEST, Label, breakable
+from foveate_core.viewing.axes import shortened
 from foveate_resources import ICONS, icon_svg
 
 ACCENT = "#0b6aa8"

@@ -21,7 +21,6 @@ from foveate_app.commands.tools import for_tools
 from foveate_app.commands.view import for_the_view
 from foveate_app.dialogs.messages import show_error
 from foveate_app.document import Document
-from foveate_app.fitting import shortened
 from foveate_app.flows.classes import Classes
 from foveate_app.flows.dialogs import Dialogs
 from foveate_app.flows.exports import Exports
@@ -43,6 +42,7 @@ from foveate_app.panels.status import Status
 from foveate_app.panels.viewer import Viewer
 from foveate_app.tasks import Tasks
 from foveate_core.files.project_file import SUFFIX
+from foveate_core.viewing.axes import shortened
 
 
 class Window(QMainWindow):
@@ -121,7 +121,7 @@ class Window(QMainWindow):
         document, tools, dialogs = self.document, self.tools, self.dialogs
         needs = Needs(document)
         self.commands.define(
-            for_files(needs, self, self.projects, self.exports, dialogs)
+            for_files(needs, self, self.canvas, self.projects, self.exports, dialogs)
             | for_tools(needs, document, tools, classes)
             | for_images(needs, document, self.imports, self.images, self.viewer.planes)
             | for_classes(needs, document, classes)

@@ -124,7 +124,7 @@ def test_with_a_counted_class_a_batch_lists_objects_and_its_review_leads_with_co
     user.wait()
     review, out = user.window.findChild(ReviewDialog), user.folder / "images results"
     count = tifffile.imread(out / "ids" / review.entry.image.name.replace(".png", ".tif")).max()
-    assert (review.kind.count(), review.measure.currentText()) == (1, "Objects")
+    assert (review.plots.kind.count(), review.plots.measure.currentText()) == (1, "Objects")
     assert review.figures.text().startswith(f"{project.classes[1].name}: {count}, median ")
     assert (out / "objects.csv").exists()
 
@@ -165,14 +165,12 @@ def test_a_spike_in_the_plot_opens_its_frame_for_painting(user):
     user.click("Review the results", run_batch(user, user.folder / "movies"))
     user.wait()
     review = user.window.findChild(ReviewDialog)
-    review.kind.setCurrentIndex(1)
-    points = review.plot.points()
-    QTest.mouseClick(review.plot, LEFT, pos=QPointF(*points[points[:, 1].argmin()]).toPoint())
+    review.plots.kind.setCurrentIndex(1)
     user.wait()
-    assert review.title.text() == "m.tif, time 4" and review.picture.image.size().toTuple() == (
-        128,
-        96,
-    )
+    points = review.plots.view.points()
+    QTest.mouseClick(review.plots.view, LEFT, pos=QPointF(*points[points[:, 1].argmin()]).toPoint())
+    user.wait()
+    assert review.title.text() == "m.tif, time 4" and review.picture.viewport.shape == (96, 128)
     user.click("Add to the project and paint", review)
     user.wait()
     assert (user.document.image.image.name, user.document.plane) == ("m.tif", 3)

@@ -1,5 +1,6 @@
 """The widget that shows a plane. It zooms and pans, and hands all else to the tool in hand."""
 
+from PIL import Image as Pillow
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
@@ -21,6 +22,7 @@ from foveate_app.canvas.gestures import Gestures, is_near
 from foveate_app.canvas.layers import Layers
 from foveate_app.canvas.marks import draw_comparison, draw_ring, draw_scale_bar
 from foveate_app.canvas.pointing import Pointing
+from foveate_app.canvas.snapshot import snapshot
 from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.canvas.viewport import Viewport
 from foveate_app.document import Document
@@ -72,6 +74,9 @@ class Canvas(QWidget):
         self._spot = spot
         self._spot_place = (self._document.image_key, self._document.plane)
         self._refresh()
+
+    def figure(self) -> Pillow.Image:
+        return snapshot(self._document, self._tools, self.layers, self.viewport)
 
     def delete_selected(self) -> None:
         if chosen := self.layers.selection.chosen:

@@ -1,5 +1,6 @@
 """How the user paints and what is shown. None of it is part of the project."""
 
+from collections.abc import Hashable
 from enum import Enum, auto
 from typing import Any
 
@@ -9,7 +10,8 @@ from foveate_core.pixels.images import Image
 from foveate_core.project.counting import Tag
 from foveate_core.project.project import Project
 from foveate_core.project.tags import LEFT_OUT
-from foveate_core.viewing.looks import Look, usual_looks
+from foveate_core.viewing.looks import Look
+from foveate_core.viewing.overlay import View, sort_of
 
 MAX_BRUSH = 200
 
@@ -59,17 +61,21 @@ class Tools(QObject):
     is_live = True
     shows_labels = shows_result = True
     shows_doubt = shows_table = outlines_labels = outlines_result = False
-    labels_opacity, result_opacity = 90, 35  # percent
+    labels_opacity, result_opacity = 90, View.opacity  # percent
     hidden: frozenset[int] = frozenset()  # classes that the result is shown without
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._looks: dict[object, tuple[Look, ...]] = {}
+        self._looks: dict[Hashable, tuple[Look, ...]] = {}
 
     @property
     def needs_still_objects(self) -> bool:
         """While the user works on the result itself, it must not change under the pointer."""
         return self.shows_table or self.tool in (*LINES, Tool.ACCEPT) or self.page in OF_OBJECTS
+
+    @property
+    def view(self) -> View:
+        return View(self.result_opacity, self.outlines_result, self.hidden, self._looks)
 
     def region_in(self, project: Project) -> Tag:
         regions = LEFT_OUT, *project.measuring.regions
@@ -95,11 +101,10 @@ class Tools(QObject):
         self.set(size=min(max(self.size + direction * max(1, self.size // 5), 1), MAX_BRUSH))
 
     def looks(self, image: Image) -> tuple[Look, ...]:
-        """Images of one kind share theirs, so that they can be compared by eye."""
-        return self._looks.get(_kind(image)) or usual_looks(image)
+        return self.view.looks_of(image)
 
     def set_looks(self, image: Image, looks: tuple[Look, ...]) -> None:
-        self.set(_looks=self._looks | {_kind(image): looks})
+        self.set(_looks=self._looks | {sort_of(image): looks})
 
     def forget_project(self, is_live: bool) -> None:
         self.set(
@@ -111,7 +116,3 @@ class Tools(QObject):
             region=0,
             is_live=is_live,
         )
-
-
-def _kind(image: Image) -> object:
-    return image.channel_titles, image.pixels.dtype

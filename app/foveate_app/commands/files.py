@@ -4,6 +4,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from foveate_app.actions import Command
+from foveate_app.canvas.canvas import Canvas
 from foveate_app.commands.needs import Commands, Needs
 from foveate_app.flows.dialogs import Dialogs
 from foveate_app.flows.exports import Exports
@@ -11,7 +12,12 @@ from foveate_app.flows.projects import Projects
 
 
 def for_files(
-    needs: Needs, window: QWidget, projects: Projects, exports: Exports, dialogs: Dialogs
+    needs: Needs,
+    window: QWidget,
+    canvas: Canvas,
+    projects: Projects,
+    exports: Exports,
+    dialogs: Dialogs,
 ) -> Commands:
     return {
         "new": Command("&New project", projects.new, [QKeySequence.StandardKey.New]),
@@ -26,6 +32,23 @@ def for_files(
             "export",
             lambda: needs.image() or (needs.model() and needs.labels()),
             tip="Export the segmentation or your labels",
+        ),
+        "save_view": Command(
+            "Save the &view…",
+            lambda: exports.save_view(canvas.figure),
+            ["Ctrl+Shift+E"],
+            lacks=needs.image,
+        ),
+        "copy_view": Command(
+            "Cop&y the view",
+            lambda: exports.copy_view(canvas.figure),
+            ["Ctrl+Shift+C"],
+            lacks=needs.image,
+        ),
+        "groups": Command(
+            "&Groups…",
+            dialogs.groups,
+            lacks=lambda: "" if dialogs.can_group else "Count a class or segment a folder first",
         ),
         "batch": Command("Segment a &folder…", dialogs.batch, ["Ctrl+B"], "folder", needs.model),
         "review": Command(

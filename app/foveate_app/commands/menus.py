@@ -22,7 +22,12 @@ MENUS = {
         "merge_class delete_class",
     ),
     "&Model": ("live train stop_training where_to_paint", "settings models stop_comparing"),
-    "&Results": ("kind relate table", "cleanup measuring accuracy", "export batch review"),
+    "&Results": (
+        "kind relate table",
+        "cleanup measuring groups accuracy",
+        "export save_view copy_view",
+        "batch review",
+    ),
     "&View": (
         "zoom_in zoom_out fit",
         "show_labels show_result show_doubt",

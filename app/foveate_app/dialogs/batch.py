@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QTimer, Signal
@@ -10,8 +11,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QProgressBar, QWidget
 
 from foveate_app import theme
+from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.batch_files import FileStates
 from foveate_app.dialogs.choosers import IMAGES, choose_files, reveal
+from foveate_app.dialogs.groups import ask_groups
 from foveate_app.dialogs.measuring import ask_measuring
 from foveate_app.dialogs.messages import show_error
 from foveate_app.dialogs.outputs import FolderField, OutputTicks
@@ -24,11 +27,14 @@ from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.earlier import news_of
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.overview import Overview
-from foveate_core.jobs.batch.plan import Input, plan_batch
+from foveate_core.jobs.batch.plan import Input, image_names, plan_batch
 from foveate_core.jobs.batch.records import Finished, State
-from foveate_core.jobs.batch.run import run_batch
-from foveate_core.project.measuring import name_parts
+from foveate_core.jobs.batch.run import regrouped, run_batch
+from foveate_core.jobs.groups.samples import Samples
+from foveate_core.project.grouping import Grouping
 from foveate_core.project.outputs import LastBatch, Output
+from foveate_core.project.project import Project
+from foveate_core.words import some_of
 from foveate_core.work import Work
 from foveate_resources import EXAMPLES
 
@@ -42,10 +48,12 @@ BEHIND = "Your labels or settings are newer than this model. Train again to use 
 class BatchDialog(QDialog):
     reviewed = Signal()  # the user wants to look through `overview`
 
-    def __init__(self, parent: QWidget, document: Document, training: Training) -> None:
+    def __init__(
+        self, parent: QWidget, document: Document, tools: Tools, training: Training
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Segment a folder")
-        self._document, self._training = document, training
+        self._document, self._tools, self._training = document, tools, training
         self._running, self._finding = Latest(document.tasks), Latest(document.tasks)
         # Files chosen one by one, and what the field says of them.
         self._picked: tuple[str, list[Path]] = "", []
@@ -63,6 +71,7 @@ class BatchDialog(QDialog):
         )
         self.outputs.grid.addWidget(self.objects, *divmod(self.outputs.grid.count(), 3))
         self._whole = theme.text(kind="hint")
+        self._groups = button("Groups…", self.ask_groups)
         self.state = theme.text(PURPOSE, "paragraph")
         self.behind = theme.text(BEHIND, "notice")
         self.bar = QProgressBar(maximum=1000, textVisible=False)
@@ -96,7 +105,12 @@ class BatchDialog(QDialog):
         rows.addRow("Write", self.outputs)
         rows.addRow(
             "Tables",
-            row(self._whole, button("Measurements…", self.ask_measuring), stretch=self._whole),
+            row(
+                self._whole,
+                button("Measurements…", self.ask_measuring),
+                self._groups,
+                stretch=self._whole,
+            ),
         )
         self._inputs = holder(rows)
         buttons = row(self._review, self._reveal, None, self.stop, self.start)
@@ -116,15 +130,31 @@ class BatchDialog(QDialog):
         super().showEvent(event)
 
     def ask_measuring(self) -> None:
-        document = self._document
-        images = [each.image.name for each in document.project.images.values()]
-        names = (
-            [each.name for each in self.files.inputs[:100]] or images[:100] or ["A01_field2.tif"]
-        )
-        example = max(names, key=lambda name: len(name_parts(name)))
-        parent = self if self.isVisible() else self.parentWidget() or self
-        if measuring := ask_measuring(parent, document.project, example):
-            document.edit("Change measurements", replace(document.project, measuring=measuring))
+        project, names = self._document.project, [each.name for each in self.files.inputs]
+        if new := ask_measuring(self._asker, project, names or self._own_names):
+            self._document.edit("Change measurements", replace(project, measuring=new))
+
+    def ask_groups(self) -> None:
+        """For batches to come, and for the one that has just finished."""
+
+        def ask(names: list[str]) -> None:
+            document = self._document
+            old, names = document.project.measuring, names or self._own_names
+            if (new := ask_groups(self._asker, document.tasks, old, names)) and new != old:
+                document.edit("Change groups", replace(document.project, measuring=new))
+                if (done := self.overview) and done.has_results:
+                    document.run("Writing the tables", partial(regrouped, done, new), self._finish)
+
+        self._document.run("Listing the images", partial(image_names, self.files.inputs), ask)
+
+    @property
+    def _own_names(self) -> list[str]:
+        images = self._document.project.images.values()
+        return [each.image.name for each in images] or ["A01_field2.tif"]
+
+    @property
+    def _asker(self) -> QWidget:
+        return self if self.isVisible() else self.parentWidget() or self
 
     @property
     def _sources(self) -> list[Path]:
@@ -198,7 +228,9 @@ class BatchDialog(QDialog):
         out = _outside_installation(self._sources[0].parent) / self.target.path
         outputs, has_objects = self.outputs.chosen, self.objects.isChecked()
         project = document.project.keeping(model)
-        batch = Batch(replace(project, chosen=model.card.key), out, outputs, has_objects)
+        batch = Batch(
+            replace(project, chosen=model.card.key), out, outputs, has_objects, self._tools.view
+        )
         last = LastBatch(source, str(out), tuple(sorted(outputs)), has_objects, batch.signature)
         document.set_models(replace(project, last_batch=last))
 
@@ -243,7 +275,7 @@ class BatchDialog(QDialog):
 
     def _fail(self, error: Exception) -> None:
         self.state.setText(PURPOSE)
-        show_error(self if self.isVisible() else self.parentWidget() or self, error)
+        show_error(self._asker, error)
 
     def _stop(self) -> None:
         if self._running.is_active or self._is_waiting:
@@ -282,6 +314,7 @@ class BatchDialog(QDialog):
                 self.model.addItem(*entry)
             self.model.setCurrentIndex(max(self.model.findData(old), 0))
         self._offer_objects()
+        self._groups.setVisible(may_group(project))
         self._whole.setText(_tables_in_words(self._document))
         is_behind = (
             project.is_model_behind and project.training_images and not self._training.is_running
@@ -300,6 +333,12 @@ class BatchDialog(QDialog):
         self.bar.setVisible(self._running.is_active)
         for each in (self._review, self._reveal):
             each.setVisible(self.overview is not None and self.overview.has_results)
+
+
+def may_group(project: Project) -> bool:
+    """Groups are offered once there is something to compare."""
+    is_asked = project.measuring.grouping != Grouping()
+    return bool(is_asked or project.last_batch.target or any(c.is_counted for c in project.classes))
 
 
 def _outside_installation(folder: Path) -> Path:
@@ -338,8 +377,11 @@ def _tables_in_words(document: Document) -> str:
     words = [
         f"Percentages of {' + '.join(inside)[:80] if rules.outside else 'all classes together'}"
     ]
-    if measuring.columns:
-        words.append(f"columns for {', '.join(title for title, _ in measuring.columns)}")
+    if (samples := Samples(measuring)).is_grouped:
+        by = f"by {samples.treatment_title}, " * bool(measuring.grouping.treatment)
+        words.append(f"{by}with each {samples.replicate_title} as a replicate")
+    elif samples.titles:
+        words.append(f"columns for {some_of(samples.titles, 5)}")
     if image and not image.image.metadata.pixel_size:
         words.append("no µm until you enter a pixel size under Images")
     return "; ".join(words)

@@ -1,55 +1,47 @@
 """Looking through a batch's results, the most doubtful first."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import (
-    QAbstractListModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QSignalBlocker,
-    QSize,
-    Qt,
-)
-from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPixmap
-from PySide6.QtWidgets import QComboBox, QDialog, QListView, QWidget
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QIcon, QImage, QKeySequence, QPainter, QPixmap, QShortcut
+from PySide6.QtWidgets import QDialog, QListView, QSplitter, QTabWidget, QWidget
 
 from foveate_app import theme
 from foveate_app.dialogs.choosers import reveal
-from foveate_app.dialogs.plot import Plot
-from foveate_app.fitting import shortened
-from foveate_app.tasks import Latest, OnDemand, Tasks
-from foveate_app.widgets import PictureBox, button, column, draw_fitted, having, row
-from foveate_core.analysis.columns import column as column_named
-from foveate_core.analysis.figures import all_figures
-from foveate_core.jobs.batch.overview import (
-    Entry,
-    Overview,
-    most_doubtful_first,
-)
-from foveate_core.jobs.batch.plots import is_over_time
+from foveate_app.dialogs.group_tables import GroupTables
+from foveate_app.dialogs.groups import ask_groups
+from foveate_app.dialogs.messages import show_error
+from foveate_app.dialogs.plot_panel import PlotPanel
+from foveate_app.dialogs.result_view import ResultView
+from foveate_app.document import Document
+from foveate_app.tasks import OnDemand, Tasks
+from foveate_app.widgets import button, column, draw_fitted, having, holder, row, tick
+from foveate_core.jobs.batch.earlier import news_of
+from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
+from foveate_core.jobs.batch.points import Target
+from foveate_core.jobs.batch.run import regrouped
 from foveate_core.jobs.batch.spreadsheet import workbook_in
+from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
+from foveate_core.project.measuring import Measuring
+from foveate_core.viewing.axes import shortened
+from foveate_core.viewing.overlay import View
 from foveate_core.words import some_of
 from foveate_core.work import Work
 
-SMALL, LARGE = QSize(132, 100), 1400
+SMALL = QSize(132, 100)
+BEHIND = "The project has other groups or columns than these results. Groups… applies them."
 Index = QModelIndex | QPersistentModelIndex
 
 
-def _picture(overview: Overview, entry: Entry, side: int, work: Work) -> QImage | None:
-    colours = thumbnail(overview.batch, entry, side, work)
-    return None if colours is None else theme.as_image(colours)
-
-
 class _Thumbnails(QAbstractListModel):
-    def __init__(
-        self, view: QListView, tasks: Tasks, overview: Overview, entries: list[Entry]
-    ) -> None:
+    def __init__(self, view: QListView, tasks: Tasks, study: Study, looks: View) -> None:
         super().__init__(view)
-        self.entries = most_doubtful_first(entries)
-        self._overview = overview
+        self.entries = most_doubtful_first(study.entries)
+        self._batch, self._looks = study.overview.batch, looks
         self._metrics = view.fontMetrics()
         self.pictures = OnDemand[QImage](tasks, view.viewport().update)
 
@@ -71,9 +63,7 @@ class _Thumbnails(QAbstractListModel):
         pixmap = QPixmap(SMALL * 2)
         pixmap.fill(QColor(theme.CANVAS))
         with QPainter(pixmap) as painter:
-            if image := self.pictures.get(
-                index.row(), partial(_picture, self._overview, entry, 400)
-            ):
+            if image := self.pictures.get(index.row(), partial(self._picture, entry)):
                 draw_fitted(painter, pixmap.rect(), image)
             if entry.record.remarks:
                 painter.fillRect(0, pixmap.height() - 10, pixmap.width(), 10, QColor("#e69f00"))
@@ -81,31 +71,28 @@ class _Thumbnails(QAbstractListModel):
         icon.addPixmap(pixmap, QIcon.Mode.Selected)
         return icon
 
+    def _picture(self, entry: Entry, work: Work) -> QImage | None:
+        colours = thumbnail(self._batch, entry, 400, work, self._looks)
+        return None if colours is None else theme.as_image(colours)
+
 
 class ReviewDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        tasks: Tasks,
-        overview: Overview,
-        entries: list[Entry],
+        document: Document,
+        study: Study,
+        view: View,
         paint: Callable[[Entry], object],
+        on_regrouped: Callable[[Overview], object],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Review the results")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._overview = overview
-        self._entries = entries
-        self._paint = paint
-        self._drawing = Latest(tasks)
-        self.measure = having(QComboBox(), accessibleName="Measure")
-        self.kind = having(QComboBox(), accessibleName="Class")
-        self.measure.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        is_calibrated = any(each.image.pixel_size for each in entries)
-        self._figures = all_figures(overview.batch.rules, is_calibrated)
-        self._offer_classes()
-        self.plot = Plot()
-        self.picture = PictureBox()
+        self._document, self._study, self._view, self._paint = document, study, view, paint
+        self._planes = {id(each): k for k, each in enumerate(study.entries)}
+        self._on_regrouped, self._is_open, tasks = on_regrouped, True, document.tasks
+        self.plots, self.picture = PlotPanel(tasks), ResultView(tasks)
         self.list = having(QListView(), accessibleName="Results")
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setMovement(QListView.Movement.Static)
@@ -113,118 +100,155 @@ class ReviewDialog(QDialog):
         self.list.setUniformItemSizes(True)
         self.list.setIconSize(SMALL)
         self.list.setGridSize(SMALL + QSize(16, 2 * self.fontMetrics().height() + 20))
-        self._model = _Thumbnails(self.list, tasks, overview, entries)
+        self._model = _Thumbnails(self.list, tasks, study, view)
         self.list.setModel(self._model)
-        self.title = theme.text(kind="heading")
-        self.figures = theme.text(kind="paragraph")
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.list, "Most doubtful first")
+        self.tables = GroupTables(self.tabs, tasks)
+        self.notice = theme.text(kind="notice")
+        self.title, self.figures = theme.text(kind="heading"), theme.text(kind="paragraph")
         self.title.setWordWrap(True)
+        self.groups = button("Groups…", self._ask_groups)
+        self.shows = tick("Result", "Show the result over the image (S)")
+        self.shows.setChecked(True)
         self._lay_out()
-        self.kind.currentIndexChanged.connect(self._offer_measures)
-        self.measure.currentIndexChanged.connect(self._replot)
-        self.plot.picked.connect(self._pick)
-        self.list.selectionModel().currentChanged.connect(self._show)
-        self.list.activated.connect(self._add)
-        self.finished.connect(self._let_go)
-        self._offer_measures()
+        self._connect()
+        self._display(study)
         self.list.setCurrentIndex(self._model.index(0))
+        self.list.setFocus()
 
     @property
     def entry(self) -> Entry:
         return self._model.entries[self.list.currentIndex().row()]
 
-    def _offer_classes(self) -> None:
-        """Those that are counted come first, and those outside the whole last."""
-        rules = self._overview.batch.rules
-        for each in sorted(
-            rules.shown,
-            key=lambda c: (not c.is_counted, c.value in rules.outside, c not in rules.listed),
-        ):
-            self.kind.addItem(theme.swatch(each.colour), shortened(each.name), each.value)
-
-    def _offer_measures(self) -> None:
-        """Those of the chosen class. The choice stays, if that has it too."""
-        self._offered = [each for each in self._figures if each.of.value == self.kind.currentData()]
-        names = [each.measure for each in self._offered]
-        over_time = [column_named(name).title for name in ("area_um2", "pixels")]
-        usual = [self.measure.currentText(), *over_time * is_over_time(self._entries)]
-        if self._offered and self._offered[0].of.is_counted:
-            usual.insert(1, names[0])
-        with QSignalBlocker(self.measure):
-            self.measure.clear()
-            self.measure.addItems(names)
-            self.measure.setCurrentIndex(next((names.index(n) for n in usual if n in names), 0))
-        self._replot()
-
     def _lay_out(self) -> None:
-        out = self._overview.batch.out
+        out = self._study.overview.batch.out
         files = {
             "Open the workbook": lambda: workbook_in(out),
             "Open the report": lambda: out / "report.html",
             "Open the folder": lambda: out,
         }
         links = [button(title, lambda own=path: reveal(own())) for title, path in files.items()]  # type: ignore[misc]
-        failed = [each.name for each in self._overview.failures]
-        words = f"Without results: {some_of(failed)}. The workbook says why a file failed."
-        left = column(
-            *[theme.text(words, "notice") for _ in failed[:1]],
-            row(theme.text("Plot"), self.measure, theme.text("of"), self.kind, None),
-            self.plot,
-            theme.text("Most doubtful first", "heading"),
-            self.list,
-            row(*links, None),
-            stretch=self.list,
-        )
+        self.plots.choices.addWidget(self.groups)
+        parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
+        parts.addWidget(self.plots)
+        parts.addWidget(self.tabs)
+        parts.setSizes([2000, 1100])
+        left = column(self.notice, parts, row(*links, None), stretch=parts)
         adding = button("Add to the project and paint", self._add, primary=True)
         right = column(
-            self.title,
+            row(self.title, self.shows, stretch=self.title),
             self.picture,
             self.figures,
             row(adding, None, button("Close", self.reject)),
             stretch=self.picture,
         )
-        self.setLayout(layout := row(left, 8, right))
+        self.setLayout(layout := row(holder(left), 8, holder(right)))
         layout.setStretch(0, 4)
         layout.setStretch(2, 3)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1300, 860)) - QSize(120, 90))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 920)) - QSize(60, 70))
 
-    def _replot(self) -> None:
-        if self._offered:
-            self.plot.display(self._entries, self._offered[self.measure.currentIndex()])
+    def _connect(self) -> None:
+        picture = self.picture
+        keys: dict[str, Callable[[], object]] = {
+            "S": self.shows.toggle,
+            "F": picture.fit,
+            "+": lambda: picture.zoom_by(1.5),
+            "=": lambda: picture.zoom_by(1.5),
+            "-": lambda: picture.zoom_by(1 / 1.5),
+        }
+        for key, run in keys.items():
+            QShortcut(QKeySequence(key), self).activated.connect(run)
+        self.shows.toggled.connect(picture.show_result)
+        self.plots.view.picked.connect(self._pick)
+        self.plots.changed.connect(lambda measure: self.tables.display(self._study, measure))
+        self.list.selectionModel().currentChanged.connect(self._show)
+        self.list.activated.connect(self._add)
+        self.finished.connect(self._let_go)
 
-    def _pick(self, entry: Entry) -> None:
-        index = next(k for k, each in enumerate(self._model.entries) if each is entry)
+    def _display(self, study: Study) -> None:
+        self._study, failed = study, [each.name for each in study.overview.failures]
+        words = [f"Without results: {some_of(failed)}. The workbook says why."] * bool(failed)
+        doubts = study.replicates.doubts() if study.samples.is_grouped else []
+        words += [BEHIND] * self._differs(self._document.project.measuring)
+        self._tell(" ".join(dict.fromkeys([*words, *doubts, *news_of(study.overview)])))
+        self.plots.display(study)
+
+    def _differs(self, new: Measuring) -> bool:
+        old = self._study.rules.measuring
+        return (new.columns, new.grouping) != (old.columns, old.grouping)
+
+    def _tell(self, words: str) -> None:
+        self.notice.setText(words)
+        self.notice.setVisible(bool(words))
+
+    def _ask_groups(self) -> None:
+        """It starts from the project's, which may have changed since the batch."""
+        document, study = self._document, self._study
+        names = [*study.names, *(each.name for each in study.failures)]
+        if not (new := ask_groups(self, document.tasks, document.project.measuring, names)):
+            return
+        if new != document.project.measuring:
+            document.edit("Change groups", replace(document.project, measuring=new))
+        if not self._differs(new):
+            return
+
+        def job(work: Work) -> Study:
+            return Study.of(regrouped(study.overview, new, work), work)
+
+        def ended(outcome: Study | Exception | None = None) -> None:
+            if isinstance(outcome, Study):
+                self._on_regrouped(outcome.overview)
+            if self._is_open:
+                self.groups.setEnabled(True)
+                self._display(outcome if isinstance(outcome, Study) else study)
+            if isinstance(outcome, Exception):
+                show_error(self if self._is_open else window, outcome)
+
+        window = self.parentWidget() or self
+        self._tell("Writing the workbook, the tables and the report with these groups…")
+        self.groups.setEnabled(False)
+        task = document.tasks.run("Writing the tables", job, ended, ended)
+        task.is_precious, task.on_cancelled = True, ended
+
+    def _pick(self, target: Target) -> None:
+        entries = self._model.entries
+        index = next(k for k, each in enumerate(entries) if self._planes[id(each)] == target.plane)
         self.list.setCurrentIndex(self._model.index(index))
+        self.picture.point_out(target.id)
 
     def _show(self) -> None:
         entry = self.entry
-        classes = dict.fromkeys(each.of for each in self._figures)
-        figures = "; ".join([*filter(None, map(self._described, classes))][:8])
+        figures = "; ".join([*filter(None, map(self._described, self._classes))][:8])
         self.title.setText(entry.title)
         self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.messages]))
-        self.plot.choose(entry)
-        self.picture.display(None)
-        gone = "The image or its result has moved or changed."
-        self._drawing.run(
-            "",
-            partial(_picture, self._overview, entry, LARGE),
-            lambda image: self.picture.display(image, gone),
-        )
+        self.plots.view.choose(self._planes[id(entry)])
+        self.picture.display(self._study.overview.batch, entry, self._view)
 
-    def _described(self, kind: Class) -> str:
+    @property
+    def _classes(self) -> list[Class]:
+        return sorted(self._study.rules.shown, key=lambda each: not each.is_counted)
+
+    def _described(self, of: Class) -> str:
         """Empty for an area that is not there."""
-        entry, name = self.entry, shortened(kind.name)
-        count, percent = entry.record.counts.get(kind.value, 0), entry.figure("percent", kind)
-        if kind.is_counted:
-            area, pixels = (entry.figure(n, kind) for n in ("median_area_um2", "median_pixels"))
+        entry, name, rules = self.entry, shortened(of.name), self._study.rules
+        count, percent = entry.record.counts.get(of.value, 0), entry.figure("percent", of)
+        if of.is_counted:
+            area, pixels = (entry.figure(n, of) for n in ("median_area_um2", "median_pixels"))
             size = f"{float(f'{area:.3g}'):,.10g} µm²" if area else f"{pixels or 0:,.0f} pixels"
-            return f"{name}: {count:,}" + f", median {size}" * bool(count)
-        is_listed = kind in self._overview.batch.rules.listed
-        objects = f" ({theme.counted(count, 'object')})" * is_listed
+            kinds = {k: entry.figure("objects", of, k) for k in rules.counting(of.value).kinds}
+            each = some_of([f"{n:,} {shortened(k.name)}" for k, n in kinds.items() if n], 5)
+            return (
+                f"{name}: {count:,}" + f" ({each})" * bool(each) + f", median {size}" * bool(count)
+            )
+        objects = f" ({theme.counted(count, 'object')})" * (of in rules.listed)
         return f"{name}: {percent:.1f}%{objects}" if percent else ""
 
     def _add(self) -> None:
         self._paint(self.entry)
 
     def _let_go(self) -> None:
-        self._drawing.drop()
+        self._is_open = False
+        for each in (self.plots, self.picture, self.tables):
+            each.let_go()
         self._model.pictures.clear()

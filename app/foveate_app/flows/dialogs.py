@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from foveate_app.canvas.picture import Picture
 from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.accuracy import AccuracyDialog
-from foveate_app.dialogs.batch import BatchDialog
+from foveate_app.dialogs.batch import BatchDialog, may_group
 from foveate_app.dialogs.contrast import ContrastDialog
 from foveate_app.dialogs.manual import ManualDialog
 from foveate_app.dialogs.models import ModelsDialog
@@ -21,6 +21,7 @@ from foveate_app.flows.imports import Imports
 from foveate_app.flows.training import Training
 from foveate_core.jobs.batch.overview import Entry, Overview
 from foveate_core.jobs.batch.recall import recalled
+from foveate_core.jobs.batch.study import Study
 from foveate_core.work import Work
 
 
@@ -40,7 +41,7 @@ class Dialogs:
 
     @cached_property
     def batch_dialog(self) -> BatchDialog:
-        dialog = BatchDialog(self._window, self._document, self._training)
+        dialog = BatchDialog(self._window, self._document, self._tools, self._training)
         dialog.reviewed.connect(self.review)
         return dialog
 
@@ -98,11 +99,17 @@ class Dialogs:
         """The last batch, which may have run before the project was opened."""
         project, known = self._document.project, self._overview
 
-        def job(work: Work) -> tuple[Overview, list[Entry]]:
-            overview = known or recalled(project, work)
-            return overview, overview.entries()
+        def job(work: Work) -> Study:
+            return Study.of(known or recalled(project, work), work)
 
-        self._document.run("Reading the results", job, lambda found: self._review(*found))
+        self._document.run("Reading the results", job, self._review)
+
+    def groups(self) -> None:
+        self.batch_dialog.ask_groups()
+
+    @property
+    def can_group(self) -> bool:
+        return may_group(self._document.project)
 
     @property
     def can_review(self) -> bool:
@@ -114,7 +121,7 @@ class Dialogs:
         overview = self.batch_dialog.overview if "batch_dialog" in vars(self) else None
         return overview if overview and overview.has_results else None
 
-    def _review(self, overview: Overview, entries: list[Entry]) -> None:
+    def _review(self, study: Study) -> None:
         window = self._window
 
         def paint(entry: Entry) -> None:
@@ -122,7 +129,11 @@ class Dialogs:
             dialog.close()
             window.activateWindow()
 
-        dialog = ReviewDialog(window, self._document.tasks, overview, entries, paint)
+        def regrouped(new: Overview) -> None:
+            if self._overview and self._overview.finished is new.finished:
+                self.batch_dialog.overview = new
+
+        dialog = ReviewDialog(window, self._document, study, self._tools.view, paint, regrouped)
         self._document.replaced.connect(dialog.reject)
         self.batch_dialog.hide()
         _bring_up(dialog)

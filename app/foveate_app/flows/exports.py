@@ -1,9 +1,12 @@
 """Exporting the project's own images, and its model."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+import numpy as np
+from PIL import Image as Pillow
+from PySide6.QtWidgets import QApplication, QWidget
 
 from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.choosers import PROJECTS, choose_new_file
@@ -11,9 +14,10 @@ from foveate_app.dialogs.export import Wish, ask_export
 from foveate_app.dialogs.messages import ask, show_problems
 from foveate_app.document import Document
 from foveate_app.flows.training import Training
-from foveate_app.theme import counted
+from foveate_app.theme import as_image, counted
 from foveate_core.errors import FoveateError
-from foveate_core.files.names import file_safe
+from foveate_core.files.exports.pngs import write_picture
+from foveate_core.files.names import bare, file_safe
 from foveate_core.files.project_file import SUFFIX, open_quickly, save_project, stamp
 from foveate_core.jobs.export import export_images, replaced_by_export
 from foveate_core.jobs.kinds import with_kinds
@@ -34,6 +38,21 @@ class Exports:
         if wish := ask_export(self._window, self._document, self._training.is_running):
             self._training.when_ready(lambda: self._confirm(wish))
 
+    def save_view(self, figure: Callable[[], Pillow.Image]) -> None:
+        assert self._document.image
+        picture, name = figure(), bare(self._document.image.image.name).rpartition("/")[2]
+        suggestion, said = Path(f"{file_safe(name, 180)} view.png"), self._document.said
+        if path := choose_new_file(self._window, "Save the view", "PNG (*.png)", suggestion):
+            self._document.tasks.run(
+                "Saving the view",
+                lambda _: write_picture(path, picture),
+                lambda _: said.emit(f"Saved {path}"),
+            )
+
+    def copy_view(self, figure: Callable[[], Pillow.Image]) -> None:
+        QApplication.clipboard().setImage(as_image(np.asarray(figure())))
+        self._document.said.emit("Copied the view, with its scale bar and legend")
+
     def export_model(self, model: Model) -> None:
         """As a project with no images, which a colleague opens like any other."""
         suggestion = Path(f"{file_safe(model.card.name)} model{SUFFIX}")
@@ -50,9 +69,9 @@ class Exports:
                 raise FoveateError(f'"{path}" is a project with images. Choose another name.')
             save_project(with_kinds(alone, work.quiet()).only_model(), path, known, work)
 
-        task = self._document.tasks.run(
-            "Exporting", job, lambda _: self._document.said.emit(f"Exported {path}")
-        )
+        sheet = alone.measuring.grouping.sheet
+        words = f"Exported {path}" + (f", with the sample sheet “{sheet.name}”" if sheet else "")
+        task = self._document.tasks.run("Exporting", job, lambda _: self._document.said.emit(words))
         task.is_precious = True
 
     def _confirm(self, wish: Wish) -> None:
@@ -78,13 +97,14 @@ class Exports:
             if model is None:
                 return
             document.set_models(document.project.keeping(model))
-        project, shown = document.project, document.image
+        project, view = document.project, self._tools.view
         images = [project.images[key] for key in wish.keys if key in project.images]
-        looks = self._tools.looks(shown.image) if shown and len(images) == 1 else ()
+        if wish.are_labels:
+            view = replace(view, as_edges=self._tools.outlines_labels, hidden=frozenset())
 
         def job(work: Work) -> list[str]:
             return export_images(
-                project, images, wish.are_labels, wish.outputs, wish.folder, looks, work
+                project, images, wish.are_labels, wish.outputs, wish.folder, view, work
             )
 
         def done(failures: list[str]) -> None:

@@ -33,13 +33,6 @@ class Figure(NamedTuple):
         where = f" in {self.region.name}" if self.region else ""
         return f"{self.of.name}{kind}{where}: {column(self.name).title.lower()}"
 
-    @property
-    def measure(self) -> str:
-        """Its title among the figures of its class."""
-        parts = [each.name for each in (self.kind, self.region) if each]
-        title = column(self.name).title
-        return f"{' in '.join(parts)}: {title.lower()}" if parts else title
-
     def value(self, part: Part, size: PixelSize | None, rules: Rules) -> float | None:
         """None where it does not apply. `part` is that of its region."""
         if (amount := self.amount(part, size, rules)) is None or amount.per is None:

@@ -92,6 +92,10 @@ def _segment(segment: ArgumentParser) -> None:
     segment.add_argument(
         "--count", nargs="+", action="extend", metavar="CLASS", help="count these in this run"
     )
+    add = segment.add_argument_group("overlays").add_argument
+    add("--opacity", type=_whole(0, 100), default=35, metavar="PERCENT", help="default: 35")
+    add("--edges", action="store_true", help="draw only the edges")
+    add("--hide", nargs="+", default=[], metavar="CLASS", help="leave these out")
     add_rule_options(segment, "for this run; the project is not changed", _whole(0, 99))
     _threads(segment)
 

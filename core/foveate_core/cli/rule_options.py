@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from foveate_core.project.counting import WIDEST_RING, Ring, Threshold
-from foveate_core.project.measuring import Address
+from foveate_core.project.grouping import Address
 
 # Each is a field of `Tidying`, and has an option that turns it off.
 STEPS = {
@@ -55,6 +55,11 @@ def add_rule_options(command: ArgumentParser, about: str, percent: Callable[[str
         metavar=("TITLE", "PART"),
         help="a column from file names: 2 is the second word, 2.1 its first part, or folder",
     )
+    add = command.add_argument_group("groups", about).add_argument
+    add("--samples", type=Path, metavar="FILE", help="a sample sheet, as CSV or xlsx")
+    add("--treatment", nargs="+", metavar="COLUMN", help="the columns that tell groups apart")
+    add("--replicate", nargs="+", metavar="COLUMN", help="those that tell what n counts, or file")
+    add("--no-groups", action="store_true", help="drop the project's sample sheet and groups")
     add = command.add_argument_group("kinds, parents, rings and regions", about).add_argument
     add(
         "--threshold",

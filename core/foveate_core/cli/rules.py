@@ -7,9 +7,10 @@ from typing import Any
 
 from foveate_core.cli.rule_options import STEPS, Size
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.batch.tables import require_free_titles
+from foveate_core.jobs.groups.samples import Samples, require_free_titles, require_sound, with_sheet
 from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Class, Use
+from foveate_core.project.grouping import EACH_IMAGE, Grouping
 from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.project import Project
 
@@ -25,6 +26,31 @@ def with_rules(project: Project, options: Namespace) -> Project:
         project = project.with_class(replace(each, use=use))
     return replace(
         project, cleanup=_cleanup(project, options), measuring=_measuring(project, options)
+    )
+
+
+def with_groups(project: Project, options: Namespace, names: Sequence[str]) -> Project:
+    """`names` are those of the images, which a sample sheet must fit."""
+    measuring = project.measuring
+    if options.no_groups:
+        measuring = replace(measuring, grouping=Grouping())
+    if options.samples:
+        measuring = with_sheet(measuring, options.samples, names)
+    old, titles = measuring.grouping, [*Samples(measuring).titles, EACH_IMAGE]
+    treatment = tuple(_title(each, titles) for each in options.treatment or old.treatment)
+    replicate = tuple(_title(each, titles) for each in options.replicate or old.replicate)
+    grouping = Grouping(treatment, replicate, old.sheet)
+    require_sound(grouping)
+    return replace(project, measuring=replace(measuring, grouping=grouping))
+
+
+def _title(name: str, titles: Sequence[str]) -> str:
+    if found := next((each for each in titles if each.casefold() == name.casefold()), None):
+        return found
+    known = ", ".join(f'"{each}"' for each in titles)
+    raise FoveateError(
+        f'There is no column "{name}" to group by. Choose from {known}, add it with --column or '
+        "--samples, or give --no-groups."
     )
 
 
@@ -75,7 +101,7 @@ def _measuring(project: Project, options: Namespace) -> Measuring:
         measuring = replace(measuring, unlisted=tuple(sorted(unlisted)))
     if options.column:
         require_free_titles([title for title, _ in options.column])
-        measuring = replace(measuring, columns=options.column)
+        measuring = measuring.with_columns(options.column)
     return measuring
 
 

@@ -11,19 +11,20 @@ from tqdm import tqdm
 from foveate_core.allocator import keep_freed_memory
 from foveate_core.cli.progress import shown
 from foveate_core.cli.questions import require_columns, with_questions
-from foveate_core.cli.rules import with_rules
+from foveate_core.cli.rules import class_named, with_groups, with_rules
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.cluster import run_on_cluster
 from foveate_core.jobs.batch.earlier import news_of
-from foveate_core.jobs.batch.plan import Input, plan_batch
+from foveate_core.jobs.batch.plan import Input, image_names, plan_batch
 from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.region_files import with_region_files
 from foveate_core.jobs.batch.run import run_batch, run_here
 from foveate_core.jobs.load import open_group
 from foveate_core.pixels.images import Image
 from foveate_core.project.outputs import Output
+from foveate_core.viewing.overlay import View
 from foveate_core.work import Work
 
 
@@ -31,12 +32,15 @@ def run(options: Namespace) -> int:
     keep_freed_memory()
     project = with_questions(with_rules(open_for_segmenting(options.project), options), options)
     inputs = plan_batch(options.inputs, project.reading, Work())
+    project = with_groups(project, options, image_names(inputs if options.samples else [], Work()))
     if options.threshold and (image := next(_readable(inputs), None)):
         require_columns(project, options, project.reading.corrected(image))
     if options.regions:
         with shown("Reading regions", options.threads) as work:
             project, inputs = with_region_files(project, inputs, options.regions, work)
-    batch = Batch(project, options.out, frozenset(map(Output, options.also)), options.objects)
+    hidden = frozenset(class_named(project, name).value for name in options.hide)
+    view = View(options.opacity, options.edges, hidden)
+    batch = Batch(project, options.out, frozenset(map(Output, options.also)), options.objects, view)
     runner = (
         partial(run_on_cluster, options.cluster, options.project) if options.cluster else run_here
     )

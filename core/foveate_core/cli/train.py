@@ -21,13 +21,14 @@ from foveate_core.cli.questions import (
     with_questions,
     with_region_files,
 )
-from foveate_core.cli.rules import with_rules
+from foveate_core.cli.rules import with_groups, with_rules
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import require_writable
 from foveate_core.files.channel_sets import common_marks
 from foveate_core.files.finding import expand
 from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.project_file import open_project, save_project, stamp
+from foveate_core.jobs.groups.samples import name_in_batch
 from foveate_core.jobs.import_labels import LabelImport
 from foveate_core.jobs.kinds import with_kinds
 from foveate_core.jobs.train import train
@@ -57,6 +58,7 @@ def run(options: Namespace) -> int:
         if options.channels:
             project = _with_channels(project, options.channels)
         project = _with_questions(with_rules(project, options), options, notes, work.quiet())
+        project = with_groups(project, options, [*map(name_in_batch, project.images.values())])
     print(*notes, sep="\n", end="\n" * bool(notes))
     with shown("Training", options.threads) as work:
         share = 0.9 if project.example_images else 1

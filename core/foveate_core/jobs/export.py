@@ -18,7 +18,7 @@ from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
-from foveate_core.viewing.looks import Look
+from foveate_core.viewing.overlay import View
 from foveate_core.work import Work
 
 
@@ -78,7 +78,7 @@ def export_images(
     are_labels: bool,
     outputs: Collection[Output],
     folder: Path,
-    looks: Sequence[Look],
+    view: View,
     work: Work,
 ) -> list[str]:
     """A project's images into one folder: their labels, or else the model's segmentations.
@@ -98,7 +98,7 @@ def export_images(
                 result = result_of(segmenter, each.image, rules, edits, own.part(0, 0.8), spill)
             else:
                 result = labels_of(each, classes)
-            write_outputs(result, outputs, partial(names.place, each), looks, own.part(0.8, 1))
+            write_outputs(result, outputs, partial(names.place, each), view, own.part(0.8, 1))
         except FoveateError as error:
             failures.append(str(error))
 

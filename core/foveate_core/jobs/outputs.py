@@ -22,8 +22,7 @@ from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
-from foveate_core.viewing.looks import Look
-from foveate_core.viewing.overlay import LARGEST, captioned, overlaid, picture
+from foveate_core.viewing.overlay import Overlay, Picture, View, figure_of
 from foveate_core.work import Work
 
 LEGEND = ("value", "class", "colour")
@@ -34,7 +33,7 @@ def write_outputs(
     result: Result,
     outputs: Collection[Output],
     place: Place,
-    looks: Sequence[Look],
+    view: View,
     work: Work,
 ) -> list[Path]:
     image, rules, model = result.image, result.rules, result.model
@@ -56,9 +55,13 @@ def write_outputs(
         write_ids(path, lambda plane, box: ids_in(listed(plane), box), most, image, work, model)
 
     def overlay(path: Path, plane: int) -> None:
-        colours = picture(image, plane, LARGEST, looks, work.quiet())
-        tinted = overlaid(colours, values, plane, rules.shown, result.planes[plane].separated)
-        write_picture(path, captioned(tinted, image, rules.shown))
+        own, measurer = result.planes[plane], result.planes[plane].measurer(work.quiet())
+        sorted_ = (each.value for each in rules.counted if measurer.is_sorted(each.value))
+        kinds = {value: measurer.kinds(value) for value in sorted_}
+        tints = Overlay.of(values, plane, rules, own.separated, kinds, view)
+        tints = tints.with_regions(own.edits.regions, plane, rules)
+        picture = Picture.of(image, plane, view, work.quiet())
+        write_picture(path, figure_of(image, picture, tints, work.quiet()))
 
     writers: dict[Output, Callable[[Path, int], None]] = {  # also given the part's number
         Output.LABELS: lambda path, _: write_classes(path, values, image, classes, work, model),

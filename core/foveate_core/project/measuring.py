@@ -1,10 +1,11 @@
 """What the user has chosen about cleaning up and measuring segmentations."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from foveate_core.pixels.images import PixelSize
 from foveate_core.project.counting import Counting, Tag
+from foveate_core.project.grouping import Address, Grouping
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,6 @@ class Cleanup:
         return replace(self, classes=classes, pixel_size=size or old)
 
 
-Address = tuple[int, int]  # a word of a name, or below 0 a folder; and a part of it from 1, or 0
-
-
 @dataclass(frozen=True)
 class Measuring:
     outside: tuple[int, ...] | None = None  # classes that are no part of the whole, once chosen
@@ -61,6 +59,7 @@ class Measuring:
     columns: tuple[tuple[str, Address], ...] = ()  # titles, and where in a file's name each is
     counting: tuple[Counting, ...] = ()  # of the classes that have any
     regions: tuple[Tag, ...] = ()
+    grouping: Grouping = field(default_factory=Grouping)
 
     def of(self, value: int) -> Counting:
         return next((each for each in self.counting if each.value == value), Counting(value))
@@ -68,6 +67,15 @@ class Measuring:
     def with_class(self, new: Counting) -> "Measuring":
         own = {each.value: each for each in (*self.counting, new)}
         return replace(self, counting=tuple(own[v] for v in sorted(own) if own[v] != Counting(v)))
+
+    def with_columns(self, columns: tuple[tuple[str, Address], ...]) -> "Measuring":
+        """A column that is renamed stays the treatment, or the replicate."""
+        titles, old = {address: title for title, address in columns}, self.grouping
+        new = {title: titles.get(address, title) for title, address in self.columns}
+        treatment, replicate = (
+            tuple(new.get(each, each) for each in own) for own in (old.treatment, old.replicate)
+        )
+        return replace(self, columns=columns, grouping=Grouping(treatment, replicate, old.sheet))
 
     def around(self, value: int) -> list[int]:
         """A class's parent, that one's parent, and so on."""

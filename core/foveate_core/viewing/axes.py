@@ -1,8 +1,8 @@
 """Round numbers and short captions, for scale bars, the axes of plots and the cells of tables."""
 
 import re
-from collections.abc import Callable, Sequence
-from math import ceil, floor, isfinite, log10
+from collections.abc import Sequence
+from math import floor, isfinite, log10
 from numbers import Integral
 
 
@@ -12,28 +12,21 @@ def round_below(most: float) -> float:
     return next(power * digit for digit in (5, 2, 1, 0.5) if power * digit <= most)
 
 
-def ticks(highest: float) -> list[float]:
-    """From 0 to at least `highest`."""
-    step = round_below((highest or 1) / 2.5)
-    return [step * k for k in range(max(ceil(highest / step), 1) + 1)]
-
-
-def count_ticks(last: int) -> dict[int, str]:
-    """For an axis that counts from 1."""
-    marks = range(1, last + 1) if last <= 12 else (1, *ticks(last))
-    return {int(mark): f"{mark:,.0f}" for mark in marks if 1 <= mark <= last and mark % 1 == 0}
-
-
-def name_ticks(names: Sequence[str], fits: Callable[[str], bool]) -> dict[int, str]:
-    """By place from 1: the names less the words that all start or end with, or else numbers."""
+def distinguishing(names: Sequence[str]) -> list[str]:
+    """Names less the words that all of them start or end with, unless only a number is left."""
     words = [re.split(r"([\W_]+)", name) for name in names]
     for end in (-1, 0):
-        while all(own[1:] and own[end] == words[0][end] for own in words):
+        while len(words) > 1 and all(own[1:] and own[end] == words[0][end] for own in words):
+            if not end and all(len(own) == 3 and own[2].isdigit() for own in words):
+                break
             for own in words:
                 del own[end]
-    if all(map(fits, short := ["".join(own) for own in words])):
-        return dict(enumerate(short, 1))
-    return count_ticks(len(names))
+    return ["".join(own) for own in words]
+
+
+def shortened(words: str, most: int = 80) -> str:
+    """In the middle, as file names tend to differ at the end, and a message ends in its advice."""
+    return words if len(words) <= most else f"{words[: most // 2]}…{words[1 - most // 2 :]}"
 
 
 def scale_bar(step: float | None, longest: float) -> tuple[float, str]:
@@ -53,7 +46,17 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if is_whole else f"{value:#.3g}"
 
 
+class Precise(float):
+    """A number that a table shows to three digits, and not to one decimal."""
+
+
+def precise(row: Sequence[object]) -> list[object]:
+    return [Precise(each) if isinstance(each, float) else each for each in row]
+
+
 def cell_text(value: object) -> str:
+    if isinstance(value, Precise):
+        return amount(value)
     if isinstance(value, float | int):
         return f"{value:,.1f}" if isinstance(value, float) else f"{value:,}"
     return "–" if value is None else str(value)

@@ -1,62 +1,152 @@
 """A plane with its classes over it, as a picture for people."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import cache
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from PIL import Image as Pillow
-from PIL import ImageDraw, ImageFont
 
 from foveate_core.cache import ArrayCache
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.stacks import ArrayPixels, Rearranged
+from foveate_core.pixels.stacks import Rearranged
 from foveate_core.pixels.survey import survey
-from foveate_core.project.classes import Class, palette
-from foveate_core.viewing.axes import scale_bar
+from foveate_core.project.classes import Class
+from foveate_core.project.counting import Tag
+from foveate_core.project.rules import Rules
+from foveate_core.viewing.captions import SMALLEST, Key, captioned
 from foveate_core.viewing.looks import Look, coloured, settled, usual_looks
 from foveate_core.viewing.pyramid import Pyramid, level_within, reduced_classes, shape_at
-from foveate_core.viewing.shades import shaded, shaded_classes
+from foveate_core.viewing.shades import FIRST, Shader, shaded_sorts
 from foveate_core.work import Work
 
-LARGEST, SMALLEST = 4096, 512  # the longer side of an exported overlay
-TINT = 0.3
-# Pillow brings only Latin letters, so names are set in the first of these that has theirs.
-FONTS = ("DejaVuSans.ttf", "arial.ttf", "Arial Unicode.ttf", "msyh.ttc", "malgun.ttf")
-FONTS += ("NotoSansCJK-Regular.ttc", "LiberationSans-Regular.ttf")  # type: ignore[assignment]
-
-Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
+LARGEST = 4096  # the longer side of an exported overlay
 
 
-def picture(image: Image, plane: int, side: int, looks: Sequence[Look], work: Work) -> np.ndarray:
-    """(rows, columns, 3) bytes, at the finest level that fits `side`. `looks` may be empty."""
-    looks = looks if len(looks) == image.channels else usual_looks(image)
-    shown = [look for look in looks if look.is_shown] or looks[:1]
-    pixels = Rearranged.of_channels(image.pixels, [look.channel for look in shown])
-    values = Pyramid(pixels, plane, ArrayCache(0)).whole(level_within(image.shape, side), work)
-    own = [Look(k, look.colour, True, look.limits) for k, look in enumerate(shown)]
-    sample = survey(ArrayPixels(values[None]), 0, work)
-    return coloured(values, settled(own, sample, image.metadata.is_rgb))
+@dataclass(frozen=True)
+class View:
+    """How the user has chosen to see results."""
+
+    opacity: int = 35  # percent
+    as_edges: bool = False
+    hidden: frozenset[int] = frozenset()  # class values
+    # By `sort_of`.
+    looks: Mapping[Hashable, tuple[Look, ...]] = field(default_factory=dict, hash=False)
+
+    def looks_of(self, image: Image) -> tuple[Look, ...]:
+        return self.looks.get(sort_of(image)) or usual_looks(image)
 
 
-def overlaid(
-    colours: np.ndarray,
-    values: PackedPixels,
-    plane: int,
-    classes: Sequence[Class],
-    objects: Mapping[int, Objects] | None = None,
-) -> np.ndarray:
-    """A `picture` with each class tinted, and its edges and those between `objects` in full."""
-    level = level_within((values.shape[2], values.shape[3]), max(colours.shape[:2]))
-    shades = shaded(values, plane, objects or {})
-    shown = reduced_classes(shades, plane, level, Box.of(colours.shape[:2]))
-    own = shaded_classes(list(objects or ()))[shown]
-    is_listed = np.isin(np.arange(256), [each.value for each in classes])
-    strength = (is_listed[own] * np.where(edges(shown), 0.9, TINT).astype(np.float32))[..., None]
-    return np.asarray(colours * (1 - strength) + palette(classes)[own] * strength).astype(np.uint8)
+def sort_of(image: Image) -> Hashable:
+    """Images of one sort share their looks, so that they can be compared by eye."""
+    return image.channel_titles, image.pixels.dtype.name
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A plane's own pixels, in colours that are the same at any zoom."""
+
+    pyramid: Pyramid
+    looks: Sequence[Look]
+    keys: Sequence[Key]  # of its channels, if they are mixed
+
+    @classmethod
+    def of(cls, image: Image, plane: int, view: View, work: Work) -> "Picture":
+        looks = view.looks_of(image)
+        shown = [look for look in looks if look.is_shown] or looks[:1]
+        pixels = Rearranged.of_channels(image.pixels, [look.channel for look in shown])
+        own = [Look(k, look.colour, True, look.limits) for k, look in enumerate(shown)]
+        own = settled(own, survey(pixels, plane, work), image.metadata.is_rgb)
+        return cls(Pyramid(pixels, plane, ArrayCache(0)), own, channel_keys(image, looks))
+
+    def whole(self, side: int) -> tuple[int, Box]:
+        """The finest level that fits a square, and all of it."""
+        level = level_within(Box.of(self.pyramid.pixels.shape).shape, side)
+        return level, Box.of(shape_at(self.pyramid.pixels.shape, level))
+
+    def colours(self, level: int, box: Box, work: Work) -> np.ndarray:
+        """(rows, columns, 3) bytes"""
+        return coloured(self.pyramid.part(level, box, work), self.looks)
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """Each class, or kind of object, is tinted, with its edges stronger."""
+
+    shades: PackedPixels
+    plane: int
+    owners: Sequence[Class | Tag | None]  # of each of the 256 shades, if it is shown
+    view: View
+    keys: Sequence[Key]
+    regions: tuple[PackedPixels, int, Sequence[Tag]] | None = None  # and their plane
+
+    @classmethod
+    def of(
+        cls,
+        values: PackedPixels,
+        plane: int,
+        rules: Rules,
+        objects: Mapping[int, Objects],
+        kinds: Mapping[int, np.ndarray],
+        view: View,
+    ) -> "Overlay":
+        """Objects, and the kind of each, are by class value."""
+        shown = {each.value: each for each in rules.shown if each.value not in view.hidden}
+        tags = [(value, tag) for value, tag in rules.kinds if value in kinds]
+        shades = Shader(values, plane, objects).shaded(tags, kinds, Work(1))
+        owners: list[Class | Tag | None] = list(map(shown.get, range(256)))
+        for k, (value, tag) in enumerate(shaded_sorts(list(objects), tags), FIRST):
+            owners[k] = (tag or shown[value]) if value in shown else None
+        named: list[Class | Tag] = []
+        for value, of in shown.items():
+            named += [tag for own, tag in tags if own == value]
+            named += [of] * (value not in kinds or not kinds[value].all())
+        return cls(shades, plane, owners, view, [Key(each.name, [each.colour]) for each in named])
+
+    def with_regions(self, stack: PackedPixels | None, plane: int, rules: Rules) -> "Overlay":
+        if not stack:
+            return self
+        tags = [
+            each for each in rules.measuring.regions if stack.of_plane(plane).counts[each.value]
+        ]
+        keys = [*self.keys, *(Key(each.name, [each.colour], is_line=True) for each in tags)]
+        return replace(self, keys=keys, regions=(stack, plane, tags))
+
+    def over(self, colours: np.ndarray, level: int, box: Box) -> np.ndarray:
+        shades, tint = reduced_classes(self.shades, self.plane, level, box), self.view.opacity / 100
+        strengths = np.array([0 if self.view.as_edges else tint, min(3 * tint, 1)], np.float32)
+        is_shown = np.array([each is not None for each in self.owners])
+        strength = (is_shown[shades] * strengths[edges(shades).view(np.uint8)])[..., None]
+        table = np.array([_rgb(each.colour if each else "#000000") for each in self.owners], "u1")
+        mixed = np.asarray(colours * (1 - strength) + table[shades] * strength).astype(np.uint8)
+        if self.regions:
+            stack, plane, tags = self.regions
+            values = reduced_classes(stack, plane, level, box)
+            lines = edges(values) | edges(edges(values))
+            for each in tags:
+                mixed[lines & (values == each.value)] = _rgb(each.colour)
+        return mixed
+
+
+def figure_of(image: Image, picture: Picture, overlay: Overlay, work: Work) -> Pillow.Image:
+    """A whole plane, with a scale bar and a legend."""
+    level, box = picture.whole(LARGEST)
+    colours = overlay.over(picture.colours(level, box, work), level, box)
+    zoom = -(-SMALLEST // max(box.shape))
+    enlarged, keys = colours.repeat(zoom, 0).repeat(zoom, 1), [*overlay.keys, *picture.keys]
+    return captioned(enlarged, zoom / 2**level, image.metadata.pixel_size, keys)
+
+
+def channel_keys(image: Image, looks: Sequence[Look]) -> list[Key]:
+    if image.channels == 1 or image.metadata.is_rgb:
+        return []
+    return [Key(image.channel_titles[k.channel], [k.colour]) for k in looks if k.is_shown]
+
+
+def _rgb(colour: str) -> list[int]:
+    return list(bytes.fromhex(colour[1:]))
 
 
 def agreement_picture(
@@ -80,44 +170,3 @@ def edges(values: np.ndarray) -> np.ndarray:
         out[1:] |= differs
         out[:-1] |= differs
     return marks
-
-
-def captioned(colours: np.ndarray, image: Image, classes: Sequence[Class]) -> Pillow.Image:
-    """With a scale bar and a legend below it, where they hide nothing."""
-    zoom = -(-SMALLEST // max(colours.shape[:2]))
-    shown = Pillow.fromarray(colours.repeat(zoom, 0).repeat(zoom, 1))
-    width, em = max(shown.width, SMALLEST), max(14, shown.width // 60)
-    size = image.metadata.pixel_size
-    length, words = scale_bar(size.x if size else None, image.shape[1] / 5)
-    bar = round(length * shown.width / image.shape[1])
-    font = _font("".join(each.name for each in classes) + words, em)
-    places = []
-    x = em
-    y = 0
-    entries = [(bar, "black", words), *((em, each.colour, each.name) for each in classes)]
-    for mark, _, name in entries:
-        extent = mark + em // 2 + round(font.getlength(name))
-        x, y = (em, y + 3 * em // 2) if x > em and x + extent > width - em else (x, y)
-        places.append((x, shown.height + em + y))
-        x += extent + 2 * em
-    page = Pillow.new("RGB", (width, places[-1][1] + em), "white")
-    page.paste(shown)
-    pen = ImageDraw.Draw(page)
-    for index, ((mark, colour, name), (x, y)) in enumerate(zip(entries, places, strict=True)):
-        half = em // 2 if index else em // 6
-        pen.rectangle((x, y - half, x + max(mark, 1) - 1, y + half), colour)
-        pen.text((x + mark + em // 2, y), name, "black", font, "lm")
-    return page
-
-
-@cache
-def _font(text: str, size: int) -> Font:
-    def lacking(font: Font) -> int:
-        unknown = bytes(font.getmask("\U0010fffd"))
-        return sum(bytes(font.getmask(letter)) == unknown for letter in set(text) - {" "})
-
-    found: list[Font] = []
-    for name in FONTS:
-        with suppress(OSError):
-            found.append(ImageFont.truetype(name, size))
-    return min([*found, ImageFont.load_default(size)], key=lacking)

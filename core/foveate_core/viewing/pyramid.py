@@ -49,14 +49,14 @@ class Pyramid:
         key = self.key, self.plane, level, box
         return self.cache.get(key, lambda: np.ascontiguousarray(self._made(level, box, work)))
 
-    def whole(self, level: int, work: Work) -> np.ndarray:
-        box = Box.of(shape_at(self.pixels.shape, level))
+    def part(self, level: int, box: Box, work: Work) -> np.ndarray:
         values = np.empty((self.pixels.shape[1], *box.shape), self.pixels.dtype)
         tiles = tiles_at(self.pixels.shape, level, box)
         for at, own in zip(
             tiles, work.map(lambda t: self.tile(level, t, work), tiles), strict=True
         ):
-            values[:, *at.slices] = own
+            shared = at.clipped(box)
+            values[:, *shared.within(box).slices] = own[:, *shared.within(at).slices]
         return values
 
     def _made(self, level: int, box: Box, work: Work) -> np.ndarray:

@@ -50,15 +50,15 @@ class Shader:
         return stack
 
 
-def shaded(classes: PackedPixels, plane: int, objects: Mapping[int, Objects]) -> PackedPixels:
-    """`objects` is by class value."""
-    return Shader(classes, plane, objects).shaded((), {}, Work(1))
+def shaded_sorts(separated: Sequence[int], kinds: Kinds) -> list[tuple[int, Tag | None]]:
+    """The class and the kind of each value from FIRST on."""
+    sorts = _sorts(separated, kinds)
+    return [each for each in sorts for _ in range(_shades_each(len(sorts)))]
 
 
 def shaded_classes(separated: Sequence[int], kinds: Kinds = ()) -> np.ndarray:
     """(256,): the class of each value in a plane whose objects of these classes are shaded."""
-    sorts = _sorts(separated, kinds)
-    shades = np.repeat([value for value, _ in sorts], _shades_each(len(sorts)))
+    shades = [value for value, _ in shaded_sorts(separated, kinds)]
     return np.pad(np.r_[:FIRST, shades], (0, 256 - FIRST - len(shades))).astype(np.uint8)
 
 

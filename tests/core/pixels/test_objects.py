@@ -11,7 +11,8 @@ from foveate_core.analysis.separation import fitted_to
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs
-from foveate_core.viewing.shades import FIRST, shaded, shaded_classes, shaded_palette
+from foveate_core.viewing.shades import FIRST, Shader, shaded_classes, shaded_palette
+from foveate_core.work import Work
 from scenes import packed
 
 WHOLE = Box(0, 0, 7, 9)
@@ -60,7 +61,8 @@ def test_touching_objects_never_share_a_shade_and_an_edit_leaves_the_far_ones_al
     ids = segmentation.expand_labels(seeds, 50)
 
     def shades(own):
-        return shaded(packed(np.full(ids.shape, 2, "u1")), 0, {2: objects_in(own)}).read(0)[0]
+        shader = Shader(packed(np.full(ids.shape, 2, "u1")), 0, {2: objects_in(own)})
+        return shader.shaded((), {}, Work(1)).read(0)[0]
 
     found = shades(ids)
     edges = [segmentation.find_boundaries(each) for each in (ids, found)]

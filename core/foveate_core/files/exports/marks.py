@@ -17,6 +17,7 @@ from foveate_core.project.classes import Class
 CLASSES, OTHER = "Foveate segmentation", "Foveate result"  # class values, and anything else
 GEOJSON_START = json.dumps({"type": "FeatureCollection", "creator": OTHER})[:-1]
 HTML_START = f"<!DOCTYPE html><!-- {OTHER} -->"
+SVG_START = f"<!-- {OTHER} -->"
 IDS = "each value but 0 = one object"
 LEGEND_TAG = 65100  # in an OME-TIFF, which has no ImageJ Info
 
@@ -102,7 +103,7 @@ def _mark(path: Path) -> tuple[str, str, list[str]]:
         if kind == ".xlsx":  # Excel names whoever saves it next, and then it is theirs
             return OTHER * (_authors(path) == 2), "", []
         with path.open("rb") as stream:
-            starts = GEOJSON_START.encode(), HTML_START.encode()
+            starts = GEOJSON_START.encode(), HTML_START.encode(), SVG_START.encode()
             return OTHER * stream.read(200).startswith(starts), "", []
     return "", "", []
 

@@ -38,4 +38,4 @@ def _write(path: Path, picture: Image.Image, **texts: str) -> None:
     for key, text in texts.items():
         info.add_text(key, text)
     with writing(path) as draft:
-        picture.save(draft, "PNG", pnginfo=info, compress_level=2)
+        picture.save(draft, "PNG", pnginfo=info, compress_level=2, dpi=picture.info.get("dpi"))

@@ -1,16 +1,18 @@
 """What a batch is to do with each of its inputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from foveate_core.files.digests import digest
 from foveate_core.jobs.batch.twins import Twins
+from foveate_core.jobs.groups.samples import Samples
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.project.model import Model
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
+from foveate_core.viewing.overlay import View
 
 REVISION = 5  # raise it when results change, so that a resumed batch does not mix old with new
 
@@ -21,6 +23,7 @@ class Batch:
     out: Path
     outputs: frozenset[Output] = frozenset()  # besides the class images
     has_objects: bool = False
+    view: View = field(default_factory=View)  # for its overlays
 
     @property
     def model(self) -> Model:
@@ -38,6 +41,16 @@ class Batch:
     @cached_property
     def twins(self) -> Twins:
         return Twins(self.project)
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.project.measuring)
+
+    @cached_property
+    def view_key(self) -> str:
+        own = self.view
+        parts = own.opacity, own.as_edges, sorted(own.hidden), list(own.looks.items())
+        return digest(parts) if Output.OVERLAYS in self.outputs else ""
 
     @cached_property
     def key(self) -> str:

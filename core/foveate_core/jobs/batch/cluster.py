@@ -17,6 +17,7 @@ from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.run import Ends
 from foveate_core.project.outputs import Output
 from foveate_core.project.rules import Rules
+from foveate_core.viewing.overlay import View
 from foveate_core.work import Work
 
 AHEAD = 4  # files handed out for each of the cluster's threads
@@ -32,6 +33,7 @@ class Recipe(NamedTuple):
     out: Path
     outputs: frozenset[Output]
     has_objects: bool
+    view: View
 
 
 def run_on_cluster(
@@ -56,6 +58,7 @@ def run_on_cluster(
         folder.path,
         batch.outputs,
         batch.has_objects,
+        batch.view,
     )
     waiting, running = list(enumerate(inputs))[::-1], dict[Any, int]()
     with client:
@@ -107,7 +110,7 @@ def _batch(recipe: Recipe) -> Batch:
         project.model.card.key, classes=rules.classes, sorters=rules.sorters
     )
     project = replace(project, cleanup=rules.cleanup, measuring=rules.measuring)
-    batch = Batch(project, recipe.out, recipe.outputs, recipe.has_objects)
+    batch = Batch(project, recipe.out, recipe.outputs, recipe.has_objects, recipe.view)
     if batch.signature != recipe.signature:
         raise FoveateError(
             f'"{recipe.project}" was changed while the cluster used it. Run the batch again.'

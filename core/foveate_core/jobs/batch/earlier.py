@@ -19,7 +19,8 @@ from foveate_core.jobs.batch.records import NOTES, Finished, load, store
 from foveate_core.jobs.batch.spreadsheet import WORKBOOK, workbook_in
 from foveate_core.jobs.batch.tables import OBJECTS, SUMMARY
 from foveate_core.jobs.outputs import LEGEND
-from foveate_core.project.measuring import Measuring
+from foveate_core.project.grouping import Grouping
+from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.model import ModelCard
 from foveate_core.project.outputs import Output
 from foveate_core.words import free_name
@@ -46,6 +47,7 @@ class Note:
     extras: frozenset[str]  # the forms and tables that a stopped run took over from the last
     rows: list[tuple[str, str, Finished]] = field(default_factory=list)  # with names and stems
     tables: dict[str, str] = field(default_factory=dict)  # with their digests
+    cleanup: Cleanup = field(default_factory=Cleanup)
 
 
 class Earlier:
@@ -114,17 +116,31 @@ class Earlier:
         pairs = zip(overview.inputs, overview.finished, strict=True)
         rows = [(each.name, each.stem, end) for each, end in pairs]
         folder.keep_only([stem for _, stem, end in rows if end.key], work)
+        tables = self._put(folder, names, work)
+        self._store(replace(self._note_on(batch), rows=rows, tables=tables))
+
+    def regroup_tables(
+        self, measuring: Measuring, folder: Folder, names: Sequence[str], work: Work
+    ) -> None:
+        """Likewise for the same results in other groups. Their project still knows them."""
+        assert self.note
+        if self.note.measuring.columns or self.note.measuring.grouping != Grouping():
+            folder.set_aside(self.tables)
+        self._store(replace(self.note, measuring=measuring, tables=self._put(folder, names, work)))
+
+    def _put(self, folder: Folder, names: Sequence[str], work: Work) -> dict[str, str]:
+        assert self.note
         workbook = workbook_in(folder.path).name
         others = set(self.tables) - {workbook, *names}
         folder.set_aside(name for name in others if is_ours(folder.path / name))
         move(folder.drafts / WORKBOOK, folder.drafts / workbook)
-        tables = folder.put([workbook, *names], old.tables, work)
-        self._store(replace(self._note_on(batch), rows=rows, tables=tables))
+        return folder.put([workbook, *names], self.note.tables, work)
 
     def _note_on(self, batch: Batch) -> Note:
         card = batch.model.card
         aside = self._unused(datetime.now(), f" {file_safe(card.name)}")
-        return Note(batch.key, batch.signature, card, batch.project.measuring, aside, self.extras)
+        note = Note(batch.key, batch.signature, card, batch.project.measuring, aside, self.extras)
+        return replace(note, cleanup=batch.project.cleanup)
 
     def _unused(self, time: datetime, ending: str = "") -> str:
         name = f"{time:%Y-%m-%d %H.%M.%S}{ending}"
@@ -138,6 +154,7 @@ class Earlier:
 def news_of(overview: Overview) -> Iterator[str]:
     """What the user must know of the folder after a run."""
     out = overview.batch.out
+    yield from overview.warnings
     if overview.kept:
         yield f'Earlier results are kept in "{overview.kept.relative_to(out)}".'
     if overview.has_results and (workbook := workbook_in(out)).name != WORKBOOK:

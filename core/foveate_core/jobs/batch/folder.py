@@ -61,14 +61,15 @@ class Folder:
 
     @classmethod
     @contextmanager
-    def begun(cls, path: Path, aside_name: str) -> Iterator["Folder"]:
+    def begun(cls, path: Path, aside_name: str, has_sign: bool = True) -> Iterator["Folder"]:
         """Once it is `locked`. Unless the run ends well, it leaves a sign that says so."""
         folder = cls(path, aside_name, uuid4().hex[:8])
         shutil.rmtree(path / _DRAFTS, ignore_errors=True)
         remove_drafts_in(path, [NOTES, *Output])
         try:
             with explained(path):
-                (path / SIGN).write_text(SIGN_WORDS, "utf-8")
+                if has_sign:
+                    (path / SIGN).write_text(SIGN_WORDS, "utf-8")
                 folder.drafts.mkdir(parents=True)
                 (folder.drafts / _HELD).touch()
             yield folder

@@ -7,6 +7,7 @@ from foveate_core.analysis.cleanup import SMALLEST, SPECK_SHARE
 from foveate_core.jobs.batch.methods_of_objects import object_sentences, region_sentences
 from foveate_core.jobs.batch.overview import Failure, Overview
 from foveate_core.jobs.batch.records import EDITED, LEFT_OUT
+from foveate_core.jobs.batch.study import Study
 from foveate_core.project.classes import Class
 from foveate_core.project.model import Labelling, ModelCard
 from foveate_core.project.project import Project
@@ -29,7 +30,8 @@ _LABELLINGS = {
 }
 
 
-def methods_paragraph(overview: Overview) -> str:
+def methods_paragraph(study: Study) -> str:
+    overview = study.overview
     project, card, rules = overview.batch.project, overview.batch.model.card, overview.batch.rules
     sentences = [
         f"Images were segmented into {_names(rules.classes)} with Foveate {version('foveate')}.",
@@ -49,7 +51,7 @@ def methods_paragraph(overview: Overview) -> str:
         sentences.append(
             f"{start} of one class that touch along an edge or at a corner form one object."
         )
-    return " ".join(sentences)
+    return " ".join([*sentences, *study.replicates.methods()])
 
 
 def model_sentences(project: Project, card: ModelCard) -> Iterator[str]:

@@ -78,6 +78,7 @@ def _renewed(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished:
         record = replace(usable, glance=glance)
     else:
         record = Record(key, glance, batch.outputs, batch.has_objects, failures=failures)
+        record.view = batch.view_key
         names = _draft(record, batch, folder, each, subjects, file, work)
         record.files = _placed(names, old, key, folder, work)
     folder.require_held()
@@ -98,7 +99,7 @@ def _is_complete(record: Record, batch: Batch, folder: Folder, work: Work) -> bo
     """Whether it has all that is wanted, and its files are as they were written."""
     return (
         not record.failures
-        and record.outputs == batch.outputs
+        and (record.outputs, record.view) == (batch.outputs, batch.view_key)
         and record.has_objects >= batch.has_objects
         and all(digest_file(folder.path / name, work) == own for name, own in record.files.items())
     )
@@ -139,7 +140,7 @@ def _draft(
         result, planes = measured(batch, subject, own.part(0, 0.9))
         with folder.drafting() as drafts:
             place = partial(each.place, drafts, image)
-            paths = write_outputs(result, outputs, place, (), own.part(0.9, 1))
+            paths = write_outputs(result, outputs, place, batch.view, own.part(0.9, 1))
         written, known = [path.relative_to(drafts).as_posix() for path in paths], image.metadata
         seconds = list(map(known.seconds, range(known.frames)))
         record.images.append(

@@ -48,6 +48,11 @@ class Entry(NamedTuple):
         return State.CHECK if self.record.remarks else State.OK
 
     @property
+    def rank(self) -> tuple[bool, float]:
+        """The lowest most needs a look."""
+        return not self.record.remarks, -self.record.doubt
+
+    @property
     def regions(self) -> list[Tag]:
         """Those that it has."""
         return [each for each in self.rules.measuring.regions if each.value in self.record.regions]
@@ -74,6 +79,7 @@ class Overview:
     inputs: Sequence[Input]
     finished: Sequence[Finished]
     kept: Path | None = None  # where earlier results have been set aside, if any were
+    warnings: Sequence[str] = ()  # about its tables
 
     @property
     def classes(self) -> Sequence[Class]:
@@ -104,15 +110,6 @@ class Overview:
                     "batch has replaced them, or they were moved. Run the batch again."
                 )
 
-    def entries(self) -> list[Entry]:
-        """Without the rows of objects."""
-        found: list[Entry] = []
-        for own in self.images():
-            for entry in () if isinstance(own, Failure) else own:
-                entry.record.objects.clear()
-                found.append(entry)
-        return found
-
 
 def most_doubtful_first(entries: Sequence[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda each: (not each.record.remarks, -each.record.doubt))
+    return sorted(entries, key=lambda each: each.rank)

@@ -20,6 +20,7 @@ from foveate_core.files.names import bare, folded, readable
 from foveate_core.files.readers.ome_sets import sets_in
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.records import NOTES
+from foveate_core.jobs.load import open_group
 from foveate_core.pixels.images import Image
 from foveate_core.project.outputs import Output
 from foveate_core.project.reading import Reading
@@ -79,6 +80,17 @@ def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Inpu
         return tuple(file for file in dict.fromkeys(named) if file not in own)
 
     return [Input(group, stems[path].as_posix(), further(group)) for path, group in groups.items()]
+
+
+def image_names(inputs: Sequence[Input], work: Work) -> list[str]:
+    """As the tables will have them: with a name for each scene."""
+
+    def of(each: Input) -> list[str]:
+        with suppress(FoveateError):
+            return [image.name for image in open_group(each.files)]
+        return [each.name]
+
+    return [name for names in work.map(of, inputs) for name in names]
 
 
 def _stems(names: dict[Path, Path]) -> dict[Path, Path]:

@@ -29,7 +29,8 @@ def recalled(project: Project, work: Work) -> Overview:
     inputs = [replace(present.pop(name, _gone(name)), stem=stem) for name, stem, _ in note.rows]
     ends = [end for *_, end in note.rows]
     ends += [Finished(State.FAILED, "It has no result.")] * len(present)
-    then = replace(project, models=(Model(note.card, {}),), measuring=note.measuring)
+    then = replace(project, models=(Model(note.card, {}),))
+    then = replace(then, cleanup=note.cleanup, measuring=note.measuring)
     overview = Overview(Batch(then, out), [*inputs, *present.values()], ends)
     if not overview.has_results:
         raise FoveateError(f'There are no finished results in "{out}". Run the batch again.')

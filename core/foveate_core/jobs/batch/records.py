@@ -69,6 +69,7 @@ class Record:
     files: dict[str, str] = field(default_factory=dict)  # from the results' folder, with digests
     images: list[ImageRecord] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)  # scenes, and why
+    view: str = ""  # of how its overlays were drawn
 
 
 class Finished(NamedTuple):

@@ -5,29 +5,25 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 from PIL import Image as Pillow
 
-from foveate_core.analysis.figures import Figure, figures_for
-from foveate_core.files.exports.marks import HTML_START, writing
-from foveate_core.jobs.batch.overview import (
-    Entry,
-    Failure,
-    Overview,
-    most_doubtful_first,
-)
-from foveate_core.jobs.batch.plots import Axis, is_over_time
+from foveate_core.files.exports.marks import HTML_START, OTHER, writing
+from foveate_core.jobs.batch.group_tables import groups_table, replicates_table
+from foveate_core.jobs.batch.measures import Mean, Measure
+from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
+from foveate_core.jobs.batch.plots import Form, Wish, forms_for, plot_of, shown_moment
+from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.model import ModelCard
 from foveate_core.project.score import KindScore, Score
-from foveate_core.viewing.axes import cell_text, ticks
+from foveate_core.viewing.axes import cell_text, precise
+from foveate_core.viewing.drawing import size_of, svg
 from foveate_core.work import Work
 
-SHOWN, MOST_PLOTTED = 12, 8  # thumbnails, and classes
-WIDTH, HEIGHT, LEFT, BELOW = 460, 250, 62, 42
+SHOWN, MOST_PLOTTED, MOST_TABLED = 12, 8, 4  # thumbnails, and measures
+MOST_NAMED = 1000  # points, that say what they are under the pointer
 OBJECT_TITLES = "Objects of", "Outlined", "Found", "Matched", "Object F1 (%)", "Count off by (%)"
-LETTER = 7  # about the width of one in a plot
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2125; max-width: 960px; margin: 32px auto;
@@ -35,18 +31,21 @@ body { font: 15px/1.5 system-ui, sans-serif; color: #1d2125; max-width: 960px; m
 h2 { margin-top: 32px; border-bottom: 1px solid #d5d9dd; }
 table { border-collapse: collapse; margin: 12px 0; }
 th, td { padding: 4px 12px; border-bottom: 1px solid #e3e6e9; text-align: right; }
-th:first-child, td:first-child, .words td, .words th { text-align: left; }
-figure { display: inline-block; vertical-align: top; margin: 6px 10px 12px 0; }
+th { vertical-align: bottom; } td { font-variant-numeric: tabular-nums; }
+.words { text-align: left; } .wide { overflow-x: auto; }
+h3 { font-size: 15px; margin: 24px 0 0; } summary { cursor: pointer; font-weight: 600; }
+figure { display: inline-block; vertical-align: top; margin: 6px 10px 12px 0; max-width: 100%; }
+figure svg { max-width: 100%; height: auto; }
+.plot figcaption { font-size: 13px; color: #5b636b; width: 0; min-width: 100%; }
 .small { width: 224px; font-size: 13px; }
 .small img { width: 224px; height: 168px; object-fit: contain; background: #26282b; }
-svg text { font-size: 12px; fill: #444b52; } .check { color: #a14d00; }
+.check { color: #a14d00; }
 """
 
 
-def write_report(path: Path, overview: Overview, about: list[str], work: Work) -> None:
+def write_report(path: Path, study: Study, about: list[str], work: Work) -> None:
+    overview, entries, failures = study.overview, study.entries, study.failures
     batch = overview.batch
-    entries = overview.entries()
-    failures = [own for own in overview.images() if isinstance(own, Failure)]
     card, flagged = batch.model.card, sum(bool(each.record.remarks) for each in entries)
     counted = f"{len(overview.inputs):,} files, {len(entries):,} planes measured"
     parts = [
@@ -55,8 +54,7 @@ def write_report(path: Path, overview: Overview, about: list[str], work: Work) -
         _paragraph(
             f'{counted}, {flagged:,} to check, {len(failures):,} failed. Model "{card.name}".'
         ),
-        "<h2>Results</h2>",
-        *_plots(overview, entries),
+        *_results(study, work),
         "<h2>Accuracy</h2>",
         _accuracy(card, batch.project.score_of(card), batch.rules.names("kind")),
         "<h2>Most doubtful</h2>",
@@ -65,7 +63,7 @@ def write_report(path: Path, overview: Overview, about: list[str], work: Work) -
             most_doubtful_first(entries)[:SHOWN],
         ),
         "<h2>Failures</h2>",
-        _table(["File", "Why"], [(f.name, f.message) for f in failures], "words")
+        _table(["File", "Why"], [(f.name, f.message) for f in failures])
         if failures
         else _paragraph("None."),
         "<h2>Methods</h2>",
@@ -79,13 +77,18 @@ def _paragraph(words: str) -> str:
     return f"<p>{escape(words)}</p>"
 
 
-def _table(titles: Sequence[str], rows: Iterable[Sequence[object]], kind: str = "") -> str:
-    def cell(value: object) -> str:
-        return f"<td>{escape(cell_text(value))}</td>"
+def _table(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Words go to the left, and numbers to the right."""
 
-    head = "".join(f"<th>{escape(title)}</th>" for title in titles)
-    body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
-    return f'<table class="{kind}"><tr>{head}</tr>{body}</table>'
+    def line(tag: str, cells: Sequence[object]) -> str:
+        own = zip(looks, map(cell_text, cells), strict=True)
+        return f"<tr>{''.join(f'<{tag}{look}>{escape(words)}</{tag}>' for look, words in own)}</tr>"
+
+    rows = list(rows)
+    are_words = [any(type(row[k]) is str for row in rows) for k in range(len(titles))]
+    looks = [" class=words" * each for each in are_words]
+    body = "".join(line("td", row) for row in rows)
+    return f"<div class=wide><table>{line('th', titles)}{body}</table></div>"
 
 
 def _accuracy(card: ModelCard, score: Score | None, kinds: dict[int, str]) -> str:
@@ -128,62 +131,53 @@ def _picture(overview: Overview, entry: Entry, work: Work) -> str:
     return f'<figure class="small">{image}<figcaption>{caption}</figcaption></figure>'
 
 
-def _plots(overview: Overview, entries: Sequence[Entry]) -> Iterator[str]:
-    """The two first figures of each class. Through time, its area leads."""
-    is_calibrated = all(each.image.pixel_size for each in entries)
-    figures = figures_for(overview.batch.rules, is_calibrated)
-    area = "area_um2" if is_calibrated else "pixels"
-    usual = (area, "percent") if is_over_time(entries) else ("percent", "objects")
-    for of in list(dict.fromkeys(each.of for each in figures))[:MOST_PLOTTED] if entries else ():
-        own = [each for each in figures if each.of == of]
-        wanted = own[:2] if of.is_counted else [Figure(name, of) for name in usual]
-        kinds = [each for each in own if each.name == "percent_objects"]
-        yield from (_plot(entries, each) for each in wanted + kinds if each in own)
+def _results(study: Study, work: Work) -> Iterator[str]:
+    forms, leading = forms_for(study), study.leading[:MOST_PLOTTED]
+    amounts = study.amounts(leading, work)
+    leading = [each for each, own in zip(leading, amounts, strict=True) if own.per.any()]
+    if Form.BY_GROUP in forms:
+        yield "<h2>Groups</h2>"
+        for words in (*study.replicates.exceptions(12), *study.replicates.doubts()):
+            yield f'<p class="check">{escape(words)}</p>'
+        yield from (_plot(study, Wish(forms[0], each), work) for each in leading)
+        yield from _group_tables(study, leading[:MOST_TABLED], work)
+        leading = leading[:2]
+    if not (study.is_timed and Form.BY_GROUP in forms):
+        yield "<h2>Images</h2>"
+        form = Form.THROUGH_TIME if study.is_timed else Form.BY_IMAGE
+        yield from (_plot(study, Wish(form, each), work) for each in leading)
+    if Form.PLATE in forms:
+        yield "<h2>Plates</h2>"
+        yield from (_plot(study, Wish(Form.PLATE, each), work) for each in leading[:2])
+    if columns := [each for each in study.leading if isinstance(each, Mean)][:MOST_TABLED]:
+        yield "<h2>Objects</h2>"
+        yield from (_plot(study, Wish(Form.HISTOGRAM, each), work) for each in columns)
 
 
-def _plot(entries: Sequence[Entry], figure: Figure) -> str:
-    kind = figure.kind or figure.of
-    axis = Axis.of(entries, lambda name, share: len(name) * LETTER < share * (WIDTH - LEFT))
-    is_timed = is_over_time(entries)
-    marks = ticks(max(each.figure(*figure) or 0 for each in entries))
-    svg = Element("svg", width=str(WIDTH), height=str(HEIGHT), role="img")
+def _group_tables(study: Study, measures: Sequence[Measure], work: Work) -> Iterator[str]:
+    if not measures:
+        return
+    moment = shown_moment(study, measures[0], work)
+    for each in measures:
+        _, titles, rows, *_ = groups_table(study, [each], work, moment)
+        yield f"<h3>{escape(study.pooled_title(each))}</h3>"
+        yield _table(titles[1:], (precise(row[1:]) for row in rows))
+    _, titles, rows, *_ = replicates_table(study, measures, work, moment)
+    table = _table(titles, map(precise, rows))
+    yield f"<details open><summary>Each replicate</summary>{table}</details>"
 
-    def add(tag: str, words: str = "", **traits: object) -> Element:
-        shape = SubElement(svg, tag, {k.replace("_", "-"): str(v) for k, v in traits.items()})
-        shape.text = words
-        return shape
 
-    def at(x: float, y: float) -> tuple[float, float]:
-        across = x * (WIDTH - LEFT - 8)
-        down = (1 - y / marks[-1]) * (HEIGHT - BELOW - 10)
-        return round(LEFT + across, 1), round(10 + down, 1)
-
-    for mark in marks:
-        add("path", d=f"M{LEFT} {at(0, mark)[1]}H{WIDTH - 8}", stroke="#e3e6e9")
-        add("text", f"{mark:,.10g}", x=LEFT - 6, y=at(0, mark)[1] + 4, text_anchor="end")
-    for place, words in axis.captions.items():
-        add("text", words, x=at(place, 0)[0], y=HEIGHT - BELOW + 16, text_anchor="middle")
-    for line in axis.lines:
-        known = [(x, y, each) for x, each in line if (y := each.figure(*figure)) is not None]
-        points = [at(x, y) for x, y, _ in known]
-        if is_timed:
-            add(
-                "polyline",
-                points=" ".join(f"{x},{y}" for x, y in points),
-                fill="none",
-                stroke=kind.colour,
-            )
-        for (x, y), (*_, each) in zip(points, known, strict=True):
-            ring = "#1d2125" if each.record.remarks else "none"
-            dot = add("circle", cx=x, cy=y, r=3, fill=kind.colour, stroke=ring)
-            SubElement(dot, "title").text = each.title
-    across = axis.title if is_timed else "Image, in the order of the tables"
-    add(
-        "text",
-        f"{across}; ringed if to be checked",
-        x=WIDTH // 2,
-        y=HEIGHT - 6,
-        text_anchor="middle",
+def _plot(study: Study, wish: Wish, work: Work) -> str:
+    plot = plot_of(study, wish, work)
+    if plot.chart.is_empty:
+        return ""
+    drawn, (places, tags) = svg(plot.chart, OTHER)
+    points = zip(places * size_of(plot.chart) * 72, tags.tolist(), strict=True)
+    names = "".join(
+        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" opacity="0">'
+        f"<title>{escape(plot.target(tag).words)}</title></circle>"
+        for (x, y), tag in (points if len(tags) <= MOST_NAMED else ())
+        if wish.form is not Form.HISTOGRAM
     )
-    title = escape(figure.title)
-    return f"<figure><figcaption><b>{title}</b></figcaption>{tostring(svg, 'unicode')}</figure>"
+    drawn = drawn.replace("</svg>", f"{names}</svg>")
+    return f'<figure class="plot">{drawn}<figcaption>{escape(plot.caption)}</figcaption></figure>'

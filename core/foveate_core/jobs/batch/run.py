@@ -5,20 +5,24 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
+from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import require_writable
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.earlier import REPORT, Earlier
-from foveate_core.jobs.batch.folder import Folder, locked
+from foveate_core.jobs.batch.folder import SIGN, Folder, locked
 from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.one_file import process, tried
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.part_tables import write_kinds, write_regions
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, State
-from foveate_core.jobs.batch.spreadsheet import WORKBOOK, write_spreadsheet
+from foveate_core.jobs.batch.report import write_report
+from foveate_core.jobs.batch.spreadsheet import WORKBOOK, past_excel, write_spreadsheet
+from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.batch.tables import write_objects, write_summary
 from foveate_core.jobs.kinds import with_kinds
 from foveate_core.jobs.outputs import write_legend
+from foveate_core.project.measuring import Measuring
 from foveate_core.project.outputs import Output
 from foveate_core.work import Work
 
@@ -47,10 +51,7 @@ def run_batch(
         earlier = Earlier(batch.out)
         has_report |= REPORT in earlier.extras
         batch = _with_extras(batch, earlier, has_report)
-        tables = ["summary.csv", "legend.csv"]
-        tables += ["objects.csv"] * batch.has_objects + [REPORT] * has_report
-        tables += ["kinds.csv"] * bool(batch.rules.kinds)
-        tables += ["regions.csv"] * bool(batch.rules.measuring.regions)
+        tables = _tables_of(batch, has_report)
         earlier.require_room(tables)
         # A mistyped input, or the wrong project, must not disturb earlier results.
         if (earlier.tables or earlier.note) and (failures := _if_all_fail(batch, inputs, work)):
@@ -64,10 +65,39 @@ def run_batch(
                     ends[index] = end
                     on_finished(index, end)
             overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])
-            _draft_tables(overview, folder, has_report, work.part(0.97, 1))
+            overview = _draft_tables(overview, folder, has_report, work.part(0.97, 1))
             earlier.renew_tables(overview, folder, tables, work)
     kept = next((each.aside for each in (first, folder) if each.aside.exists()), None)
     return replace(overview, kept=kept)
+
+
+def regrouped(overview: Overview, groups: Measuring, work: Work) -> Overview:
+    """Write a finished batch's tables anew, with the columns and the grouping of `groups`. Nothing
+    is segmented, so its figures stay as they are whatever has become of the project."""
+    out, project = overview.batch.out, overview.batch.project
+    measuring = replace(project.measuring, columns=groups.columns, grouping=groups.grouping)
+    require_writable(out)
+    with locked(out):
+        earlier, keys = Earlier(out), {end.key for end in overview.finished} - {""}
+        rows = earlier.note.rows if earlier.note and not (out / SIGN).exists() else []
+        if {end.key for *_, end in rows} - {""} != keys:
+            raise FoveateError(f'Another batch has since run in "{out}". Run this one again.')
+        has_report = REPORT in earlier.extras
+        batch = replace(overview.batch, project=replace(project, measuring=measuring))
+        batch = replace(batch, has_objects=batch.has_objects or "objects.csv" in earlier.extras)
+        earlier.require_room(tables := _tables_of(batch, has_report))
+        with Folder.begun(out, earlier.aside_name, has_sign=False) as folder:
+            new = _draft_tables(replace(overview, batch=batch), folder, has_report, work)
+            earlier.regroup_tables(measuring, folder, tables, work.quiet())
+    return replace(new, kept=folder.aside if folder.aside.exists() else None)
+
+
+def _tables_of(batch: Batch, has_report: bool) -> list[str]:
+    """Besides the workbook."""
+    tables = ["summary.csv", "legend.csv"]
+    tables += ["objects.csv"] * batch.has_objects + [REPORT] * has_report
+    tables += ["kinds.csv"] * bool(batch.rules.kinds)
+    return tables + ["regions.csv"] * bool(batch.rules.measuring.regions)
 
 
 def _with_extras(batch: Batch, earlier: Earlier, has_report: bool) -> Batch:
@@ -75,6 +105,7 @@ def _with_extras(batch: Batch, earlier: Earlier, has_report: bool) -> Batch:
     if has_report and batch.rules.counted:  # its pictures show each object
         outputs |= {Output.IDS}
     has_objects = batch.has_objects or "objects.csv" in earlier.extras
+    has_objects |= bool(batch.samples.is_grouped and batch.rules.counted)  # for their means
     return replace(batch, outputs=outputs - {Output.LABELS}, has_objects=has_objects)
 
 
@@ -88,8 +119,8 @@ def _if_all_fail(batch: Batch, inputs: Sequence[Input], work: Work) -> list[Fini
     return failures
 
 
-def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Work) -> None:
-    batch, card = overview.batch, overview.batch.model.card
+def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Work) -> Overview:
+    batch, card, study = overview.batch, overview.batch.model.card, Study.of(overview, work)
     with folder.drafting() as drafts:
         write_summary(drafts / "summary.csv", overview, work)
         write_legend(drafts / "legend.csv", card.classes)
@@ -99,9 +130,9 @@ def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Wo
             write_kinds(drafts / "kinds.csv", overview, work)
         if batch.rules.measuring.regions:
             write_regions(drafts / "regions.csv", overview, work)
-        about = [methods_paragraph(overview), *CITATIONS]
-        write_spreadsheet(drafts / WORKBOOK, overview, about, work)
+        about = [methods_paragraph(study), *CITATIONS]
+        write_spreadsheet(drafts / WORKBOOK, study, about, work.part(0, 0.8))
         if has_report:
-            from foveate_core.jobs.batch.report import write_report
-
-            write_report(drafts / REPORT, overview, about, work)
+            write_report(drafts / REPORT, study, about, work.part(0.8, 1))
+    doubts = study.replicates.doubts() if batch.samples.is_grouped else []
+    return replace(overview, warnings=[*past_excel(study), *doubts])

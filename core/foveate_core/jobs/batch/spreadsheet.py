@@ -1,7 +1,6 @@
 """A batch's workbook: its figures as people read them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
@@ -9,97 +8,128 @@ from foveate_core.analysis.columns import column
 from foveate_core.analysis.figures import Figure, figures_for
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import Row
-from foveate_core.files.exports.workbook import Sheet, write_workbook
-from foveate_core.jobs.batch.overview import Entry, Failure, Overview
+from foveate_core.files.exports.workbook import MOST_ROWS, Sheet, write_workbook
+from foveate_core.jobs.batch.group_tables import group_sheets
+from foveate_core.jobs.batch.measures import Measure, usual_means
+from foveate_core.jobs.batch.overview import Entry
 from foveate_core.jobs.batch.records import State
+from foveate_core.jobs.batch.study import Amounts, Study
 from foveate_core.jobs.batch.tables import name_cells, name_titles, object_rows
 from foveate_core.words import free_name
 from foveate_core.work import Work
 
 WORKBOOK = "results.xlsx"
-MOST_IN_SHEET = 20_000  # rows of objects; a workbook is slow to write
 
 
-def write_spreadsheet(path: Path, overview: Overview, about: list[str], work: Work) -> None:
-    has_stacks = is_calibrated = is_timed = False
-    for own in overview.images():
-        if not isinstance(own, Failure):
-            has_stacks |= len(own) > 1
-            is_calibrated |= own[0].image.pixel_size is not None
-            is_timed |= own[0].seconds is not None
-    figures = figures_for(overview.batch.rules, is_calibrated)
-    places = ["Time point", "Z", *["Time (minutes)"] * is_timed]
-
-    def rows(by_plane: bool) -> Iterator[Row]:
-        for own in overview.images():
-            work.check()
-            name = own.name if isinstance(own, Failure) else own[0].image.name
-            start = name, *name_cells(overview, name)
-            if isinstance(own, Failure):
-                where = [None] * (len(places) if by_plane else has_stacks)
-                yield *start, *where, State.FAILED, *[None] * (len(figures) + 1), own.message
-            elif by_plane:
-                for each in own:
-                    minutes = [each.seconds and each.seconds / 60] * is_timed
-                    yield *start, *each.t_and_z, *minutes, *_cells([each], figures)
-            else:
-                yield *start, *[len(own)] * has_stacks, *_cells(own, figures)
-
-    first = ["File", *name_titles(overview)]
-    rest = ["Status", *(each.title for each in figures), "Doubt (%)", "Message"]
-    sheets = [
-        Sheet("Images", [*first, *["Planes (figures are means)"] * has_stacks, *rest], rows(False))
-    ]
-    sheets += [Sheet("Planes", [*first, *places, *rest], rows(True))] * has_stacks
-    if overview.batch.rules.measuring.regions:
-        sheets.append(_regions(overview, is_calibrated, has_stacks, work))
-    if overview.batch.has_objects:
-        sheets.append(_objects(overview, work))
+def write_spreadsheet(path: Path, study: Study, about: list[str], work: Work) -> None:
+    sheets = [*group_sheets(study, work), *_of_images(study, work)]
+    if study.rules.measuring.regions:
+        sheets.append(_regions(study, work))
+    if study.overview.batch.has_objects:
+        sheets.append(_objects(study, work))
     sheets.append(Sheet("Methods", ["How these figures were made"], [[words] for words in about]))
     write_workbook(path, sheets)
 
 
-def _cells(planes: Sequence[Entry], figures: Sequence[Figure]) -> Row:
-    """From the status to the message."""
-    found = ([each.figure(*figure) for each in planes] for figure in figures)
-    known = ([value for value in own if value is not None] for own in found)
-    remarks = [words for each in planes for words in each.record.remarks]
-    notes = [words for each in planes for words in each.record.notes]
-    return (
-        State.CHECK if remarks else State.OK,
-        *(fmean(own) if own else None for own in known),
-        fmean(each.record.doubt for each in planes),
-        " ".join([*dict.fromkeys(remarks)][:2] + [*dict.fromkeys(notes)][:3]),
+def past_excel(study: Study) -> list[str]:
+    """What the user must be told, if there are too many objects."""
+    words = (
+        f"There are {study.objects:,} objects, and Excel opens at most {MOST_ROWS:,} rows. So the "
+        "workbook does not list them, and Excel would cut objects.csv short: open that in R or "
+        "Python, or segment the folder in parts. All other figures include every object."
     )
+    return [words] * (study.objects > MOST_ROWS)
 
 
-def _regions(overview: Overview, is_calibrated: bool, has_stacks: bool, work: Work) -> Sheet:
+def _of_images(study: Study, work: Work) -> list[Sheet]:
+    """With stacks, also a sheet of planes."""
+    overview, entries, has_stacks = study.overview, study.entries, study.has_stacks
+    measures = _usual(study)
+    amounts = study.amounts(measures, work)
+    is_timed = any(each.seconds is not None for each in entries)
+    places = ["Time point", "Z", *["Time (minutes)"] * is_timed]
+
+    def rows(by_plane: bool) -> Iterator[Row]:
+        for own in study.images:
+            work.check()
+            name = entries[own[0]].image.name if isinstance(own, range) else own.name
+            start = name, *name_cells(overview, name)
+            if not isinstance(own, range):
+                where = [None] * (len(places) if by_plane else has_stacks)
+                yield *start, *where, State.FAILED, *[None] * (len(measures) + 1), own.message
+            elif by_plane:
+                for k, each in zip(own, entries[own.start : own.stop], strict=True):
+                    minutes = [each.seconds and each.seconds / 60] * is_timed
+                    yield *start, *each.t_and_z, *minutes, *cells(slice(k, k + 1))
+            else:
+                yield *start, *[len(own)] * has_stacks, *cells(slice(own.start, own.stop))
+
+    def cells(own: slice) -> Row:
+        """From the status to the message."""
+        planes = entries[own]
+        remarks = [words for each in planes for words in each.record.remarks]
+        notes = [words for each in planes for words in each.record.notes]
+        return (
+            State.CHECK if remarks else State.OK,
+            *(_figure(m, a, own, planes[0]) for m, a in zip(measures, amounts, strict=True)),
+            fmean(each.record.doubt for each in planes),
+            " ".join([*dict.fromkeys(remarks)][:2] + [*dict.fromkeys(notes)][:3]),
+        )
+
+    first = ["File", *name_titles(overview)]
+    rest = ["Status", *(each.title for each in measures), "Doubt (%)", "Message"]
+    means = ["Planes (figures are means)"] * has_stacks
+    images = Sheet("Images", [*first, *means, *rest], rows(False))
+    return [images, *[Sheet("Planes", [*first, *places, *rest], rows(True))] * has_stacks]
+
+
+def _usual(study: Study) -> list[Measure]:
+    return [*figures_for(study.rules, study.is_calibrated), *usual_means(study.measures)]
+
+
+def _figure(measure: Measure, amounts: Amounts, planes: slice, first: Entry) -> float | None:
+    """One plane's is just what summary.csv has."""
+    per = amounts.per[planes]
+    if isinstance(measure, Figure) and (len(per) == 1 or not per.any()):
+        return first.figure(*measure)
+    return float(amounts.values[planes].sum() / per.sum()) if per.any() else None
+
+
+def _regions(study: Study, work: Work) -> Sheet:
     """A row for each region of each plane."""
-    rules = overview.batch.rules
-    area = [Figure("measured_um2", rules.classes[0])] * is_calibrated
-    figures = figures_for(rules, is_calibrated)
+    rules, overview, has_stacks = study.rules, study.overview, study.has_stacks
+    area = [Figure("measured_um2", rules.classes[0])] * study.is_calibrated
+    figures = figures_for(rules, study.is_calibrated)
+    means = {r: usual_means(study.measures, r) for r in rules.measuring.regions}
+    study.amounts([each for own in means.values() for each in own], work)  # in one reading
+    found = {r: [each.each for each in study.amounts(own, work)] for r, own in means.items()}
 
     def rows() -> Iterator[Row]:
-        for own in overview.images():
+        for k, each in enumerate(study.entries):
             work.check()
-            for each in () if isinstance(own, Failure) else own:
-                name = each.image.name
-                start = name, *name_cells(overview, name), *each.t_and_z * has_stacks
-                for region in each.regions:
-                    cells = (each.figure(*f._replace(region=region)) for f in (*area, *figures))
-                    yield *start, region.name, each.state, *cells
+            name = each.image.name
+            start = name, *name_cells(overview, name), *each.t_and_z * has_stacks
+            for region in each.regions:
+                cells = (each.figure(*f._replace(region=region)) for f in (*area, *figures))
+                yield *start, region.name, each.state, *cells, *(own[k] for own in found[region])
 
     first = ["File", *name_titles(overview), *["Time point", "Z"] * has_stacks, "Region", "Status"]
-    titles = [*(column(each.name).title for each in area), *(each.title for each in figures)]
-    return Sheet("Regions", [*first, *titles], rows())
+    titles = [each.title for each in _usual(study)]
+    return Sheet("Regions", [*first, *(column(each.name).title for each in area), *titles], rows())
 
 
-def _objects(overview: Overview, work: Work) -> Sheet:
-    columns, total, blocks = object_rows(overview, work)
-    if total <= MOST_IN_SHEET:
-        return Sheet("Objects", columns, chain.from_iterable(blocks))
-    words = f"All {total:,} are in objects.csv, which Excel opens too."
-    return Sheet("Objects", ["Objects"], [[words]])
+def _objects(study: Study, work: Work) -> Sheet:
+    if words := past_excel(study):
+        return Sheet("Objects", ["Objects"], [words])
+    columns, total, blocks = object_rows(study.overview, work)
+
+    def checked() -> Iterator[Sequence[Row]]:
+        done = 0
+        for block in blocks:
+            work.report((done := done + len(block)) / total)
+            yield block
+
+    return Sheet("Objects", columns, blocks=checked(), length=total)
 
 
 def workbook_in(out: Path) -> Path:

@@ -7,14 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from foveate_core.analysis.columns import COLUMNS, NAMED, OF_CLASSES, OF_COUNTED, is_later
-from foveate_core.errors import FoveateError
+from foveate_core.analysis.columns import NAMED, OF_CLASSES, OF_COUNTED, is_later
 from foveate_core.files.exports.tables import Row, Table
-from foveate_core.files.names import bare
 from foveate_core.jobs.batch.overview import Entry, Failure, Overview
 from foveate_core.jobs.batch.records import State
 from foveate_core.project.classes import Class
-from foveate_core.project.measuring import name_parts
 from foveate_core.project.rules import Rules
 from foveate_core.words import free_name
 from foveate_core.work import Work
@@ -25,7 +22,6 @@ SUMMARY = (
     *("objects", "doubt", "time_s"),
 )
 OBJECTS, LAST_OF_OBJECTS = ("file", "t", "z", "class", "object", "pixels", "area_um2"), ("id",)
-TITLES = {"planes", *(each.name for each in COLUMNS)}  # that a user's own column may not have
 BLOCK = 10_000  # rows of objects
 
 Cells = dict[str, str | float | None]
@@ -119,23 +115,13 @@ def _column(
     return map(rules.names(name).get, values) if name in ("kind", "region") else values
 
 
-def require_free_titles(titles: Sequence[str]) -> None:
-    """For columns from file names."""
-    taken = set(TITLES)
-    for title in titles:
-        if title.casefold() in taken:
-            raise FoveateError(f"The tables already have a column “{title}”. Choose another title.")
-        taken.add(title.casefold())
-
-
 def name_titles(overview: Overview) -> list[str]:
-    return [title for title, _ in overview.batch.project.measuring.columns]
+    """Of the user's own columns: from file names, and from a sample sheet."""
+    return overview.batch.samples.titles
 
 
 def name_cells(overview: Overview, name: str) -> list[str | None]:
-    columns = overview.batch.project.measuring.columns
-    parts = name_parts(bare(name)) if columns else {}
-    return [parts.get(address) for _, address in columns]
+    return list(overview.batch.samples.cells(name).values())
 
 
 def _later(overview: Overview, titles: Sequence[str]) -> list[str]:

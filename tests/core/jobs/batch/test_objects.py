@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 import tifffile
 
-from batches import CALIBRATED, reused, run, table, tables
+from batches import CALIBRATED, entries, reused, run, table, tables
 from foveate_core.files.channel_sets import grouped
 from foveate_core.files.finding import expand
 from foveate_core.jobs.batch.thumbnails import thumbnail
@@ -69,7 +69,7 @@ def test_counts_lead_ids_match_their_rows_and_the_background_is_only_in_the_summ
 
 def test_a_picture_parts_touching_objects_and_leaves_the_background_grey(counting, cells_in):
     overview = run(counting, cells_in, report=True)
-    red, green, blue = thumbnail(overview.batch, overview.entries()[0], 128, Work()).T.astype(int)
+    red, green, blue = thumbnail(overview.batch, entries(overview)[0], 128, Work()).T.astype(int)
     assert (green == blue).all() and red[5, 90] == green[5, 90]
     tint = (red - green)[:, 30]
     assert tint[38:45].max() > 200 > 100 > tint[[30, 52]].max() > 0

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import tifffile
 
-from batches import CALIBRATED, retrained, run, stopped
+from batches import CALIBRATED, entries, retrained, run, stopped
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.recall import recalled
@@ -23,8 +23,9 @@ def batched(project, folder):
 
 
 def figures(overview):
-    entries = overview.entries()
-    return {c.name: [each.figure("percent", c) for each in entries] for c in overview.classes}
+    return {
+        c.name: [each.figure("percent", c) for each in entries(overview)] for c in overview.classes
+    }
 
 
 def test_a_batch_is_recalled_with_its_failures_and_only_once_it_has_finished(project, folder):
@@ -45,7 +46,7 @@ def test_another_projects_results_are_never_shown_as_ones_own(project, folder, i
     assert figures(run(other, folder)) != before
     assert figures(recalled(mine, Work())) == before
     with pytest.raises(FoveateError, match="a later batch"):
-        open_now.entries()
+        entries(open_now)
     shutil.rmtree(folder.parent / "out" / ASIDE)
     with pytest.raises(FoveateError, match="another project"):
         recalled(mine, Work())
@@ -64,5 +65,5 @@ def test_figures_outlive_their_images_but_are_never_drawn_on_others(project, fol
     (folder / "m1_A01.tif").unlink()
     tifffile.imwrite(folder / "m2_A02.tif", cells(8)[0][0], **CALIBRATED)
     overview = recalled(project, Work())
-    pictures = [thumbnail(overview.batch, each, 64, Work()) for each in overview.entries()]
+    pictures = [thumbnail(overview.batch, each, 64, Work()) for each in entries(overview)]
     assert [each is not None for each in pictures] == [False, False, True, True]

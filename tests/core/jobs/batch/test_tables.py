@@ -14,7 +14,8 @@ from batches import reused, run, table, tables
 from foveate_core.analysis.columns import COLUMNS, column
 from foveate_core.files.channel_sets import grouped
 from foveate_core.files.finding import expand
-from foveate_core.jobs.batch.plots import Axis
+from foveate_core.jobs.batch.plots import Form, Wish, plot_of
+from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.load import load_images
 from foveate_core.pixels.images import Image, Metadata, PixelSize
@@ -84,7 +85,7 @@ def test_a_mixed_folder_gives_the_right_rows(project, folder):
     )
     assert sheet.parent["Objects"].max_row == len(table(out / "objects.csv")) + 1
     report = (out / "report.html").read_text("utf-8")
-    assert "=<b>cell" not in report and not re.search(r'(src|href)="(?!data:)', report)
+    assert "=<b>cell" not in report and not re.search(r'(src|href)="(?!data:|#)', report)
     assert all(
         words in report
         for words in ("cut.tif", "Kharma", "Dumont", "under 9 pixels", "<svg", "7 levels")
@@ -144,12 +145,9 @@ def test_each_frame_lies_at_its_own_time(project, tmp_path):
         overview = run(project, folder)
     rows = table(overview.batch.out / "summary.csv")
     assert [row["time_s"] for row in rows[::2]] == ["0", "10", "100"]
-    axis = Axis.of(overview.entries(), lambda *_: True)
-    at = {words: place for place, words in axis.captions.items()}
-    assert axis.title == "Time (seconds)"
-    assert [place for place, _ in axis.lines[0]] == pytest.approx(
-        [at["0"], (at["0"] + at["20"]) / 2, at["100"]]
-    )
+    study = Study.of(overview, Work())
+    chart = plot_of(study, Wish(Form.THROUGH_TIME, study.leading[0]), Work()).chart
+    assert (chart.across, chart.series[0].x.tolist()) == ("Time (seconds)", [0, 10, 100])
 
 
 def test_a_row_says_that_its_axes_were_guessed_until_they_are_confirmed(project, folder):

@@ -1,0 +1,54 @@
+"""Giving titles to the parts of file names, which makes them columns of the tables."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QWidget
+
+from foveate_app.widgets import column, fill_table, having, table
+from foveate_core.files.names import bare, natural
+from foveate_core.jobs.groups.samples import require_free_titles
+from foveate_core.project.grouping import Address
+from foveate_core.project.measuring import name_parts
+from foveate_core.words import some_of
+
+Columns = tuple[tuple[str, Address], ...]
+
+
+class NameColumns(QWidget):
+    changed = Signal()
+
+    def __init__(self, columns: Columns, names: Sequence[str]) -> None:
+        super().__init__()
+        known = {address: title for title, address in columns}
+        parts: dict[Address, set[str]] = {address: set() for address in known}
+        for name in names:
+            for address, part in name_parts(bare(name)).items():
+                parts.setdefault(address, set()).add(part)
+        self.grid, addresses = table(), sorted(parts)
+        rows = [(_described(at, parts[at]), "") for at in addresses]
+        fill_table(self.grid, ["Part of the names", "Column in the tables"], rows)
+        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.grid.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.fields = {
+            at: QLineEdit(known.get(at, ""), placeholderText="Not used", frame=False)
+            for at in addresses
+        }
+        for index, field in enumerate(self.fields.values()):
+            having(field, accessibleName=f"Title for {rows[index][0].strip()}")
+            field.textChanged.connect(lambda: self.changed.emit())
+            self.grid.setCellWidget(index, 1, field)
+        self.setLayout(layout := column(self.grid))
+        layout.setContentsMargins(0, 0, 0, 0)
+
+    def columns(self) -> Columns:
+        """Raises if a title is taken."""
+        titles = {at: " ".join(field.text().split()) for at, field in self.fields.items()}
+        require_free_titles(list(filter(None, titles.values())))
+        return tuple((title, at) for at, title in titles.items() if title)
+
+
+def _described(address: Address, parts: set[str]) -> str:
+    word, inner = address
+    some = some_of(sorted(parts, key=natural)) or "(not in these names)"
+    return "      " * bool(inner) + some + "   (folder)" * (word < 0)

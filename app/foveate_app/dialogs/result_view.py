@@ -1,0 +1,176 @@
+"""One result of a batch, to zoom into."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from foveate_app import theme
+from foveate_app.canvas.marks import draw_ring, draw_scale_bar
+from foveate_app.canvas.viewport import Viewport
+from foveate_app.tasks import Latest, Tasks
+from foveate_core.errors import FoveateError
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.overview import Entry
+from foveate_core.jobs.batch.thumbnails import ResultPicture
+from foveate_core.pixels.box import Box
+from foveate_core.viewing.overlay import View
+from foveate_core.viewing.pyramid import box_at
+from foveate_core.work import Work
+
+FIRST = 1400  # the side of the picture that stands in until a sharper one arrives
+GONE = "The image or its result has moved or changed."
+
+
+class Piece(NamedTuple):
+    level: int
+    box: Box
+    plain: QImage
+    overlaid: QImage
+
+    @classmethod
+    def of(cls, shown: ResultPicture, level: int, box: Box, work: Work) -> "Piece":
+        colours = shown.picture.colours(level, box, work)
+        overlaid = shown.overlay.over(colours, level, box)
+        return cls(level, box, theme.as_image(colours), theme.as_image(overlaid))
+
+
+class ResultView(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__(accessibleName="Result")
+        self.setMinimumSize(260, 200)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.viewport, self.shows_result = Viewport(), True
+        self.shown: ResultPicture | None = None
+        self.spot: Box | None = None  # an object that is pointed out
+        self._entry: Entry | None = None
+        self._opener, self._sharpener = Latest(tasks), Latest(tasks)
+        self._pieces: list[Piece] = []  # all of it, and then perhaps the part in view
+        self._words, self._pointer, self._id = "", QPointF(), 0
+        self._pause = QTimer(self, interval=120, singleShot=True)
+        self._pause.timeout.connect(self._sharpen)
+
+    def display(self, batch: Batch, entry: Entry, view: View) -> None:
+        """The zoom stays between planes of one size, so that they can be compared."""
+
+        def job(work: Work) -> tuple[ResultPicture, Piece] | None:
+            shown = ResultPicture.of(batch, entry, view, work)
+            return (shown, Piece.of(shown, *shown.picture.whole(FIRST), work)) if shown else None
+
+        self.let_go()
+        was_pointed, self.spot, self._id = self.spot is not None, None, 0
+        self.viewport.is_fitted |= was_pointed
+        self.shown, self._entry, self._pieces, self._words = None, entry, [], ""
+        self._opener.run("", job, self._opened, self._failed)
+        self.update()
+
+    def point_out(self, id: int) -> None:
+        self._id = id
+        self.spot = self.shown.box_of(id) if self.shown else None
+        if self.spot:
+            self.viewport.centre_on(self.spot, max(7 * max(self.spot.shape), 64))
+        self._moved()
+
+    def show_result(self, is_shown: bool) -> None:
+        self.shows_result = is_shown
+        self.update()
+
+    def fit(self) -> None:
+        self.viewport.fit()
+        self._moved()
+
+    def zoom_by(self, factor: float, point: QPointF | None = None) -> None:
+        self.viewport.zoom_at(point or QPointF(self.rect().center()), factor)
+        self._moved()
+
+    def let_go(self) -> None:
+        self._pause.stop()
+        self._opener.drop()
+        self._sharpener.drop()
+
+    def _opened(self, found: tuple[ResultPicture, Piece] | None) -> None:
+        if found is None:
+            self._words = GONE
+            self.update()
+            return
+        self.shown, self._pieces = found[0], [found[1]]
+        shape = Box.of(self.shown.overlay.shades.shape).shape
+        if shape != self.viewport.shape or self.viewport.is_fitted:
+            self.viewport.shape = shape
+            self.viewport.fit()
+        self.point_out(self._id)
+
+    def _failed(self, error: Exception) -> None:
+        if not isinstance(error, FoveateError):
+            raise error
+        self.shown, self._pieces = None, []
+        self._opened(None)
+
+    def _moved(self) -> None:
+        self._pause.start()
+        self.update()
+
+    def _sharpen(self) -> None:
+        level = self.viewport.level
+        box = box_at(self.viewport.visible(), level)
+        if (shown := self.shown) and level < self._pieces[0].level and box.area:
+
+            def done(piece: Piece) -> None:
+                self._pieces[1:] = [piece]
+                self.update()
+
+            self._sharpener.run("", lambda w: Piece.of(shown, level, box, w), done, self._failed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        viewport = self.viewport
+        viewport.density = self.devicePixelRatioF()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.CANVAS))
+            painter.setPen(QColor("#a8acb2"))
+            centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+            painter.drawText(self.rect(), centred, self._words)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, viewport.zoom < 2)
+            for level, box, plain, overlaid in self._pieces:
+                if level >= viewport.level or level == self._pieces[0].level:
+                    viewport.draw(painter, overlaid if self.shows_result else plain, level, box)
+            if self._pieces and self._entry:
+                draw_scale_bar(painter, viewport, self._entry.image.pixel_size)
+            if self.spot:
+                area = viewport.to_screen(self.spot)
+                draw_ring(painter, area.center(), max(area.width(), area.height()) * 0.8, "white")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.viewport.size = self.size()
+        if self.viewport.is_fitted:
+            self.fit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom_by(1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def event(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom_by(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.viewport.pan(event.position() - self._pointer)
+        self._pointer = event.position()
+        self._moved()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.fit()

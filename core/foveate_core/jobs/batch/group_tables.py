@@ -1,0 +1,86 @@
+"""The tables of groups and of replicates, for the workbook, the report and the window."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from foveate_core.analysis.figures import Figure
+from foveate_core.files.exports.tables import Row
+from foveate_core.files.exports.workbook import Sheet
+from foveate_core.jobs.batch.measures import Measure, usual_means
+from foveate_core.jobs.batch.replicates import Members
+from foveate_core.jobs.batch.study import Study
+from foveate_core.words import some_of
+from foveate_core.work import Work
+
+COUNTS = "Images", "To check", "Failed"
+MOST_NAMED = 50  # images, in one cell
+
+
+def group_sheets(study: Study, work: Work) -> list[Sheet]:
+    """With every figure, the likeliest answers first. None if there are no groups."""
+    if not study.samples.is_grouped:
+        return []
+    regions = None, *study.rules.measuring.regions
+    means = [each for region in regions for each in usual_means(study.measures, region)]
+    rest = (m for m in study.measures if isinstance(m, Figure) or not (m.kind or m.region))
+    measures = list(dict.fromkeys([*study.leading, *means, *rest]))
+    amounts = study.amounts(measures, work)
+    measures = [m for m, own in zip(measures, amounts, strict=True) if own.per.any()]
+    return [groups_table(study, measures, work), replicates_table(study, measures, work)]
+
+
+def groups_table(
+    study: Study, measures: Sequence[Measure], work: Work, moment: int | None = None
+) -> Sheet:
+    """A row for each measure, moment and group."""
+    replicates, samples, amounts = study.replicates, study.samples, study.amounts(measures, work)
+
+    def rows() -> Iterator[Row]:
+        for measure, own in zip(measures, amounts, strict=True):
+            spreads, title = (
+                replicates.spreads(replicates.figures(own)),
+                study.pooled_title(measure),
+            )
+            for k, time in _moments(study, moment):
+                for name, each in spreads.items():
+                    figures = int(each.n[k]), *(float(x[k]) for x in (*each[1:], each.sem))
+                    yield title, name, *time, *figures, *replicates.groups[name].counts
+
+    figures = f"n ({samples.replicate_title})", "Mean", "SD", "SEM"
+    titles = "Figure", samples.treatment_title, *[study.clock.title] * study.is_timed, *figures
+    return Sheet("Groups", [*titles, *COUNTS], list(rows()))
+
+
+def replicates_table(
+    study: Study, measures: Sequence[Measure], work: Work, moment: int | None = None
+) -> Sheet:
+    """A row for each replicate and moment. A last one names the images that are in no group."""
+    replicates, samples = study.replicates, study.samples
+    figures = [replicates.figures(each) for each in study.amounts(measures, work)]
+
+    def rows() -> Iterator[Row]:
+        for place, (sample, members) in enumerate(replicates.members.items()):
+            for k, time in _moments(study, moment):
+                own = (float(each[place, k]) for each in figures)
+                yield *sample, *time, *own, *members.counts, _named(members)
+        if (strays := replicates.strays).measured or strays.failed:
+            names = some_of([*strays.measured, *strays.failed], MOST_NAMED)
+            blanks = [None] * (study.is_timed + len(figures))
+            yield "No group", None, *blanks, *strays.counts, f"Left out: {names}."
+
+    titles = samples.treatment_title, samples.replicate_title, *[study.clock.title] * study.is_timed
+    own = map(study.pooled_title, measures)
+    return Sheet("Replicates", [*titles, *own, *COUNTS, "Message"], list(rows()))
+
+
+def _moments(study: Study, only: int | None) -> Iterator[tuple[int, list[float]]]:
+    """With the cell for its time, if there is a column for that."""
+    for k, time in enumerate(np.asarray(study.clock.times).tolist()):
+        if only in (None, k):
+            yield k, [time] * study.is_timed
+
+
+def _named(members: Members) -> str:
+    named = {"To check": members.marked, "Failed": members.failed}
+    return " ".join(f"{why}: {some_of(own, MOST_NAMED)}." for why, own in named.items() if own)

@@ -1,0 +1,128 @@
+"""What can be asked of a batch's images: their figures, and the means of their objects' columns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from foveate_core.analysis.columns import NAMED, column
+from foveate_core.analysis.figures import Figure, all_figures
+from foveate_core.project.classes import Class
+from foveate_core.project.counting import Tag
+from foveate_core.project.rules import Rules
+
+PLACES = ("x_", "y_")
+NAMES = ("id", "object", *(each.name for each in NAMED))  # they measure nothing
+SIZES = "area_um2", "area_px", "pixels"  # the best first
+ANSWERS = "count_", "ring_ratio_"  # whoever has set these up wants them most
+MOST_CHANNELS = 8
+
+
+@dataclass(frozen=True)
+class Mean:
+    """Of a column, over the objects of a class, or over those of one kind or in one region."""
+
+    name: str
+    of: Class
+    kind: Tag | None = None
+    region: Tag | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{subject(self)}: {uncapitalised(label_of(self, is_pooled=True))}"
+
+
+Measure = Figure | Mean
+
+
+def subject(measure: Measure) -> str:
+    """Such as "Nucleus, Positive in Tumour"."""
+    kind = f", {measure.kind.name}" if measure.kind else ""
+    return measure.of.name + kind + (f" in {measure.region.name}" if measure.region else "")
+
+
+def label_of(measure: Measure, is_pooled: bool) -> str:
+    """Among those of its subject. Unless it is pooled, a `Mean` stands for its column."""
+    own = column(measure.name).title
+    is_mean = is_pooled and isinstance(measure, Mean) and "mean" not in own.lower().split()
+    return f"Mean {uncapitalised(own)}" if is_mean else own
+
+
+def uncapitalised(words: str) -> str:
+    return words[:1].lower() + words[1:]
+
+
+def axis_title(measure: Measure, rules: Rules) -> str:
+    """A percentage says what it is of."""
+    where = f" in {measure.region.name}" if measure.region else ""
+    if isinstance(measure, Mean):
+        return measure.title
+    if measure.name == "percent":
+        names = [each.name for each in rules.whole]
+        is_named = rules.outside and len(names) < 4
+        whole = " + ".join(names) if is_named else "the sample" if rules.outside else "the area"
+        return f"{measure.of.name}{where} (% of {whole})"
+    if measure.name == "percent_objects" and measure.kind:
+        return f"{measure.kind.name}{where} (% of {measure.of.name})"
+    return f"{subject(measure)}: count" if measure.name == "objects" else measure.title
+
+
+def is_extent(measure: Measure) -> bool:
+    """Whether it grows with the image, so that several images can only give their mean."""
+    return isinstance(measure, Figure) and measure.name in ("objects", "pixels", "area_um2")
+
+
+def measures_of(
+    rules: Rules, is_calibrated: bool, columns: Mapping[int, Sequence[str]]
+) -> list[Measure]:
+    """`columns` are those that each class's objects have."""
+    means = (
+        Mean(name, of, kind, region)
+        for of in rules.listed
+        for region in (None, *rules.measuring.regions)
+        for kind in (None, *rules.counting(of.value).kinds)
+        for name in columns.get(of.value, ())
+        if name not in NAMES and not name.startswith(PLACES)
+        if name != "pixels" or "area_px" not in columns[of.value]  # a parent's lacks its children
+    )
+    return [*all_figures(rules, is_calibrated), *means]
+
+
+def usual_means(measures: Sequence[Measure], region: Tag | None = None) -> list[Mean]:
+    """Size, brightness, children and rings: those that a table of images has room for."""
+    means = [m for m in measures if isinstance(m, Mean) and not m.kind and m.region == region]
+    found: list[Mean] = []
+    for of in dict.fromkeys(each.of for each in means):
+        own = {each.name: each for each in means if each.of == of}
+        found += [own[name] for name in SIZES if name in own][:1]
+        for start in ("mean_", *ANSWERS):
+            found += [own[name] for name in own if name.startswith(start)][:MOST_CHANNELS]
+    return found
+
+
+def leading(measures: Sequence[Measure], rules: Rules, is_timed: bool) -> list[Measure]:
+    """The likeliest answers to the user's question, the best first."""
+
+    def named(region: Tag | None, *names: str) -> Iterator[Measure]:
+        own = [each for each in measures if each.region == region and isinstance(each, Figure)]
+        return (each for name in names for each in own if each.name == name)
+
+    area = "area_um2" if any(named(None, "area_um2")) else "pixels"
+    found: list[Measure] = []
+    for region in (*rules.measuring.regions, None):
+        means = [each for each in usual_means(measures, region) if each.of.is_counted]
+        kinds = named(region, "percent_objects")
+        found += sorted(kinds, key=lambda each: _is_default(each.kind))
+        found += [each for start in ANSWERS for each in means if each.name.startswith(start)]
+        count = "per_mm2" if region and area != "pixels" else "objects"
+        found += [each for each in named(region, count) if each.of.is_counted and not each.kind]
+        areas = named(region, *((area, "percent") if is_timed else ("percent", area)))
+        found += sorted(
+            (each for each in areas if not each.of.is_counted),
+            key=lambda each: (each.of.value in rules.outside, each.of not in rules.listed),
+        )
+        found += [each for each in means if each.name in SIZES]
+    return found
+
+
+def _is_default(kind: Tag | None) -> bool:
+    """Nobody sets out to find the percent negative."""
+    return kind is not None and kind.name.casefold().startswith(("neg", "other", "normal", "un"))

@@ -1,0 +1,158 @@
+"""A finished batch as an experiment: its planes' measures, ready to be pooled."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from foveate_core.analysis.columns import Table
+from foveate_core.analysis.figures import Figure
+from foveate_core.jobs.batch.measures import (
+    Mean,
+    Measure,
+    axis_title,
+    is_extent,
+    leading,
+    measures_of,
+)
+from foveate_core.jobs.batch.overview import Entry, Failure, Overview
+from foveate_core.jobs.batch.pooling import Amounts, Clock
+from foveate_core.jobs.batch.replicates import Replicates
+from foveate_core.jobs.groups.samples import Samples
+from foveate_core.jobs.groups.wells import Well, wells_of
+from foveate_core.project.rules import Rules
+from foveate_core.work import Work
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    overview: Overview
+    entries: Sequence[Entry]  # without the rows of objects
+    images: Sequence[range | Failure]  # in order, with the places of their planes
+    columns: dict[int, list[str]]  # that each class's objects have
+    objects: int  # rows in all
+    _amounts: dict[Measure, Amounts] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, overview: Overview, work: Work) -> "Study":
+        entries, images, objects = list[Entry](), list[range | Failure](), 0
+        columns: dict[int, dict[str, None]] = {}
+        for own in overview.images():
+            work.check()
+            if isinstance(own, Failure):
+                images.append(own)
+                continue
+            for entry in own:
+                for value, table in entry.record.objects.items():
+                    columns.setdefault(value, {}).update(dict.fromkeys(table))
+                    objects += len(table["pixels"]) // 8
+                entry.record.objects.clear()
+            images.append(range(len(entries), len(entries) + len(own)))
+            entries += own
+        return cls(overview, entries, images, {v: [*n] for v, n in columns.items()}, objects)
+
+    @property
+    def rules(self) -> Rules:
+        return self.overview.batch.rules
+
+    @property
+    def samples(self) -> Samples:
+        return self.overview.batch.samples
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the images that have results."""
+        return list(dict.fromkeys(each.image.name for each in self.entries))
+
+    @cached_property
+    def failures(self) -> list[Failure]:
+        return [each for each in self.images if isinstance(each, Failure)]
+
+    @property
+    def has_stacks(self) -> bool:
+        return any(isinstance(each, range) and len(each) > 1 for each in self.images)
+
+    @cached_property
+    def is_calibrated(self) -> bool:
+        return any(each.image.pixel_size for each in self.entries)
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        return measures_of(self.rules, self.is_calibrated, self.columns)
+
+    @cached_property
+    def leading(self) -> list[Measure]:
+        """Without those of a region that no image has."""
+        drawn = {None, *(region for each in self.entries for region in each.regions)}
+        found = leading(self.measures, self.rules, self.is_timed)
+        return [each for each in found if each.region in drawn]
+
+    @cached_property
+    def wells(self) -> dict[str, Well]:
+        return wells_of([*self.names, *(each.name for each in self.failures)], self.samples)
+
+    @cached_property
+    def is_timed(self) -> bool:
+        return any(each.t_and_z[0] > 1 for each in self.entries)
+
+    @cached_property
+    def clock(self) -> Clock:
+        return Clock.of(self.entries)
+
+    @cached_property
+    def replicates(self) -> Replicates:
+        return Replicates(self.entries, self.failures, self.samples, self.clock)
+
+    def pooled_title(self, measure: Measure) -> str:
+        each = "slice" if any(each.image.slices > 1 for each in self.entries) else "image"
+        return axis_title(measure, self.rules) + f" per {each}" * is_extent(measure)
+
+    def amounts(self, measures: Sequence[Measure], work: Work) -> list[Amounts]:
+        """Ask for many at once: the objects are read once for them all."""
+        new = [each for each in dict.fromkeys(measures) if each not in self._amounts]
+        if means := [each for each in new if isinstance(each, Mean)]:
+            self._amounts.update(zip(means, self._of_means(means, work), strict=True))
+        for figure in (each for each in new if isinstance(each, Figure)):
+            work.check()
+            self._amounts[figure] = self._of_figure(figure)
+        return [self._amounts[each] for each in measures]
+
+    def tables(self, work: Work) -> Iterator[dict[int, Table]]:
+        """Each plane's objects, by class value. They are read anew, so that memory stays flat."""
+        for own in self.overview.images():
+            work.check()
+            for entry in () if isinstance(own, Failure) else own:
+                yield {
+                    value: {name: np.frombuffer(data, "<f8") for name, data in table.items()}
+                    for value, table in entry.record.objects.items()
+                }
+
+    def _of_figure(self, figure: Figure) -> Amounts:
+        """Areas are pooled in µm², where all images have a pixel size."""
+        sums = np.zeros((2, len(self.entries)))
+        sizes = [each.image.pixel_size for each in self.entries]
+        for k, (each, size) in enumerate(zip(self.entries, sizes, strict=True)):
+            part = each.part(figure.region)
+            if part and (amount := figure.amount(part, size, self.rules)):
+                sums[:, k] = amount.value, 1 if amount.per is None else amount.per
+        if figure.name == "percent" and all(sizes):
+            sums *= [size.x * size.y for size in sizes if size]
+        return Amounts(*sums * (sums[1] > 0))
+
+    def _of_means(self, means: Sequence[Mean], work: Work) -> list[Amounts]:
+        sums = np.zeros((len(means), 2, len(self.entries)))
+        for plane, tables in enumerate(self.tables(work)):
+            for k, mean in enumerate(means):
+                if mean.name in (table := tables.get(mean.of.value, {})):
+                    values = table[mean.name][among(table, mean)]
+                    values = values[np.isfinite(values)]
+                    sums[k, :, plane] = values.sum(), len(values)
+        return [Amounts(*each) for each in sums]
+
+
+def among(table: Table, mean: Mean) -> np.ndarray | slice:
+    """The rows of the kind and in the region that a mean is of."""
+    asked = {"kind": mean.kind, "region": mean.region}
+    marks = [table[name] == tag.value for name, tag in asked.items() if tag]
+    return np.all(marks, 0) if marks else slice(None)

@@ -1,0 +1,1 @@
+"""Which sample each image is of, from its name and a sample sheet."""
