@@ -8,7 +8,7 @@ import numpy as np
 
 from foveate_core.analysis.trials import Comparison, Trial, object_scores
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.folds import by_image, by_stroke, classes_in
+from foveate_core.jobs.folds import Fold, by_image, by_stroke, classes_in, replicates_in, unseen
 from foveate_core.jobs.kinds import score_kinds
 from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
@@ -67,23 +67,30 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
 
 def _of_classes(project: Project, work: Work, model: Model | None) -> Evaluation:
     tests = [i for s in project.sets if s.role is Role.TESTING for i in s.images if i.has_labels]
-    taught = {mark for each in project.training_images for mark in each.identity}
-    if tests := [each for each in tests if taught.isdisjoint(each.identity)]:
+    replicates, strange = replicates_in(project), unseen(tests, project.training_images, {})
+    tests = unseen(strange, project.training_images, replicates)
+    related = len(strange) - len(tests)
+    notes = [f"Test images of a replicate that is trained on are left out: {related:,}."]
+    notes *= bool(related)
+    if tests:
         if model and not any(model.card.knows(each) for each in tests):
-            return evaluate_on(project, model, tests, work)
-        found = evaluate_on(project, train(project, work.part(0, 0.6)), tests, work.part(0.6, 1))
-        return replace(found, is_of_a_twin=True)
+            found = evaluate_on(project, model, tests, work)
+        else:
+            twin = train(project, work.part(0, 0.6))
+            found = replace(evaluate_on(project, twin, tests, work.part(0.6, 1)), is_of_a_twin=True)
+        return replace(found, notes=[*notes, *found.notes])
     images = project.training_images
     if not images:
         raise FoveateError("There are no labels to check against. Paint or import some first.")
-    basis, folds = Basis.IMAGES_IN_TURN, by_image(images)
-    scored = (held_out for kept, held_out in folds if len(classes_in(kept)) > 1)
-    if len(classes_in([each for own in scored for each in own])) < 2:  # all hangs on one image
+    basis, folds = Basis.REPLICATES_IN_TURN, by_image(images, replicates)
+    if not (replicates and _can_score(folds)):
+        basis, folds = Basis.IMAGES_IN_TURN, by_image(images, {})
+    if not _can_score(folds):  # all hangs on one image
         basis = Basis.STROKES
         folds = by_stroke(max(images, key=lambda each: len(classes_in([each]))))
     classes = sorted(filter(None, map(project.class_of, classes_in(images))), key=lambda c: c.value)
     rules = replace(project.rules_for(None).as_scored, classes=tuple(classes))
-    trials, notes = list[Trial](), list[str]()
+    trials = list[Trial]()
     for number, (kept, held_out) in enumerate(folds):
         own = work.part(number / len(folds), (number + 1) / len(folds))
         if len(classes_in(kept)) < 2:
@@ -101,18 +108,23 @@ def _of_classes(project: Project, work: Work, model: Model | None) -> Evaluation
     return Evaluation(basis, trials, rules, notes, is_of_a_twin=True)
 
 
+def _can_score(folds: Sequence[Fold]) -> bool:
+    scored = (held_out for kept, held_out in folds if len(classes_in(kept)) > 1)
+    return len(classes_in([each for own in scored for each in own])) > 1
+
+
 def evaluate_on(
     project: Project, model: Model, images: Sequence[LabelledImage], work: Work
 ) -> Evaluation:
-    unseen = [each for each in images if each.has_labels and not model.card.knows(each)]
-    if not unseen:
+    new = [each for each in images if each.has_labels and not model.card.knows(each)]
+    if not new:
         raise FoveateError(
             f'"{model.card.name}" learned from all of these images, or they have no labels, so '
             "they cannot show how accurate it is. Give labelled images that it has not seen."
         )
     seen, rules = sum(map(model.card.knows, images)), project.rules_for(model).as_scored
     notes = [f"{seen} of {len(images)} images are left out, as the model learned from them."]
-    trials = _trials(rules, model, unseen, work)
+    trials = _trials(rules, model, new, work)
     return Evaluation(Basis.TEST_IMAGES, trials, rules, notes * bool(seen))
 
 

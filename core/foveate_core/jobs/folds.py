@@ -1,35 +1,65 @@
 """Ways to leave some labels out of training in turn."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from foveate_core.jobs.groups.samples import Samples, name_in_batch
 from foveate_core.models.patches import DENSE
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs, painted, runs_by_value
+from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
 
 FOLDS = 5  # trainings; with more images than this, several are left out at a time
 
 Fold = tuple[list[LabelledImage], list[LabelledImage]]  # to train on, and to score
+Replicates = Mapping[str, str]  # by an image's key
 
 
-def _alike(images: Sequence[LabelledImage]) -> list[list[LabelledImage]]:
-    """Copies of one image must not stand on both sides."""
-    groups: dict[int, list[LabelledImage]] = {}
+def replicates_in(project: Project) -> Replicates:
+    """Empty unless its labelled images are of several, so that one can be held out."""
+    samples = Samples(project.measuring)
+    images = project.images.values() if samples.is_grouped else ()
+    found = {each.key: own for each in images if (own := samples.replicate(name_in_batch(each)))}
+    return (
+        found if len({found.get(each.key) for each in project.training_images} - {None}) > 1 else {}
+    )
+
+
+def unseen(
+    tests: Sequence[LabelledImage], taught: Sequence[LabelledImage], replicates: Replicates
+) -> list[LabelledImage]:
+    """Those that are neither copies of the others nor of their replicates."""
+    seen = {mark for each in taught for mark in _marks(each, replicates)}
+    return [each for each in tests if seen.isdisjoint(_marks(each, replicates))]
+
+
+def _marks(image: LabelledImage, replicates: Replicates) -> set[int | str]:
+    return {*image.identity, *filter(None, [replicates.get(image.key)])}
+
+
+def _alike(images: Sequence[LabelledImage], replicates: Replicates) -> list[list[LabelledImage]]:
+    """Copies of one image must not stand on both sides, nor the images of one mouse."""
+    groups: list[tuple[set[object], list[LabelledImage]]] = []
     for each in images:
-        groups.setdefault(each.identity[0], []).append(each)
-    return list(groups.values())
+        marks: set[object] = {each.identity[0], replicates.get(each.key, each.key)}
+        met = [group for group in groups if not marks.isdisjoint(group[0])]
+        place = groups.index(met[0]) if met else len(groups)
+        groups = [group for group in groups if marks.isdisjoint(group[0])]
+        own = [image for _, others in met for image in others]
+        groups.insert(place, (marks.union(*(group[0] for group in met)), [*own, each]))
+    return [own for _, own in groups]
 
 
 def classes_in(images: Sequence[LabelledImage]) -> set[int]:
     return {value for each in images for value in np.flatnonzero(each.labels.counts).tolist()} - {0}
 
 
-def by_image(images: Sequence[LabelledImage]) -> list[Fold]:
-    groups = _alike(images)
+def by_image(images: Sequence[LabelledImage], replicates: Replicates) -> list[Fold]:
+    groups = _alike(images, replicates)
     parts = [
         [i for group in groups[k::FOLDS] for i in group] for k in range(min(FOLDS, len(groups)))
     ]

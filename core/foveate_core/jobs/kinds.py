@@ -10,7 +10,7 @@ import numpy as np
 from foveate_core.analysis import kinds
 from foveate_core.analysis.analyse import analyse
 from foveate_core.analysis.result import Analysis
-from foveate_core.jobs.folds import FOLDS, by_image
+from foveate_core.jobs.folds import FOLDS, Replicates, by_image, replicates_in, unseen
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
@@ -119,11 +119,11 @@ def score_kinds(project: Project, model: Model, work: Work) -> tuple[KindScore, 
     if not asked:
         return ()
     taught = project.example_images
-    seen = {mark for each in taught for mark in each.identity}
+    replicates = replicates_in(project)
     tests = [i for s in project.sets if s.role is Role.TESTING for i in s.images]
-    tests = [each for each in tests if seen.isdisjoint(each.identity)]
+    tests = unseen(tests, taught, replicates)
     found = Collector().examples(project, model, [*taught, *tests], work.part(0, 0.9))
-    scores = (_score(own, found, tests, rules, model, work) for own in asked)
+    scores = (_score(own, found, tests, replicates, rules, model, work) for own in asked)
     lessons = project.kind_lessons(model)
     return tuple(replace(each, lessons=lessons) for each in scores if each)
 
@@ -132,6 +132,7 @@ def _score(
     of: Counting,
     found: Sequence[tuple[LabelledImage, Found]],
     tests: Sequence[LabelledImage],
+    replicates: Replicates,
     rules: Rules,
     model: Model,
     work: Work,
@@ -141,7 +142,9 @@ def _score(
         return None
     images = list({image.key: image for image, _ in found}.values())
     keys = np.concatenate([[image.key] * len(own[of.value].kinds) for image, own in found])
-    basis, parts = Basis.IMAGES_IN_TURN, [held_out for _, held_out in by_image(images)]
+    replicates = replicates if len(by_image(images, replicates)) > 1 else {}
+    basis = Basis.REPLICATES_IN_TURN if replicates else Basis.IMAGES_IN_TURN
+    parts = [held_out for _, held_out in by_image(images, replicates)]
     if tested := [each for each in images if each in tests]:
         basis, parts = Basis.TEST_IMAGES, [tested]
     folds = [np.isin(keys, [each.key for each in part]) for part in parts]

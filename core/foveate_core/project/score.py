@@ -13,6 +13,7 @@ from foveate_core.project.measuring import Cleanup
 class Basis(StrEnum):
     TEST_IMAGES = "test images"
     IMAGES_IN_TURN = "images in turn"
+    REPLICATES_IN_TURN = "replicates in turn"
     STROKES = "strokes"
 
 
@@ -97,6 +98,7 @@ class KindScore(_Confusion):
         return {
             Basis.TEST_IMAGES: f"{examples} in {images} that kinds were not learned from",
             Basis.IMAGES_IN_TURN: f"{examples} in {images}, each image held out in turn",
+            Basis.REPLICATES_IN_TURN: f"{examples} in {images}, each replicate held out in turn",
             Basis.STROKES: f"{examples}, held out in turn within {images}. This is "
             "optimistic: other images will score lower",
         }[self.basis]
@@ -118,6 +120,7 @@ class Score(_Confusion):
         return {
             Basis.TEST_IMAGES: f"{images} that the model did not learn from",
             Basis.IMAGES_IN_TURN: f"{images}, each left out of training in turn",
+            Basis.REPLICATES_IN_TURN: f"{images}, whole replicates left out of training in turn",
             Basis.STROKES: "parts of the labels of one image, each left out of training in turn. "
             "This is optimistic: other images will score lower",
         }[self.basis] + lacking * bool(self.untested)
