@@ -10,7 +10,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
-DRAWN = ("loops", "growth", "objects", "window", "canvas", "slide", "folder", "frozen")
+DRAWN = ("loops", "growth", "objects", "kinds", "window", "canvas", "slide", "folder", "frozen")
 REAL = ("training", "throughput", "scribbles", "marks")
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ def _examples(analysis: Analysis, stack: PackedPixels | None, value: int) -> Pla
     own = analysis.rules.counting(value)
     if not own.is_learned:
         return []
-    objects = analysis.separated[value]
+    objects = analysis.families.wholes.get(value) or analysis.separated[value]
     said = kinds.marked(objects, stack, analysis.frame.plane, own)
     places = np.column_stack(middles(objects.only(said > 0))[:2])
     return [(each, places[said[said > 0] == each.value]) for each in own.kinds]

@@ -10,7 +10,7 @@ from foveate_core.analysis import kinds, regions
 from foveate_core.analysis.columns import Table
 from foveate_core.analysis.measures import geometry, intensities, of_children, of_rings
 from foveate_core.analysis.regions import WHOLE_PLANE, Part
-from foveate_core.analysis.rings import rings
+from foveate_core.analysis.rings import ROUNDING, rings
 from foveate_core.analysis.traits import traits
 from foveate_core.errors import FoveateError
 from foveate_core.pixels.images import PixelSize
@@ -104,7 +104,7 @@ class Measurer:
     def examples(self, value: int) -> np.ndarray:
         """The kind that the user gave to each object of a counted class, or 0."""
         stack, own = self._analysis.edits.examples, self._rules.counting(value)
-        objects = self._analysis.separated[value]
+        objects = self._whole(value)
         return self._kept(
             ("examples", value),
             (stack, own.kinds),
@@ -135,10 +135,10 @@ class Measurer:
             self._lack(
                 f'It has no pixel size, so the rings of {ring.words} around "{name}" are blank.'
             )
-        elif ring.width > WIDEST_RING * min(step.x, step.y):
+        elif not 1 / ROUNDING <= ring.width / min(step.x, step.y) <= WIDEST_RING:
             self._lack(
-                f'Rings of {ring.words} around "{name}" would be over {WIDEST_RING} of its pixels '
-                "wide, so they are blank. Check its pixel size."
+                f'Rings of {ring.words} around "{name}" are blank, as they would not be from 1 to '
+                f"{WIDEST_RING} of its pixels wide. Check its pixel size, and their width."
             )
         else:
             where = self._analysis.classes, self._frame.plane, self._work

@@ -9,7 +9,7 @@ from foveate_core.analysis.result import Analysis
 from foveate_core.jobs.painting import Pixel, piece_at, value_at
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.runs import Runs, painted, runs_in
+from foveate_core.pixels.runs import Runs, overlaps, painted, runs_in
 from foveate_core.pixels.shapes import along
 from foveate_core.project.counting import Counting, Tag
 from foveate_core.project.sets import LabelledImage
@@ -28,14 +28,15 @@ def with_examples(
     is_met = whole.shared(Runs.union([along(line, image.image.shape)])) > 0
     if not is_met.any():
         return image
-    chosen = objects.only(is_met)
+    chosen, (runs, values) = whole.only(is_met), runs_in(stack, plane)
     is_undone = (marked(chosen, stack, plane, of) == kind.value).all()
-    runs, values = runs_in(stack, plane)
-    rims = Objects.of(runs.at(np.isin(values, [k.value for k in of.kinds])).without(chosen.runs)[0])
+    old = runs.at(np.isin(values, [each.value for each in of.kinds]))
     # What is left of an imported mark would make an example of a neighbour.
+    rims = Objects.of(Runs.union([old]).without(chosen.runs)[0])
     rims = rims.only((rims.contact(chosen.runs) > 0) & (2 * rims.pixels < chosen.pixels.max()))
-    stack = painted(stack, plane, Runs.joined([chosen.runs, rims.runs]), NO_KIND)
-    stack = stack if is_undone else painted(stack, plane, middles(chosen), kind.value)
+    stack = painted(stack, plane, Runs.joined([overlaps(old, chosen.runs)[2], rims.runs]), NO_KIND)
+    if not is_undone:
+        stack = painted(stack, plane, middles(objects.only(is_met)), kind.value)
     return replace(image, examples=stack)
 
 

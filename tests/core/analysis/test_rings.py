@@ -62,7 +62,10 @@ def test_an_object_with_no_room_around_it_has_blanks():
     assert table["ring_pixels"].tolist() == [0] and np.isnan(table["ring_ratio_Channel 1"]).all()
 
 
-@pytest.mark.parametrize(("size", "why"), [(None, "no pixel size"), (PixelSize(1e-4, 1e-4), "200")])
+@pytest.mark.parametrize(
+    ("size", "why"),
+    [(None, "no pixel size"), (PixelSize(1e-4, 1e-4), "200"), (PixelSize(3, 3), "from 1")],
+)
 def test_a_ring_that_an_image_cannot_have_is_blank_with_the_reason(size, why):
     pixels, classes, _ = stained(0)
     asked = asking(rules(), Counting(2, ring=Ring(2, "um")))

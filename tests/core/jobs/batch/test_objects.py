@@ -54,13 +54,13 @@ def test_counts_lead_ids_match_their_rows_and_the_background_is_only_in_the_summ
     assert [(row["class"], int(row["id"]), int(row["pixels"])) for row in objects] == [
         ("Cell", k + 1, sizes[k]) for k in range(3)
     ]
-    assert list(objects[0])[-2:] == ["model", "id"]
+    assert list(objects[0])[-5:] == ["model", "id", "kind", "parent", "region"]
     ground, cell, _, none = table(out / "summary.csv")
-    assert list(cell)[-2:] == ["median_area_um2", "median_pixels"]
+    assert list(cell)[-3:] == ["median_area_um2", "median_pixels", "per_mm2"]
     assert (cell["objects"], float(cell["median_pixels"])) == ("3", np.median(sizes))
     assert (ground["median_pixels"], none["objects"], none["median_pixels"]) == ("", "0", "")
     titles, full, empty = tables(out)[1]
-    assert titles[2:5] == ("Cell: objects", "Cell: median size (µm²)", "Cell: percent")
+    assert titles[2:5] == ("Cell: objects", "Cell: median size (µm²)", "Cell: density (per mm²)")
     assert (full[2:4], empty[2:4]) == ((3, np.median(sizes) / 4), (0, None))
     report = (out / "report.html").read_text("utf-8")
     assert "Cell: objects" in report and "Ground:" not in report + "".join(titles)

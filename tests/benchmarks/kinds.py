@@ -1,0 +1,138 @@
+"""What kinds, children, rings and regions add to a batch, and how soon objects follow a click."""
+
+import json
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from measuring import THREADS, show
+from scipy import ndimage
+
+from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.plan import plan_batch
+from foveate_core.jobs.batch.region_files import with_region_files
+from foveate_core.jobs.batch.run import run_batch
+from foveate_core.jobs.kinds import with_kinds
+from foveate_core.jobs.live.preview import Preview, Subject
+from foveate_core.jobs.live.sorting import LiveSorting
+from foveate_core.jobs.marking import with_examples
+from foveate_core.jobs.train import train
+from foveate_core.project import tags
+from foveate_core.project.classes import Use
+from foveate_core.project.counting import Counting, Ring
+from foveate_core.project.sets import ImageSet
+from foveate_core.work import Work
+from questions import clicked
+from scenes import disc, labelled, project_of, stained, strokes
+
+PITCH, SIDE = 32, 25  # pixels from one nucleus to the next; nuclei along a field
+CORNERS = [[100, 50], [700, 200], [600, 750], [50, 600], [100, 50]]
+REGION = {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [CORNERS]}}
+WORK = Work(THREADS)
+
+
+def field(seed):
+    """625 nuclei, of which 375 have a spot: 1,000 objects."""
+    pixels, classes, kinds = stained(seed, (PITCH * SIDE,) * 2, PITCH)
+    ids, _count = ndimage.label(kinds)
+    for y, x in ndimage.center_of_mass(ids > 0, ids, range(1, 376)):
+        top, left = int(y) - 4, int(x) - 4
+        spot = np.s_[top : top + 8, left : left + 8]
+        pixels[1][spot][disc(4, 4, 2.6, (8, 8))], classes[spot][disc(4, 4, 2.6, (8, 8))] = 250, 3
+    return pixels, classes, kinds
+
+
+def projects():
+    """One that only counts, and one with the same model that asks everything."""
+    pixels, classes, kinds = (each[..., 384:576, :256] for each in field(0))
+    plain = project_of((pixels.copy(), np.where(classes == 3, 3, strokes(classes, 8)).astype("u1")))
+    uses = Use.BACKGROUND, Use.COUNTED, Use.COUNTED
+    plain = replace(
+        plain, classes=tuple(replace(c, use=u) for c, u in zip(plain.classes, uses, strict=True))
+    )
+    asking = plain.with_counting(Counting(3, parent=2))
+    model = train(asking, WORK)
+    plain, asking = plain.with_model(model), tags.with_usual_kinds(asking.with_model(model), 2)
+    asking = asking.with_counting(replace(asking.measuring.of(2), ring=Ring(4)))
+    asking = asking.with_changed([clicked(asking.training_images[0], kinds, 8)])
+    return plain, with_kinds(asking, WORK)
+
+
+def batch_seconds(project, folder, regions=None):
+    """Of the processor, which other programs disturb less than the clock."""
+    with tempfile.TemporaryDirectory() as out:
+        start, inputs = time.process_time(), plan_batch([folder], project.reading, WORK)
+        if regions:
+            project, inputs = with_region_files(project, inputs, regions, WORK)
+        done = run_batch(
+            Batch(project, Path(out), has_objects=True), inputs, False, lambda *_: 0, WORK
+        )
+        spent = time.process_time() - start
+        return spent, sum(n for e in done.entries() for v, n in e.record.counts.items() if v > 1)
+
+
+class AtOnce:
+    """Runs a job as it is handed in."""
+
+    is_active = False
+
+    def run(self, title, job, done, *_):
+        done(job(WORK))
+
+    def post(self, work, function, *arguments):
+        pass
+
+    def drop(self):
+        pass
+
+
+class Bench:
+    def __init__(self, project, key):
+        self.key, self.preview = key, Preview(AtOnce(), AtOnce(), lambda: None, print)
+        self.sorting = LiveSorting(self, self.preview, AtOnce(), print)
+        self.set_models(project)
+
+    def set_models(self, project):
+        self.project = project
+        self.preview.follow(Subject(project, project.images[self.key], 0, project.model))
+        self.sorting.follow()
+
+
+def click_seconds(project, tiles):
+    """From a click to the last object's colour and the new percentages: the slowest of four."""
+    pixels = np.tile(field(1)[0], (1, *tiles))
+    image = labelled(pixels, np.zeros(pixels.shape[1:], "u1"))
+    bench, times = Bench(project.with_images(ImageSet("Large"), [image]), image.key), []
+    own, before = project.measuring.of(2), sum(project.model.card.sorters[0].examples)
+    for k in range(4):
+        start, line = time.perf_counter(), np.array([[16.0 + PITCH * k, 16 + PITCH * 20]])
+        shown, image = bench.preview.analysis, bench.project.images[image.key]
+        image = with_examples(image, shown, line, own, own.kinds[k % 2])
+        bench.set_models(bench.project.with_changed([image]))
+        times.append(time.perf_counter() - start)
+    assert sum(bench.project.model.card.sorters[0].examples) == before + 4
+    return max(times), bench.preview.analysis.tally.objects[2]
+
+
+def run():
+    plain, asking = projects()
+    with tempfile.TemporaryDirectory() as scratch:
+        times, fields = {}, [field(seed)[0] for seed in (1, 2)]
+        for count in (2, 10, 100):  # the first only loads the kernels
+            images, regions = (Path(scratch, f"{name} {count}") for name in ("images", "regions"))
+            images.mkdir(), regions.mkdir()
+            for k in range(count):
+                own = fields[k % 2]
+                tifffile.imwrite(images / f"{k}.tif", own, imagej=True, metadata={"axes": "CYX"})
+                (regions / f"{k}.geojson").write_text(json.dumps(REGION))
+            times[count] = batch_seconds(plain, images), batch_seconds(asking, images, regions)
+    (few, _), ((without, _), (many, objects)) = times[10][1], times[100]
+    added = f"{without:.1f} s to {many:.1f} s, {many / without - 1:+.0%}"
+    show(f"Asking everything of {objects:,} objects", added, "+25%")
+    show("Ten times the objects", f"{many / few:.1f}× the time", "about 10×")
+    for tiles in ((4, 4), (10, 16)):
+        seconds, count = click_seconds(asking, tiles)
+        show(f"A click among {count:,} nuclei", f"{seconds:.2f} s", "0.5 s")
