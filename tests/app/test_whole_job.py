@@ -9,11 +9,14 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QSpinBox
 from scipy import ndimage
 
 from foveate_app.dialogs.review import ReviewDialog
+from foveate_core.cli import main
+from foveate_core.files.project_file import save_project
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.examples import examples
+from foveate_core.jobs.train import train
 from foveate_core.project.classes import Use
 from foveate_core.work import Work
-from scenes import agreement, cells
+from scenes import agreement, cells, project_of, strokes
 from user import LEFT
 
 
@@ -127,6 +130,21 @@ def test_with_a_counted_class_a_batch_lists_objects_and_its_review_leads_with_co
     assert (review.plots.kind.count(), review.plots.measure.currentText()) == (1, "Objects")
     assert review.figures.text().startswith(f"{project.classes[1].name}: {count}, median ")
     assert (out / "objects.csv").exists()
+
+
+def test_review_finds_its_own_results_after_another_project_took_the_folder(user):
+    user.with_model()
+    dialog, out = run_batch(user, user.folder / "images"), user.folder / "images results"
+    pixels, truth = cells(5)
+    other = project_of((pixels, 3 * strokes(truth)))
+    save_project(other.with_model(train(other, Work())), user.folder / "other", None, Work())
+    assert (
+        main(["segment", *map(str, (user.folder / "other", user.folder / "images", "--out", out))])
+        == 0
+    )
+    user.click("Review the results", dialog)
+    user.wait()
+    assert user.window.findChild(ReviewDialog).figures.text().startswith("Class 1")
 
 
 def test_clean_up_keeps_the_class_and_counts_the_pieces_of_an_area(user):

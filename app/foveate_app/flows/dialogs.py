@@ -1,5 +1,6 @@
 """Opening the larger dialogs. Each is built when it is first wanted."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from foveate_app.document import Document
 from foveate_app.flows.exports import Exports
 from foveate_app.flows.imports import Imports
 from foveate_app.flows.training import Training
+from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.overview import Entry, Overview
 from foveate_core.jobs.batch.recall import recalled
 from foveate_core.jobs.batch.study import Study
@@ -100,7 +102,10 @@ class Dialogs:
         project, known = self._document.project, self._overview
 
         def job(work: Work) -> Study:
-            return Study.of(known or recalled(project, work), work)
+            with suppress(FoveateError):  # another project's batch may have set it aside since
+                if known:
+                    return Study.of(known, work)
+            return Study.of(recalled(project, work), work)
 
         self._document.run("Reading the results", job, self._review)
 

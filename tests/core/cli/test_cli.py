@@ -12,6 +12,7 @@ from scipy import ndimage
 
 from foveate_core.cli import main
 from foveate_core.files.project_file import open_project
+from foveate_core.jobs.self_checks import CHECKS
 from foveate_core.work import Work
 from scenes import agreement, cells, strokes
 
@@ -249,4 +250,4 @@ def test_an_unsupported_image_in_a_folder_gets_a_row(trained_here):
 def test_the_self_test_passes_and_can_fail(capsys):
     assert main(["self-test"], {"Broken": lambda folder, work: 1 / 0}) == 1
     printed = capsys.readouterr()
-    assert (printed.out.count(": passed"), printed.err.count("FAILED")) == (6, 1)
+    assert (printed.out.count(": passed"), printed.err.count("FAILED")) == (len(CHECKS), 1)

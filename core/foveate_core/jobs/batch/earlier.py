@@ -131,6 +131,8 @@ class Earlier:
     def _put(self, folder: Folder, names: Sequence[str], work: Work) -> dict[str, str]:
         assert self.note
         workbook = workbook_in(folder.path).name
+        for path in filter(Path.exists, (folder.path / name for name in (workbook, *names))):
+            move(path, path)  # if one is in use, stop before any is new
         others = set(self.tables) - {workbook, *names}
         folder.set_aside(name for name in others if is_ours(folder.path / name))
         move(folder.drafts / WORKBOOK, folder.drafts / workbook)

@@ -236,7 +236,7 @@ def test_a_table_that_is_open_elsewhere_is_named_and_nothing_is_lost(project, fo
     with held(name), pytest.raises(FileInUse, match=f"{name}.*Excel"):
         run(change(project), folder)
     assert contents(out)[name] == first[name] and SIGN in contents(out)
-    assert b"more.tif" not in contents(out).get("summary.csv", b"")
+    assert all(contents(out).get(each) in (first[each], None) for each in first if "/" not in each)
     run(change(project), folder)
     assert tables(out) == tables(run(change(project), folder, "alone").batch.out)
     assert SIGN not in contents(out) and aside(out) == [first] * (change is retrained)
