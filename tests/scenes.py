@@ -43,6 +43,25 @@ def disc(y, x, radius, shape=(120, 160)):
     return np.hypot(rows + 0.5 - y, columns + 0.5 - x) <= radius
 
 
+def discs(seed, looks=((2, 120),), count=16, radius=11, halo=0.0, side=200):
+    """Round cells on dark ground, which take turns at the `looks`: a class and a brightness."""
+    random, shape = np.random.default_rng(seed), (side, side)
+    truth, light = np.ones(shape, np.uint8), np.zeros(shape)
+    for index in range(count):
+        value, brightness = looks[index % len(looks)]
+        own = disc(*random.uniform(10, side - 10, 2), radius * random.uniform(0.8, 1.2), shape)
+        truth[own], light[own] = value, brightness * random.uniform(0.93, 1.07)
+    light = ndimage.gaussian_filter(light, 0.8) + halo * ndimage.gaussian_filter(light, 5)
+    return (light + random.normal(30, 4, shape)).clip(1, 255).astype(np.uint8)[None], truth
+
+
+def dabs(truth):
+    """As a beginner paints: in the middle of the cells, and far from them."""
+    inside, outside = (ndimage.distance_transform_edt(own) for own in (truth > 1, truth == 1))
+    rows = np.arange(len(truth))[:, None] % 30 < 3
+    return truth * (((inside > 7) & (rows | np.roll(rows, 15))) | ((outside > 20) & rows))
+
+
 def vessels(seed, side=256):
     """Faint dark lines, 1 to 5 pixels wide, in colour and under uneven light."""
     random = np.random.default_rng(seed)

@@ -60,7 +60,7 @@ class Window(QMainWindow):
         self.training = Training(document, tools, self.canvas)
         self.exports = Exports(self, document, tools, self.training)
         self.dialogs = Dialogs(
-            self, document, tools, picture, self.training, self.imports, self.exports
+            self, document, tools, self.canvas, self.training, self.imports, self.exports
         )
         classes = Classes(self, document, tools, picture)
         self.status = Status(document, self.canvas)

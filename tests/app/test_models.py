@@ -4,9 +4,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
 
 from foveate_core.files.project_file import open_project
-from foveate_core.jobs.doubt import doubtful_places
+from foveate_core.jobs.doubt import places_to_paint
 from foveate_core.jobs.train import train
-from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 from scenes import cells, segmented
@@ -91,7 +90,7 @@ def test_where_to_paint_goes_to_the_doubt_in_any_image(user):
     project = user.document.project
     user.add_file(user.folder / "odd.tif")
     user.press("PgUp")
-    places = doubtful_places(user.document.project, Segmenter(project.model), Work())
+    places = places_to_paint(user.document.project, project.model, Work())
     assert any(each.box.clipped(Box(130, 230, 160, 260)).area for each in places)
     for place in places[:2]:
         user.press("W")

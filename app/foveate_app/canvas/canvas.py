@@ -20,7 +20,7 @@ from foveate_app import theme
 from foveate_app.canvas.editing import Editing
 from foveate_app.canvas.gestures import Gestures, is_near
 from foveate_app.canvas.layers import Layers
-from foveate_app.canvas.marks import draw_comparison, draw_ring, draw_scale_bar
+from foveate_app.canvas.marks import draw_comparison, draw_frame, draw_ring, draw_scale_bar
 from foveate_app.canvas.pointing import Pointing
 from foveate_app.canvas.snapshot import snapshot
 from foveate_app.canvas.tools import Tool, Tools
@@ -52,6 +52,7 @@ class Canvas(QWidget):
         self._is_panning = self._holds_space = False
         self._spot: Box | None = None  # that is pointed out, and its image and plane
         self._spot_place = ("", 0)
+        self._framed: tuple[str, int, Box] | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -77,6 +78,13 @@ class Canvas(QWidget):
 
     def figure(self) -> Pillow.Image:
         return snapshot(self._document, self._tools, self.layers, self.viewport)
+
+    def frame(self, box: Box | None) -> None:
+        """Unlike a ring, it stays while the user paints."""
+        self._framed = box and (self._document.image_key, self._document.plane, box)
+        if box:
+            self.viewport.centre_on(box, round(1.7 * max(box.shape)))
+        self._refresh()
 
     def delete_selected(self) -> None:
         if chosen := self.layers.selection.chosen:
@@ -136,6 +144,8 @@ class Canvas(QWidget):
                 draw_ring(
                     painter, area.center(), max(area.width(), area.height()) * 0.8, "white", 2.5
                 )
+            if self._framed and self._framed[:2] == (document.image_key, document.plane):
+                draw_frame(painter, viewport, self._framed[2])
             self.pointing.draw(painter, viewport)
             self._gestures.draw(painter, None if self._moves else self._pointer)
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from foveate_app.canvas.viewport import Viewport
+from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import PixelSize
 from foveate_core.viewing.axes import scale_bar
 
@@ -42,6 +43,12 @@ def draw_name(painter: QPainter, corner: QPointF, name: str, colour: str) -> Non
         corner.x(), corner.y(), metrics.horizontalAdvance(words) + 12, metrics.height() + 4
     )
     _draw_plate(painter, plate, words, colour)
+
+
+def draw_frame(painter: QPainter, viewport: Viewport, box: Box) -> None:
+    path = QPainterPath()
+    path.addRect(viewport.to_screen(box))
+    draw_line(painter, path, "white")
 
 
 def draw_scale_bar(painter: QPainter, viewport: Viewport, size: PixelSize | None) -> None:

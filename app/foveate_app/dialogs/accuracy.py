@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QProgressBar, QTabWidget, QWidget
 
 from foveate_app import theme
@@ -12,7 +12,7 @@ from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.widgets import button, column, fill_table, having, holder, row, table
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.evaluate import Evaluation, evaluate
+from foveate_core.jobs.evaluate import Evaluation, evaluate, limits_of
 from foveate_core.project.project import Project
 from foveate_core.project.score import Basis, KindScore, Score
 from foveate_core.project.settings import Method
@@ -27,6 +27,8 @@ MEANINGS = (
 
 
 class AccuracyDialog(QDialog):
+    spot_check_wanted = Signal()
+
     def __init__(self, parent: QWidget, document: Document) -> None:
         super().__init__(parent)
         self.setWindowTitle("Accuracy")
@@ -37,6 +39,7 @@ class AccuracyDialog(QDialog):
         self.headline = theme.text(kind="heading")
         self.basis = theme.text(kind="paragraph")
         self.counts = theme.text(kind="paragraph")
+        self.limits = theme.text(kind="notice")
         self.headline.setWordWrap(True)
         self.bar = QProgressBar(maximum=1000, textVisible=False)
         self.bar.setFixedHeight(10)
@@ -61,12 +64,16 @@ class AccuracyDialog(QDialog):
         )
         self.stale = theme.text("The labels or settings have changed since this check.", "notice")
         self._again = button("Check again", self.check)
-        buttons = row(self._again, self._compare, self.which, None, button("Close", self.reject))
+        self._spot_check = button("Measure the real error…", self.spot_check_wanted.emit)
+        self._spot_check.setToolTip("Correct a few random squares completely")
+        close = button("Close", self.reject)
+        buttons = row(self._spot_check, self._again, self._compare, self.which, None, close)
         self.setLayout(
             layout := column(
                 self.headline,
                 self.counts,
                 self.basis,
+                self.limits,
                 self.stale,
                 self.bar,
                 self.tabs,
@@ -138,7 +145,8 @@ class AccuracyDialog(QDialog):
         self._compare.setEnabled(len(scores) == 1 and not is_running)
         self._compare.setVisible(len(scores) < 2)
         lines = [
-            f"{name}: {s.error:.1f}% of labelled pixels are wrong. Mean F1 {s.mean_f1:.1f}%"
+            f"{name}{', on your strokes only' * s.is_of_strokes}: {s.error:.1f}% of labelled "
+            f"pixels are wrong. Mean F1 {s.mean_f1:.1f}%"
             + (", but not all classes were scored." if s.untested else ".")
             for name, s in scores.items()
         ]
@@ -151,6 +159,9 @@ class AccuracyDialog(QDialog):
         self.headline.setText("\n".join(lines) or ("Checking…" if is_running else "No score"))
         first = next(iter(self.found.values()), None)
         self.basis.setText(remark or (_basis(first) if first else ""))
+        self.limits.setText(_limits(first.score, self._project) if first else "")
+        self.limits.setVisible(bool(self.limits.text()))
+        self._spot_check.setEnabled(bool(self._project.model) and not is_running)
         values = sorted({value for score in scores.values() for value in score.values} - {0})
         known = [{each.value: each for each in score.classes} for score in scores.values()]
         titles = [
@@ -225,6 +236,11 @@ def _counts(scores: dict[str, Score], project: Project) -> Iterator[str]:
                 f"and {theme.counted(own.found - own.matched, 'false one')} "
                 f"(object F1 {own.f1:.1f}%). {count}"
             )
+
+
+def _limits(score: Score, project: Project) -> str:
+    way = "“Measure the real error” takes a few minutes."
+    return " ".join([*limits_of(score, project), way]) * score.is_of_strokes
 
 
 def _basis(evaluation: Evaluation) -> str:

@@ -1,4 +1,4 @@
-"""Looking through a batch's results, the most doubtful first."""
+"""Looking through a batch's results, the likeliest to be wrong first."""
 
 from collections.abc import Callable
 from dataclasses import replace

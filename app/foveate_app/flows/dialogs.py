@@ -7,7 +7,7 @@ from functools import cached_property
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QDialog, QWidget
 
-from foveate_app.canvas.picture import Picture
+from foveate_app.canvas.canvas import Canvas
 from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.accuracy import AccuracyDialog
 from foveate_app.dialogs.batch import BatchDialog, may_group
@@ -16,6 +16,7 @@ from foveate_app.dialogs.manual import ManualDialog
 from foveate_app.dialogs.models import ModelsDialog
 from foveate_app.dialogs.review import ReviewDialog
 from foveate_app.dialogs.settings import ask_settings
+from foveate_app.dialogs.spot_check import SpotCheckDialog
 from foveate_app.document import Document
 from foveate_app.flows.exports import Exports
 from foveate_app.flows.imports import Imports
@@ -33,12 +34,12 @@ class Dialogs:
         window: QWidget,
         document: Document,
         tools: Tools,
-        picture: Picture,
+        canvas: Canvas,
         training: Training,
         imports: Imports,
         exports: Exports,
     ) -> None:
-        self._window, self._document, self._tools, self._picture = window, document, tools, picture
+        self._window, self._document, self._tools, self._canvas = window, document, tools, canvas
         self._training, self._imports, self._exports = training, imports, exports
 
     @cached_property
@@ -49,12 +50,21 @@ class Dialogs:
 
     @cached_property
     def accuracy_dialog(self) -> AccuracyDialog:
-        return AccuracyDialog(self._window, self._document)
+        dialog = AccuracyDialog(self._window, self._document)
+        dialog.spot_check_wanted.connect(self.spot_check)
+        return dialog
+
+    @cached_property
+    def spot_check_dialog(self) -> SpotCheckDialog:
+        window = self._window
+        dialog = SpotCheckDialog(window, self._document, self._tools, self._canvas)
+        dialog.move(window.mapToGlobal(QPoint(8, window.height() * 2 // 3)))  # off the image
+        return dialog
 
     @cached_property
     def contrast_dialog(self) -> ContrastDialog:
         window = self._window
-        dialog = ContrastDialog(window, self._document, self._tools, self._picture)
+        dialog = ContrastDialog(window, self._document, self._tools, self._canvas.layers.picture)
         dialog.move(window.mapToGlobal(QPoint(8, window.height() // 3)))  # off the image
         return dialog
 
@@ -81,6 +91,14 @@ class Dialogs:
             self.accuracy_dialog.check()
 
         self._training.when_ready(check)
+
+    def spot_check(self) -> None:
+        def start() -> None:
+            self.accuracy_dialog.reject()
+            _bring_up(self.spot_check_dialog)
+            self.spot_check_dialog.start()
+
+        self._training.when_ready(start)
 
     def settings(self) -> None:
         settings = ask_settings(self._window, self._document.project)

@@ -9,10 +9,10 @@ from foveate_app.canvas.tools import Tool, Tools
 from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.theme import counted
-from foveate_core.jobs.doubt import Place, doubtful_places
+from foveate_core.jobs.doubt import area_plays, disputed_places, places_to_paint
 from foveate_core.jobs.live.sorting import LiveSorting
 from foveate_core.jobs.live.training import LiveTraining, lacks
-from foveate_core.models.segmenter import Segmenter
+from foveate_core.jobs.places import Place
 
 
 class Training(QObject):
@@ -60,6 +60,10 @@ class Training(QObject):
         if project.is_model_behind:
             advice = self.lacks() or "Train to use them."
             return f"Your labels or settings are newer than {name}. {advice}"
+        if disputed_places(project, project.model):
+            return f"{name} is up to date, but one stroke contradicts others. See “Where to paint”."
+        if any(each.matters for each in area_plays(project, project.model)):
+            return f"{name} is up to date, but is guessing at the borders. See “Where to paint”."
         then = "" if self._tools.is_live else " and train again"
         if any(each.is_counted for each in project.classes):
             return f"{name} is up to date. Where it is wrong, paint, or put an object right{then}."
@@ -94,15 +98,13 @@ class Training(QObject):
             document.show(places[0].image_key, places[0].plane)
             self._canvas.point_out(places[0].box)
             self._tools.set(tool=Tool.BRUSH)
-            document.said.emit(
-                "The model is unsure inside the ring. Paint the right classes there."
-            )
+            document.said.emit(places[0].reason.value)
 
         if self._places[0] == cause:
             visit(self._places[1])
         else:
             self._searching.run(
-                "Looking for doubt", lambda w: doubtful_places(project, Segmenter(model), w), visit
+                "Looking for doubt", lambda w: places_to_paint(project, model, w), visit
             )
 
     def _follow(self) -> None:

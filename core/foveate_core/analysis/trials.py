@@ -10,6 +10,7 @@ import numpy as np
 
 from foveate_core.analysis.outcomes import Outcome, matched, outcomes
 from foveate_core.analysis.result import Analysis
+from foveate_core.models.patches import borders_in
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
@@ -55,6 +56,11 @@ class Trial:
     @cached_property
     def is_complete(self) -> bool:
         return bool(self.true.counts[1:].sum() >= COMPLETE * Box.of(self.true.shape).area)
+
+    def borders(self) -> int:
+        """How many labelled pixels lie beside one of another class."""
+        cells = (self.true.read(plane, self.true.cell(*at))[0] for plane, *at in self.true.chunks)
+        return sum(map(borders_in, cells))
 
     def confusion(self) -> np.ndarray:
         """(64, 64) pixels, by label and then by result."""

@@ -18,7 +18,7 @@ from foveate_core.cli.progress import shown
 from foveate_core.cli.questions import with_kind_files
 from foveate_core.errors import FoveateError
 from foveate_core.files.project_file import open_for_segmenting
-from foveate_core.jobs.evaluate import Evaluation, evaluate, evaluate_on
+from foveate_core.jobs.evaluate import Evaluation, evaluate, evaluate_on, limits_of
 from foveate_core.jobs.kinds import score_kinds, with_kinds
 from foveate_core.project.project import Project
 from foveate_core.project.score import KindScore
@@ -31,6 +31,7 @@ def run(options: Namespace) -> int:
     assert project.model
     with shown("Checking", options.threads) as work:
         if options.images:
+            taught = project.training_images
             project = (with_kinds(project, work.quiet()) if options.kinds else project).only_model()
             found = read_folders(options, project, notes, work.part(0, 0.2))
             targets = chosen_targets(found, project, options, notes)
@@ -47,13 +48,13 @@ def run(options: Namespace) -> int:
             if (options.ids or targets.are_ids) and not any(c.is_counted for c in project.classes):
                 notes.append("No class is counted, so no objects are scored; see train --count.")
             images = list(project.images.values())
-            evaluation = evaluate_on(project, project.models[0], images, work.part(0.2, 1))
+            evaluation = evaluate_on(project, project.models[0], images, work.part(0.2, 1), taught)
             if options.kinds:
                 evaluation = replace(evaluation, kinds=_of_kinds(project, options, notes, work))
         else:
             evaluation = evaluate(project, work, project.model)
         facts = _facts(project, evaluation, options.tolerance / 100, work.quiet())
-    for words in (*notes, *evaluation.notes):
+    for words in (*notes, *evaluation.notes, *limits_of(evaluation.score, project)):
         print(words, file=sys.stderr)
     print(json.dumps(facts) if options.json else _in_words(facts))
     return 0

@@ -12,7 +12,6 @@ SURVEY_SIDE = 1024  # a plane's levels come from at most about this many pixels 
 EMPTY = 0.7  # a plane this much flatter than any in training is short of objects, not of light
 BARE = 0.5  # and one this much flatter has none
 STRETCH, QUIET = 32, 10  # the quietest tenth of such stretches of pixels shows the camera's noise
-NOISE_RANGE = 4  # grains from the darkest to the brightest percent of pure noise
 
 
 class Levels(NamedTuple):
@@ -23,6 +22,7 @@ class Levels(NamedTuple):
     bright: np.ndarray
     grain: np.ndarray  # the usual difference between adjacent pixels
     noise: np.ndarray  # the same where nothing is, so it does not depend on how full the plane is
+    commonest: np.ndarray  # the middle of the narrowest range that holds a third of the pixels
 
     @classmethod
     def of(cls, image: Image, plane: int) -> "Levels":
@@ -37,7 +37,7 @@ class Levels(NamedTuple):
             pairs.append(np.stack([rows[..., ::step], np.roll(rows, 1, 2)[..., ::step]]))
         groups = 1 if image.metadata.is_rgb else image.channels  # one gain for RGB keeps the hues
         here, beside = np.concatenate(pairs, 2).reshape(2, groups, -1).astype(np.float64)
-        levels = np.zeros((5, groups))
+        levels = np.zeros((6, groups))
         for group, (values, others) in enumerate(zip(here, beside, strict=True)):
             if (known := np.isfinite(values) & np.isfinite(others)).any():
                 steps = np.abs(values[known] - others[known])
@@ -46,6 +46,8 @@ class Levels(NamedTuple):
                 starts = np.arange(0, len(steps), STRETCH)
                 stretches = np.add.reduceat(steps, starts) / np.diff(starts, append=len(steps))
                 levels[4, group] = np.percentile(stretches, QUIET)
+                marks = np.percentile(values[known], np.linspace(0, 100, 31))
+                levels[5, group] = marks[5 + (marks[10:] - marks[:-10]).argmin()]
         return cls(*levels * np.ones(image.channels))
 
 
@@ -59,14 +61,14 @@ class Exposure(NamedTuple):
 
     @classmethod
     def fit(cls, planes: list[Levels]) -> "Exposure":
-        dark, middle, bright, grain, noise = np.moveaxis(np.array(planes), 1, 0)
+        dark, middle, bright, grain, noise, commonest = np.moveaxis(np.array(planes), 1, 0)
 
         def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
             return np.median(np.divide(part, whole, out=np.zeros_like(part), where=whole > 0), 0)
 
-        span, blur = bright - dark, NOISE_RANGE * noise
+        span = bright - dark
         is_bright = (bright - middle < middle - dark).mean(0) > 0.5
-        ground = ratio(middle - dark - blur / 2, span - blur).clip(0, 1)
+        ground = ratio(commonest - dark, span)
         return cls(is_bright, EMPTY * ratio(span, grain), ratio(span, noise), ground)
 
     def correction(self, levels: Levels) -> tuple[np.ndarray, np.ndarray]:
@@ -76,9 +78,11 @@ class Exposure(NamedTuple):
         background = np.where(self.bright_background, levels.bright, levels.dark)
         if self.ground.size:
             # The emptier the plane, the more of its range is inferred from its noise, and the
-            # range that it lacks goes to either side of it as in training.
+            # more its commonest value is taken for the background.
             usual = self.usual_contrast * levels.noise
             fullness = np.divide(own, usual, out=np.ones_like(own), where=usual > 0)
             span = np.maximum(span, usual * np.interp(fullness, [BARE, EMPTY], [1, EMPTY]))
-            background = background + (self.bright_background - self.ground) * (span - own)
+            if_empty = levels.commonest + (self.bright_background - self.ground) * span
+            emptiness = np.interp(fullness, [BARE, EMPTY], [1, 0])
+            background = background + emptiness * (if_empty - background)
         return background, np.where(span > 0, span, 1)

@@ -104,6 +104,10 @@ class NTree:
         ends = np.cumsum([sum(len(self.kinds_of(each)) for each in tier) for tier in self.sources])
         return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
+    def taps_without(self, levels: int) -> int:
+        """How many taps come before those of so many of the coarsest levels. The finest stays."""
+        return sum(source.level < max(self.settings.levels - levels, 1) for source, _ in self.taps)
+
     def turned_taps(self) -> np.ndarray:
         """(8, taps): the order that the taps would have in each flip and turn of the image."""
         centre = self.settings.size**2 // 2

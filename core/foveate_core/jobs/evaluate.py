@@ -8,11 +8,22 @@ import numpy as np
 
 from foveate_core.analysis.trials import Comparison, Trial, object_scores
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.folds import Fold, by_image, by_stroke, classes_in, replicates_in, unseen
+from foveate_core.jobs.copies import copies
+from foveate_core.jobs.doubt import area_plays
+from foveate_core.jobs.folds import (
+    Fold,
+    around_one_image,
+    by_image,
+    classes_in,
+    replicates_in,
+    twins_among,
+    unseen,
+)
 from foveate_core.jobs.kinds import score_kinds
 from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.models.training_set import MIN_BORDERS
 from foveate_core.pixels.box import Box
 from foveate_core.project.edits import Edits
 from foveate_core.project.model import Model
@@ -21,6 +32,8 @@ from foveate_core.project.rules import Rules
 from foveate_core.project.score import Basis, KindScore, Score
 from foveate_core.project.sets import ImageSet, LabelledImage, Role
 from foveate_core.work import Work
+
+MOST_PLAYS = 3
 
 
 @dataclass(frozen=True)
@@ -47,6 +60,7 @@ class Evaluation:
             tuple(each.value for each in self.rules.counted),
             tuple(object_scores(self.trials, self.rules.counted)),
             self.kinds,
+            not any(each.is_complete or each.borders() >= MIN_BORDERS for each in self.trials),
         )
 
     def comparisons(self, tolerance: float, work: Work) -> list[Comparison]:
@@ -67,11 +81,15 @@ def evaluate(project: Project, work: Work, model: Model | None = None) -> Evalua
 
 def _of_classes(project: Project, work: Work, model: Model | None) -> Evaluation:
     tests = [i for s in project.sets if s.role is Role.TESTING for i in s.images if i.has_labels]
-    replicates, strange = replicates_in(project), unseen(tests, project.training_images, {})
+    replicates, strange = (
+        replicates_in(project),
+        _without_copies(tests, project.training_images, work.quiet()),
+    )
+    copied = _left_out(len(tests) - len(strange), len(tests))
     tests = unseen(strange, project.training_images, replicates)
     related = len(strange) - len(tests)
     notes = [f"Test images of a replicate that is trained on are left out: {related:,}."]
-    notes *= bool(related)
+    notes = copied + notes * bool(related)
     if tests:
         if model and not any(model.card.knows(each) for each in tests):
             found = evaluate_on(project, model, tests, work)
@@ -82,12 +100,12 @@ def _of_classes(project: Project, work: Work, model: Model | None) -> Evaluation
     images = project.training_images
     if not images:
         raise FoveateError("There are no labels to check against. Paint or import some first.")
-    basis, folds = Basis.REPLICATES_IN_TURN, by_image(images, replicates)
+    twins = twins_among(images, work.quiet())
+    basis, folds = Basis.REPLICATES_IN_TURN, by_image(images, replicates, twins)
     if not (replicates and _can_score(folds)):
-        basis, folds = Basis.IMAGES_IN_TURN, by_image(images, {})
+        basis, folds = Basis.IMAGES_IN_TURN, by_image(images, {}, twins)
     if not _can_score(folds):  # all hangs on one image
-        basis = Basis.STROKES
-        folds = by_stroke(max(images, key=lambda each: len(classes_in([each]))))
+        basis, folds = Basis.STROKES, around_one_image(images, twins)
     classes = sorted(filter(None, map(project.class_of, classes_in(images))), key=lambda c: c.value)
     rules = replace(project.rules_for(None).as_scored, classes=tuple(classes))
     trials = list[Trial]()
@@ -114,18 +132,50 @@ def _can_score(folds: Sequence[Fold]) -> bool:
 
 
 def evaluate_on(
-    project: Project, model: Model, images: Sequence[LabelledImage], work: Work
+    project: Project,
+    model: Model,
+    images: Sequence[LabelledImage],
+    work: Work,
+    taught: Sequence[LabelledImage] = (),
 ) -> Evaluation:
-    new = [each for each in images if each.has_labels and not model.card.knows(each)]
+    """The model knows exact copies of its images itself. Given those, others are known too."""
+    labelled = [each for each in images if each.has_labels]
+    unknown = [each for each in labelled if not model.card.knows(each)]
+    new = _without_copies(unknown, list(filter(model.card.knows, taught)), work.quiet())
     if not new:
         raise FoveateError(
             f'"{model.card.name}" learned from all of these images, or they have no labels, so '
             "they cannot show how accurate it is. Give labelled images that it has not seen."
         )
-    seen, rules = sum(map(model.card.knows, images)), project.rules_for(model).as_scored
-    notes = [f"{seen} of {len(images)} images are left out, as the model learned from them."]
-    trials = _trials(rules, model, new, work)
-    return Evaluation(Basis.TEST_IMAGES, trials, rules, notes * bool(seen))
+    rules = project.rules_for(model).as_scored
+    notes = _left_out(len(labelled) - len(new), len(images))
+    return Evaluation(Basis.TEST_IMAGES, _trials(rules, model, new, work), rules, notes)
+
+
+def limits_of(score: Score, project: Project) -> list[str]:
+    """What a score on strokes leaves open."""
+    if not score.is_of_strokes:
+        return []
+    plays = area_plays(project, project.model) if project.model else []
+    ranges = "; ".join(
+        f"of {project.name_of(each.value)} {each.smaller:.0f}% smaller or {each.larger:.0f}% larger"
+        for each in plays[:MOST_PLAYS]
+    )
+    return [
+        "Strokes lie where things are clear, so they cannot show how right an area or a count is.",
+        *[f"Borders that nobody has painted could make the area {ranges}."] * bool(plays),
+    ]
+
+
+def _without_copies(
+    images: Sequence[LabelledImage], taught: Sequence[LabelledImage], work: Work
+) -> list[LabelledImage]:
+    return [each for each, of in zip(images, copies(images, taught, work), strict=True) if not of]
+
+
+def _left_out(seen: int, count: int) -> list[str]:
+    words = f"{seen} of {count} images are left out, as the model learned from them"
+    return [f"{words}, or from copies of them."] * bool(seen)
 
 
 def _trials(rules: Rules, model: Model, images: Sequence[LabelledImage], work: Work) -> list[Trial]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from foveate_core.jobs.copies import copies
 from foveate_core.jobs.groups.samples import Samples, name_in_batch
 from foveate_core.models.patches import DENSE
 from foveate_core.pixels.box import Box
@@ -12,11 +13,13 @@ from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.runs import Runs, painted, runs_by_value
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
+from foveate_core.work import Work
 
 FOLDS = 5  # trainings; with more images than this, several are left out at a time
 
 Fold = tuple[list[LabelledImage], list[LabelledImage]]  # to train on, and to score
 Replicates = Mapping[str, str]  # by an image's key
+Twins = Mapping[str, set[str]]  # by an image's key, those of its cropped or converted copies
 
 
 def replicates_in(project: Project) -> Replicates:
@@ -41,11 +44,19 @@ def _marks(image: LabelledImage, replicates: Replicates) -> set[int | str]:
     return {*image.identity, *filter(None, [replicates.get(image.key)])}
 
 
-def _alike(images: Sequence[LabelledImage], replicates: Replicates) -> list[list[LabelledImage]]:
+def twins_among(images: Sequence[LabelledImage], work: Work) -> Twins:
+    found = zip(images, copies(images, images, work), strict=True)
+    return {each.key: {images[k].key for k in own} for each, own in found}
+
+
+def _alike(
+    images: Sequence[LabelledImage], replicates: Replicates, twins: Twins
+) -> list[list[LabelledImage]]:
     """Copies of one image must not stand on both sides, nor the images of one mouse."""
     groups: list[tuple[set[object], list[LabelledImage]]] = []
     for each in images:
         marks: set[object] = {each.identity[0], replicates.get(each.key, each.key)}
+        marks |= twins.get(each.key, set())
         met = [group for group in groups if not marks.isdisjoint(group[0])]
         place = groups.index(met[0]) if met else len(groups)
         groups = [group for group in groups if marks.isdisjoint(group[0])]
@@ -58,15 +69,25 @@ def classes_in(images: Sequence[LabelledImage]) -> set[int]:
     return {value for each in images for value in np.flatnonzero(each.labels.counts).tolist()} - {0}
 
 
-def by_image(images: Sequence[LabelledImage], replicates: Replicates) -> list[Fold]:
-    groups = _alike(images, replicates)
+def by_image(
+    images: Sequence[LabelledImage], replicates: Replicates, twins: Twins | None = None
+) -> list[Fold]:
+    groups = _alike(images, replicates, twins or {})
     parts = [
         [i for group in groups[k::FOLDS] for i in group] for k in range(min(FOLDS, len(groups)))
     ]
     return [([each for each in images if each not in part], part) for part in parts]
 
 
-def by_stroke(image: LabelledImage) -> list[Fold]:
+def around_one_image(images: Sequence[LabelledImage], twins: Twins) -> list[Fold]:
+    """Where one image alone has enough classes, its strokes take turns, and then the others do."""
+    main = max(images, key=lambda each: len(classes_in([each])))
+    others = [each for group in _alike(images, {}, twins) if main not in group for each in group]
+    folds = [(kept + others, held_out) for kept, held_out in _by_stroke(main)]
+    return folds + [([main], others)] * bool(others)
+
+
+def _by_stroke(image: LabelledImage) -> list[Fold]:
     """Whole strokes and outlines take turns, but a class's only one stays. A mask goes by bands."""
     labels, turn = image.labels, Counter[int]()
     pieces: list[list[tuple[int, int, Runs]]] = [[] for _ in range(FOLDS)]

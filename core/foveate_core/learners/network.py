@@ -1,5 +1,6 @@
 """A small ReLU network with two hidden layers, and how it is trained."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -42,6 +43,11 @@ class Network(NamedTuple):
         powers = np.exp(scores - scores.max(1, keepdims=True))
         return powers / powers.sum(1, keepdims=True)
 
+    def opinion(self, taps: np.ndarray) -> np.ndarray:
+        """The same for any number of stored samples."""
+        parts = np.array_split(taps, len(taps) // 1024 + 1)
+        return np.vstack([self.probabilities(part / np.float32(UNIT)) for part in parts])
+
     def favouring(self, factors: np.ndarray) -> "Network":
         """With each class's probability multiplied by its factor."""
         return self._replace(last_bias=self.last_bias + np.log(factors).astype(np.float32))
@@ -53,6 +59,15 @@ class Lessons(NamedTuple):
     taps: np.ndarray  # (n, taps), from `quantised`
     targets: np.ndarray  # (n, classes) float32 probabilities
     weights: np.ndarray  # (n,): how often each is drawn
+
+
+def mixed(*groups: tuple[Sequence[Lessons], float]) -> Lessons:
+    """All in one. Each group of lessons weighs as much as the number beside it."""
+    parts = []
+    for group, say in groups:
+        total = sum(each.weights.sum() for each in group) or 1
+        parts += [each._replace(weights=each.weights * (say / total)) for each in group]
+    return Lessons(*(np.concatenate(each) for each in zip(*parts, strict=True)))
 
 
 class Variation(NamedTuple):
@@ -129,6 +144,15 @@ def train_network(
     weights = one[:taps] * preparation.scale[:, None]
     upright_bias = one[-1] + one[taps] - preparation.mean @ weights
     return Network(weights * UNIT, upright_bias, two[:-1], two[-1], three[:-1], three[-1])
+
+
+def train_on_first(
+    taps: int, lessons: Lessons, variation: Variation, course: Course, seed: int, work: Work
+) -> Network:
+    """A network that takes all the taps, but heeds only so many."""
+    own = lessons._replace(taps=np.ascontiguousarray(lessons.taps[:, :taps]))
+    found = train_network(own, variation.first(taps), course, seed, work)
+    return found._replace(first=np.pad(found.first, ((0, lessons.taps.shape[1] - taps), (0, 0))))
 
 
 def draw(cumulative: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:

@@ -1,64 +1,118 @@
 """What is usual for a model's training images, so that a batch can point out what is not."""
 
 from dataclasses import replace
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.features.resampling import stretched
-from foveate_core.models.novelty import Familiar, squares
-from foveate_core.models.patches import Patch
+from foveate_core.features.resampling import resample_labels, stretched
+from foveate_core.features.view import View
+from foveate_core.models.contrast import Drift, UsualContrast
+from foveate_core.models.novelty import Familiar, spots_in, squares
+from foveate_core.models.open_borders import measure_play
+from foveate_core.models.patches import Patch, spread_over
 from foveate_core.models.segmenter import Segmenter
-from foveate_core.models.training_set import TrainingSet, spread_over
+from foveate_core.models.training_set import TrainingSet
 from foveate_core.pixels.box import Box
-from foveate_core.pixels.images import Image
+from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.model import Model, part, under
 from foveate_core.work import Work
 
-SURVEYED, TRIED, TRIED_SIDE = 24, 4, 320  # patches for their looks; and patches for their doubt
-MOST_NOVEL = 0.2  # of a plane's squares
+SURVEYED, TRIED, TRIED_PIXELS = 24, 8, 400_000  # patches for their looks; and to be segmented
+MOST_NOVEL = 1 / 3  # of a plane's squares
 MORE_DOUBT, MORE_DOUBT_POINTS = 1.5, 10  # times the usual doubt, and then so many points more
+LEAST_GAIN, MOST_SHIFT = 0.55, 0.6  # see Drift
+LEAST_SHARE = 2  # percent; doubt about a smaller figure is set against this
+
+
+class Signs(NamedTuple):
+    remarks: list[str]  # why a plane should be checked, if it should
+    risk: float  # ranks planes by how likely their figures are wrong
 
 
 class Habits(NamedTuple):
     familiar: Familiar
     doubt: float
+    contrast: UsualContrast | None  # none from Foveate 0.2
 
     @classmethod
     def of(cls, model: Model) -> "Habits":
-        return cls(Familiar(**part("familiar", model.arrays)), float(model.arrays["doubt"][0]))
+        contrast = part("contrast", model.arrays)
+        return cls(
+            Familiar(**part("familiar", model.arrays)),
+            float(model.arrays["doubt"][0]),
+            UsualContrast(**contrast) if contrast else None,
+        )
 
-    def remarks(self, segmenter: Segmenter, image: Image, plane: int, doubt: float) -> list[str]:
-        """Why a plane should be checked, if it should."""
-        view, remarks = segmenter.view(image, plane), []
-        if (novelty := self.familiar.novelty(squares(view, view.extent))) > MOST_NOVEL:
+    def signs(self, view: View, classes: PackedPixels, doubt: float, smallest: float) -> Signs:
+        """`doubt` is a percent of the plane, and so is the `smallest` area that is reported."""
+        spots = spots_in(view.extent)
+        colours = [view.around(spot, 0)[0] for spot in spots]
+        novelty, drift = self.familiar.novelty(np.vstack(list(map(squares, colours)))), Drift()
+        if self.contrast:
+
+            def read(box: Box) -> np.ndarray:
+                return np.asarray(classes.read(view.plane, box)[0])
+
+            values = [resample_labels(read, view.image.shape, view.shape, spot) for spot in spots]
+            drift = self.contrast.drift(
+                np.hstack([each.reshape(len(each), -1) for each in colours]),
+                np.concatenate(values, axis=None),
+            )
+        remarks = []
+        if novelty > MOST_NOVEL:
             remarks.append(f"About {novelty:.0%} of it looks unlike the training images.")
+        if drift.gain < LEAST_GAIN:
+            remarks.append(
+                f"It has only {drift.gain:.0%} of the faintest training image's contrast."
+            )
+        if drift.shift > MOST_SHIFT:
+            remarks.append("It is much darker or lighter than the training images.")
         if doubt > MORE_DOUBT * self.doubt + MORE_DOUBT_POINTS:
             usual = f"against {self.doubt:.0f}% in training"
             remarks.append(f"The model doubts {doubt:.0f}% of its pixels, {usual}.")
-        return remarks
+        unlike = novelty + abs(log(drift.gain)) + drift.shift
+        return Signs(remarks, unlike + doubt / max(smallest, LEAST_SHARE) / 2)
 
 
 def with_habits(model: Model, data: TrainingSet, work: Work) -> Model:
     surveyed, tried = (
         [data.patches[k] for k in spread_over(len(data.patches), n)] for n in (SURVEYED, TRIED)
     )
-    spots, segmenter = max(3, round(8 / len(surveyed) ** 0.5)), Segmenter(model)
+    across, segmenter = max(6, round(16 / len(surveyed) ** 0.5)), Segmenter(model)
 
-    def doubted(patch: Patch) -> tuple[int, int]:
+    def looks(patch: Patch) -> np.ndarray:
+        view = data.view(patch)
+        spots = spots_in(patch.box.clipped(view.extent), across)
+        return np.vstack([squares(view.around(spot, 0)[0]) for spot in spots])
+
+    def trial(patch: Patch) -> tuple[int, np.ndarray, np.ndarray]:
         """Around its middle label, as that is where the things of interest are."""
         view, labelled = data.view(patch), np.argwhere(patch.labels())
         y, x = (labelled[len(labelled) // 2] + patch.box[:2]).tolist()
-        box = Box(y, x, y, x).grown(TRIED_SIDE // 2).clipped(Box.of(view.shape))
-        blocks = list(
-            segmenter.blocks(view, stretched(box, view.shape, view.image.shape), work.quiet(1))
+        half = round(min(TRIED_PIXELS / len(tried), 320**2) ** 0.5 / 2)
+        box = Box(y, x, y, x).grown(half).clipped(view.extent)
+        own = stretched(box, view.shape, view.image.shape)
+        classes, doubted = np.zeros(own.shape, np.uint8), 0
+        for block in segmenter.blocks(view, own, work.quiet(1)):
+            classes[block.box.within(own).slices], doubted = (
+                block.values[0],
+                doubted + block.doubted,
+            )
+        values = resample_labels(
+            lambda at: classes[at.within(own).slices], view.image.shape, view.shape, box
         )
-        return sum(each.doubted for each in blocks), sum(each.box.area for each in blocks)
+        colours = view.around(box, 0)[0]
+        return round(doubted * box.area / own.area), colours.reshape(-1, box.area), values.ravel()
 
-    found = work.part(0, 0.3).map(
-        lambda patch: squares(data.view(patch), patch.box, spots), surveyed
-    )
-    familiar = Familiar.fit(np.vstack(list(found)))
-    pixels, total = np.sum(list(work.part(0.3, 1).map(doubted, tried)), 0)
-    habits = under("familiar", familiar._asdict()) | {"doubt": np.array([100 * pixels / total])}
+    familiar = Familiar.fit(np.vstack(list(work.part(0, 0.2).map(looks, surveyed))))
+    doubted, colours, values = zip(*work.part(0.2, 0.6).map(trial, tried), strict=True)
+    contrast = UsualContrast.fit(list(zip(colours, values, strict=True)))
+    habits = {
+        **under("familiar", familiar._asdict()),
+        **under("contrast", contrast._asdict()),
+        "doubt": np.array([100 * sum(doubted) / sum(map(len, values))]),
+        **measure_play(segmenter, data, work.part(0.6, 1)),
+    }
     return replace(model, arrays={**model.arrays, **habits})

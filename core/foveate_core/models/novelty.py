@@ -10,32 +10,33 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.compiled import kernel
-from foveate_core.features.view import View
 from foveate_core.pixels.box import Box
 
-SQUARE, SPOT = 8, 64  # pixels; a spot is read at once and holds many squares
+SQUARE, SPOT = 8, 32  # pixels; a spot is read at once and holds many squares
 CHANNELS = 4
 GRAIN_WEIGHT, LEAST_GRAIN = 0.12, 0.002  # twice the grain counts like 8% of the range in brightness
 MOST_KEPT = 1500
 LEAST_REACH, SLACK = 0.05, 1.3
 
 
-def squares(view: View, box: Box, spots: int = 0) -> np.ndarray:
-    """(n, traits) from about `spots` × `spots` places spread over `box`."""
-    spots = spots or int(np.clip(sqrt(box.area) / 256, 2, 8))
-    found = []
-    for part in box.tiles(*(max(-(-side // spots), SPOT) for side in box.shape)):
+def spots_in(box: Box, across: int = 0) -> list[Box]:
+    """About `across` × `across` places, spread over `box`."""
+    across = across or int(np.clip(sqrt(box.area) / 256, 4, 12))
+    spots = []
+    for part in box.tiles(*(max(-(-side // across), SPOT) for side in box.shape)):
         y, x = (max(side - SPOT, 0) // 2 for side in part.shape)
-        spot = Box(0, 0, SPOT, SPOT).moved(part.top + y, part.left + x).clipped(part)
-        values = view.around(spot, 0)[0][:CHANNELS]
-        rows, columns = (side // SQUARE for side in spot.shape)
-        cells = values[:, : rows * SQUARE, : columns * SQUARE].reshape(
-            len(values), rows, SQUARE, columns, SQUARE
-        )
-        grain = np.abs(np.diff(cells[:1], axis=4)).mean((2, 4))
-        traits = np.vstack([cells.mean((2, 4)), GRAIN_WEIGHT * np.log(grain + LEAST_GRAIN)])
-        found.append(traits.reshape(len(traits), -1).T)
-    return np.vstack(found)
+        spots.append(Box(0, 0, SPOT, SPOT).moved(part.top + y, part.left + x).clipped(part))
+    return spots
+
+
+def squares(spot: np.ndarray) -> np.ndarray:
+    """(n, traits) for a spot's (channels, rows, columns)."""
+    rows, columns = (side // SQUARE for side in spot.shape[1:])
+    values = spot[:CHANNELS, : rows * SQUARE, : columns * SQUARE]
+    cells = values.reshape(len(values), rows, SQUARE, columns, SQUARE)
+    grain = np.abs(np.diff(cells[:1], axis=4)).mean((2, 4))
+    traits = np.vstack([cells.mean((2, 4)), GRAIN_WEIGHT * np.log(grain + LEAST_GRAIN)])
+    return traits.reshape(len(traits), -1).T
 
 
 class Familiar(NamedTuple):

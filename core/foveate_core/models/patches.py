@@ -15,6 +15,7 @@ from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.sets import LabelledImage
 
 SIDE = 1280  # for up to 4 channels; more channels, or much shrinking, get smaller patches
+SURVEYED = 12  # patches that scales are fitted to
 DENSE = 0.4  # the share of a patch that a mask labels, and a brush seldom does
 
 
@@ -51,10 +52,18 @@ class Patch:
         return self.labelled >= DENSE * self.box.area
 
     def borders(self) -> int:
-        """How many pixels have a right or lower neighbour that is labelled as another class."""
-        labels = self.labels()
-        pairs = (labels[1:], labels[:-1]), (labels[:, 1:], labels[:, :-1])
-        return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)
+        return borders_in(self.labels())
+
+
+def borders_in(labels: np.ndarray) -> int:
+    """How many pixels have a right or lower neighbour that is labelled as another class."""
+    pairs = (labels[1:], labels[:-1]), (labels[:, 1:], labels[:, :-1])
+    return sum(int(np.count_nonzero((a != b) & (a > 0) & (b > 0))) for a, b in pairs)
+
+
+def spread_over(count: int, most: int) -> list[int]:
+    """At most `most` indices, evenly through `count`."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
 
 
 def find_patches(source: LabelledImage, pixel_size: PixelSize | None, shrink: int) -> list[Patch]:

@@ -8,12 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.features.exposure import Exposure, Levels
-from foveate_core.features.resampling import stretched
 from foveate_core.features.scaling import Scaling
 from foveate_core.features.view import Intake, View, colour_space, sees_rgb
+from foveate_core.models.palette import Leeway, Palette
 from foveate_core.models.patches import Patch
-from foveate_core.pixels.gaps import find_gaps
 from foveate_core.pixels.margins import without_margin
 from foveate_core.project.classes import MAX_CLASSES
 from foveate_core.project.model import ImageKind
@@ -24,8 +22,6 @@ VALUES = MAX_CLASSES + 1
 STROKE = 300  # pixels; a painted piece that is larger counts only as the root of its size
 MAX_MASK_AREA = 32_000_000  # pixels of well-labelled patches; more would add time, not accuracy
 MIN_MASK_AREA, MIN_BORDERS = 50_000, 500  # below these, masks are learned as strokes are
-BLACK = 0.5  # a class with this share of black pixels shows that black is no margin
-SURVEYED = 12  # patches that scales are fitted to
 
 
 class Picks(NamedTuple):
@@ -35,6 +31,7 @@ class Picks(NamedTuple):
     columns: np.ndarray
     classes: np.ndarray  # indices into the training set's class values
     weights: np.ndarray
+    pieces: np.ndarray  # the stroke that each is part of, counted within the patch
 
 
 class _Pieces(NamedTuple):
@@ -50,20 +47,25 @@ class _Pieces(NamedTuple):
 class TrainingSet:
     patches: Sequence[Patch]
     intake: Intake
+    leeway: Leeway
 
     @classmethod
     def of(
         cls, patches: Sequence[Patch], settings: Settings, kind: ImageKind, work: Work
     ) -> "TrainingSet":
         patches = _affordable(patches, np.random.default_rng(settings.seed))
-        intake, is_black = _fit_intake(patches, settings, kind, work)
-        if is_black:
-            return cls(patches, intake)
-        trimmed = list(work.quiet().map(_without_margin, patches))
-        if any(new is not old for new, old in zip(trimmed, patches, strict=True)):
-            patches = [patch for patch in trimmed if patch.labelled]
-            intake, _ = _fit_intake(patches, settings, kind, work.quiet())
-        return cls(patches, replace(intake, drops_margins=True))
+        palette = Palette.of(patches, settings.exposure_varies, work)
+        if drops_margins := not palette.has_black_class:
+            trimmed = list(work.quiet().map(_without_margin, patches))
+            if any(new is not old for new, old in zip(trimmed, patches, strict=True)):
+                patches = [patch for patch in trimmed if patch.labelled]
+                palette = Palette.of(patches, settings.exposure_varies, work.quiet())
+        space = colour_space(settings, kind)
+        scaling = Scaling.fit(palette.pixels, sees_rgb(settings, kind), space)
+        intake = Intake(
+            kind.pixel_size, settings.shrink, space, scaling, palette.exposure, drops_margins
+        )
+        return cls(patches, intake, palette.leeway(scaling.span))
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -110,17 +112,12 @@ class TrainingSet:
             flat = pieces.pixels[starts[piece] + places.astype(int)]
             classes = np.searchsorted(self.values, pieces.values[piece])
             rows, columns = np.divmod(flat.astype(np.int64), patch.box.shape[1])
-            picks.append(Picks(rows, columns, classes, (masses / taken)[piece]))
+            picks.append(Picks(rows, columns, classes, (masses / taken)[piece], piece))
         return picks
 
     @cached_property
     def _pieces(self) -> list[_Pieces]:
         return [_find_pieces(each, each.is_dense and self.mask_area > 0) for each in self.patches]
-
-
-def spread_over(count: int, most: int) -> list[int]:
-    """At most `most` indices, evenly through `count`."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
 
 
 def _find_pieces(patch: Patch, is_mask: bool) -> _Pieces:
@@ -159,46 +156,3 @@ def _without_margin(patch: Patch) -> Patch:
     if image is patch.source.image:
         return patch
     return replace(patch, source=replace(patch.source, stored=image, correction=None))
-
-
-def _fit_intake(
-    patches: Sequence[Patch], settings: Settings, kind: ImageKind, work: Work
-) -> tuple[Intake, bool]:
-    """Scale to a sample in which every class is well represented, however rare it is.
-
-    Also says whether any class is mostly black.
-    """
-    richest = np.array([patch.counts for patch in patches]).argmax(0)
-    surveyed = [
-        patches[index] for index in sorted({*richest, *spread_over(len(patches), SURVEYED)})
-    ]
-    exposure, levels = None, []
-    if settings.exposure_varies:
-        levels = list(work.map(lambda each: Levels.of(each.source.image, each.plane), surveyed))
-        exposure = Exposure.fit(levels)
-
-    def sample(index: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        patch = surveyed[index]
-        image = patch.source.image
-        box = stretched(patch.box, patch.shape, image.shape)
-        labels = patch.source.labels.read(patch.plane, box).ravel()
-        groups = [np.flatnonzero(labels == value) for value in np.flatnonzero(patch.counts)]
-        chosen = [group[spread_over(len(group), 500)] for group in groups]
-        chosen.append(np.random.default_rng(0).integers(len(labels), size=4000))
-        values, places = image.pixels.read(patch.plane, box), np.concatenate(chosen)
-        if (gaps := find_gaps(image, patch.plane, box, values)) is not None:
-            places = places[~gaps.ravel()[places]]
-        pixels = values.reshape(image.channels, -1)[:, places].astype(np.float64)
-        is_black = np.asarray(~pixels.any(0))
-        if exposure:
-            background, span = exposure.correction(levels[index])
-            pixels = (pixels - background[:, None]) / span[:, None]
-        return pixels, labels[places], is_black
-
-    space = colour_space(settings, kind)
-    samples = list(work.map(sample, range(len(surveyed))))
-    pixels, values, is_black = (np.hstack(each) for each in zip(*samples, strict=True))
-    blackness = np.bincount(values, is_black) / np.maximum(np.bincount(values), 1)
-    scaling = Scaling.fit(pixels, sees_rgb(settings, kind), space)
-    intake = Intake(kind.pixel_size, settings.shrink, space, scaling, exposure)
-    return intake, bool((blackness[1:] >= BLACK).any())

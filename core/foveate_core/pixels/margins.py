@@ -18,7 +18,7 @@ CUT = 0.5  # of the first line inside a straight margin is not black
 SMALLEST = 32  # pixels; less is a speck in an empty field, however straight its sides
 MOST_SEARCHED = 2**24  # pixels of a plane, for a margin of any other shape
 LEAST_KEPT, MOST_HOLES = 0.4, 0.01  # shares of the plane; and of the picture, in holes and islands
-ABRUPT = 0.5  # of the picture's darkest tenth, which its rim reaches unless it fades out
+ABRUPT = 0.5  # of the picture's darker parts, which its rim reaches unless it fades out
 
 
 def without_margin(image: Image, plane: int) -> Image:
@@ -89,4 +89,5 @@ def _picture(pixels: np.ndarray) -> np.ndarray | None:
         return None
     rim = picture & ~binary_erosion(picture, iterations=2, border_value=1)
     on_rim, inside = (np.abs(pixels[:, each]).max(0) for each in (rim, picture))
-    return picture if np.median(on_rim) >= ABRUPT * np.percentile(inside[::7], 10) else None
+    dark, middle = np.percentile(inside[::7], [10, 50])
+    return picture if np.median(on_rim) >= ABRUPT * max(dark, middle / 5) else None

@@ -111,16 +111,20 @@ class Score(_Confusion):
     counted: tuple[int, ...] = ()  # nor if other classes are counted
     objects: tuple[ObjectScore, ...] = ()
     kinds: tuple[KindScore, ...] = ()
+    is_of_strokes: bool = False  # its labels seldom show where one class ends and the next begins
 
     @property
     def method(self) -> str:
         """Completes "measured on"."""
         images = f"{self.images:,} image{'s' * (self.images != 1)}"
+        strokes = ". The labels were strokes, which do not test where borders lie"
         lacking = f". Not scored, as no labels could be held out: {', '.join(self.untested)}"
-        return {
+        own = "one image" if self.images == 1 else images
+        basis = {
             Basis.TEST_IMAGES: f"{images} that the model did not learn from",
             Basis.IMAGES_IN_TURN: f"{images}, each left out of training in turn",
             Basis.REPLICATES_IN_TURN: f"{images}, whole replicates left out of training in turn",
-            Basis.STROKES: "parts of the labels of one image, each left out of training in turn. "
+            Basis.STROKES: f"parts of the labels of {own}, each left out of training in turn. "
             "This is optimistic: other images will score lower",
-        }[self.basis] + lacking * bool(self.untested)
+        }
+        return basis[self.basis] + strokes * self.is_of_strokes + lacking * bool(self.untested)

@@ -52,7 +52,7 @@ def test_a_small_stroke_corrects_its_surroundings_beside_a_huge_painted_area(cor
     spot, before, after = correction
     assert (before[spot] == 2).mean() < 0.1
     assert (after[92:99, 193:207] == 2).mean() > 0.9
-    assert (after[spot] == 2).sum() > 6 * 30
+    assert (after[spot] == 2).mean() > 0.5
     assert (after[3:70] == 1).mean() > 0.995
 
 

@@ -45,7 +45,7 @@ def test_test_images_are_scored_alike_in_the_project_and_on_the_command_line(tmp
     tests = [labelled(pixels, truth), labelled(*cells(0))]  # the second was trained on
     project = project.with_images(ImageSet("Test", Role.TESTING), tests)
     score = evaluate(project, Work(), project.model).score
-    assert (score.basis, score.images) == (Basis.TEST_IMAGES, 1)
+    assert (score.basis, score.images, score.is_of_strokes) == (Basis.TEST_IMAGES, 1, False)
     assert score.error == pytest.approx(100 * (segmented(project.model, pixels) != truth).mean())
 
     save_project(project, tmp_path / "p", None, Work())
@@ -70,7 +70,8 @@ def test_test_images_are_scored_alike_in_the_project_and_on_the_command_line(tmp
     assert cli.main(command) == 0 and "too large" in capsys.readouterr().out
     tifffile.imwrite(tmp_path / "labels/1.tif", truth + 1)
     assert cli.main(command) == 1 and "have a class 3" in capsys.readouterr().err
-    (tmp_path / "images/1.tif").unlink()
+    for name, own in zip(("images", "labels"), cells(0), strict=True):
+        tifffile.imwrite(tmp_path / f"{name}/1.tif", own.squeeze()[7:, 3:-9])
     assert cli.main(command) == 1 and "learned from all" in capsys.readouterr().err
 
 
@@ -126,6 +127,8 @@ def test_a_class_that_only_one_image_has_is_scored_on_strokes_or_named():
     (pixels, labels), (other, more) = painted(0), painted(1)
     score = evaluate(project_of((pixels, labels), (other, more * (more == 1))), Work()).score
     assert score.basis is Basis.STROKES and all(each.pixels for each in score.classes)
+    assert score.images == 2 and score.is_of_strokes
+    assert score.classes[0].pixels == (labels == 1).sum() + (more == 1).sum()
     project = project_of((pixels, labels))
     score = evaluate_on(
         project, train(project, Work()), [labelled(other, more * (more == 1))], Work()

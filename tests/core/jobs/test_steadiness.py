@@ -9,7 +9,20 @@ from PIL import Image as Pillow
 from scipy import ndimage
 
 from foveate_core.files.images import open_image
-from scenes import agreement, both_models, cells, segmented, strokes, trained
+from foveate_core.jobs.doubt import disputed_places
+from foveate_core.jobs.train import train
+from foveate_core.work import Work
+from scenes import (
+    agreement,
+    both_models,
+    cells,
+    dabs,
+    discs,
+    project_of,
+    segmented,
+    strokes,
+    trained,
+)
 
 FRAME = (0, 0), (10, 3), (21, 70)
 
@@ -60,3 +73,85 @@ def test_an_empty_field_of_middle_grey_stays_empty(settings, exposure_varies):
     settings = replace(settings, exposure_varies=exposure_varies)
     model = trained(((other + rough).astype("u1"), strokes(truth)), settings=settings)
     assert (segmented(model, empty.astype("u1")) == 2).mean() < 0.005
+
+
+def area(model, scene, value=2):
+    """As a share of the true one."""
+    return (segmented(model, scene[0]) == value).sum() / (scene[1] == value).sum()
+
+
+@pytest.fixture(scope="module", params=["strokes", "masks"])
+def sparse(request):
+    pixels, truth = discs(0, side=256)
+    return trained((pixels, strokes(truth, 16) if request.param == "strokes" else truth))
+
+
+@pytest.mark.parametrize(("count", "radius"), [(300, 11), (1, 22), (1, 44), (1, 80)])
+def test_more_and_larger_objects_than_in_training_are_found_whole(sparse, count, radius):
+    assert area(sparse, discs(5, count=count, radius=radius)) == pytest.approx(1, abs=0.05)
+
+
+def test_a_pale_or_blurred_copy_gives_the_same_area(sparse):
+    pixels, truth = discs(1)
+    usual = area(sparse, (pixels, truth))
+    for copy in 30 + 0.6 * (pixels - 30.0), ndimage.gaussian_filter(pixels, (0, 2, 2)):
+        assert area(sparse, (copy.astype("u1"), truth)) == pytest.approx(usual, rel=0.08)
+    assert (segmented(sparse, discs(2, count=0)[0]) == 1).all()
+
+
+@pytest.mark.parametrize("dim", [1, 3], ids=["as background", "as a class"])
+def test_brightness_goes_on_telling_classes_apart(dim):
+    looks = (dim, 100), (2, 150)
+    pixels, truth = discs(0, looks, 24, side=256)
+    model = trained((pixels, strokes(truth, 16)))
+    for value, brightness in looks:
+        pixels, truth = discs(1, [(9, brightness)])
+        assert (segmented(model, pixels)[ndimage.binary_erosion(truth == 9)] == value).mean() > 0.95
+
+
+def test_dabs_in_the_middle_do_not_give_the_halo_to_the_cells():
+    pixels, truth = discs(0, halo=0.5, side=256)
+    assert area(trained((pixels, dabs(truth))), discs(1, halo=0.5)) == pytest.approx(1, abs=0.1)
+
+
+def test_a_stroke_that_slipped_is_pointed_out_and_moves_nothing():
+    (pixels, truth), test = discs(0, side=256), discs(1)
+    labels = strokes(truth, 32)
+    free = ndimage.uniform_filter(1.0 * (truth == 2) - 9 * (labels > 0), (7, 40))
+    y, x = np.unravel_index(free.argmax(), free.shape)
+    slipped = labels.copy()
+    slipped[y - 1 : y + 2, max(x - 20, 0) : x + 20] = 1
+    projects = [project_of((pixels, each)) for each in (labels, slipped)]
+    models = [train(each, Work()) for each in projects]
+    assert area(models[1], test) == pytest.approx(area(models[0], test), rel=0.03)
+    none, (place,) = map(disputed_places, projects, models)
+    assert not none and ((slipped == 1) & (truth == 2))[place.box.slices].sum() > 30
+    assert not disputed_places(projects[0], models[1])
+
+
+def test_63_flat_colours_are_told_apart_in_any_order():
+    random, colours = np.random.default_rng(0), 20 + 70 * np.indices((4, 4, 4)).reshape(3, -1)
+
+    def chart():
+        truth = np.kron(random.permutation(63).reshape(7, 9), np.ones((20, 20), int))
+        return random.normal(colours[:, truth], 3).astype("u1"), (truth + 1).astype("u1")
+
+    (pixels, truth), (test, answer) = chart(), chart()
+    rows, columns = abs(np.indices(truth.shape) % 20 - 10)
+    model = trained((pixels, truth * ((rows < 2) & (columns < 7))))
+    assert agreement(segmented(model, pixels), truth) > 0.99
+    assert agreement(segmented(model, test), answer) > 0.98
+
+
+@pytest.mark.parametrize("is_mask", [False, True])
+def test_a_slight_hue_goes_on_telling_classes_apart(is_mask):
+    def stained(seed, looks):
+        pixels, truth = discs(seed, looks, 24, side=256)
+        hues = np.array([[1, 1, 1], [1, 1, 1], [0.7, 1, 0.8], [0.85, 1, 0.65]])[truth]
+        return (250 - hues.transpose(2, 0, 1) * pixels).astype("u1"), truth
+
+    pixels, truth = stained(0, [(2, 120), (3, 120)])
+    model = trained((pixels, truth if is_mask else strokes(truth, 16)))
+    for value in (2, 3):
+        pixels, truth = stained(1, [(value, 120)])
+        assert (segmented(model, pixels)[ndimage.binary_erosion(truth > 1)] == value).mean() > 0.95

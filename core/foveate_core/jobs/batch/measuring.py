@@ -11,7 +11,7 @@ from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.records import EDITED, LEFT_OUT, PlaneRecord
 from foveate_core.jobs.batch.twins import Subject
 from foveate_core.jobs.results import Result, result_of
-from foveate_core.models.habits import Habits
+from foveate_core.models.habits import Habits, Signs
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
 from foveate_core.project.outputs import Output
@@ -34,7 +34,8 @@ def _plane(batch: Batch, subject: Subject, analysis: Analysis, work: Work) -> Pl
     measurer = analysis.measurer(work)
     regions, tables = measurer.parts(), measurer.tables() if batch.has_objects else {}
     pixels, counts, medians, kinds = regions.pop(WHOLE_PLANE)
-    remarks = [*subject.remarks, *(_remarks(batch, analysis) if pixels else [NO_CLASSES])]
+    signs = _signs(batch, analysis, pixels)
+    remarks = [*subject.remarks, *signs.remarks]
     notes = [
         *_notes(subject, analysis),
         *[NO_REGION] * bool(batch.rules.measuring.regions and not regions),
@@ -45,18 +46,20 @@ def _plane(batch: Batch, subject: Subject, analysis: Analysis, work: Work) -> Pl
     }
     remarks += measurer.problems
     return PlaneRecord(
-        pixels, counts, medians, analysis.doubt, remarks, notes, objects, kinds, regions
+        pixels, counts, medians, analysis.doubt, remarks, notes, objects, kinds, regions, signs.risk
     )
 
 
-def _remarks(batch: Batch, analysis: Analysis) -> list[str]:
-    """Why a plane should be checked, if it should."""
-    image, plane = analysis.frame
-    remarks = Habits.of(batch.model).remarks(batch.segmenter, image, plane, analysis.doubt)
+def _signs(batch: Batch, analysis: Analysis, pixels: dict[int, int]) -> Signs:
+    if not pixels:
+        return Signs([NO_CLASSES], 0)
+    smallest = min((pixels.get(each.value, 0) for each in batch.rules.shown), default=0)
+    view, percent = batch.segmenter.view(*analysis.frame), 100 * smallest / sum(pixels.values())
+    signs = Habits.of(batch.model).signs(view, analysis.classes, analysis.doubt, percent)
     cleanup = batch.project.cleanup
-    if cleanup.has_sizes and cleanup.pixel_size and not image.metadata.pixel_size:
-        remarks.append(NO_PIXEL_SIZE.format(cleanup.pixel_size.x))
-    return remarks
+    if cleanup.has_sizes and cleanup.pixel_size and not view.image.metadata.pixel_size:
+        signs.remarks.append(NO_PIXEL_SIZE.format(cleanup.pixel_size.x))
+    return signs
 
 
 def _notes(subject: Subject, analysis: Analysis) -> Iterator[str]:

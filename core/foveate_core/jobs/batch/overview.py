@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     @property
     def rank(self) -> tuple[bool, float]:
         """The lowest most needs a look."""
-        return not self.record.remarks, -self.record.doubt
+        return not self.record.remarks, -self.record.risk
 
     @property
     def regions(self) -> list[Tag]:

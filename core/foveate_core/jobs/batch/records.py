@@ -38,6 +38,7 @@ class PlaneRecord:
     objects: dict[int, dict[str, bytes]] = field(default_factory=dict)  # columns of float64
     kinds: dict[int, int] = field(default_factory=dict)  # objects by kind value
     regions: dict[int, Part] = field(default_factory=dict)  # those that it has, by value
+    risk: float = 0  # ranks it by how likely its figures are wrong
 
     @property
     def whole(self) -> Part:

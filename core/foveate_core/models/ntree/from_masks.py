@@ -6,18 +6,23 @@ import numpy as np
 
 from foveate_core.features.ntree import Tap
 from foveate_core.features.scaling import main_axes
-from foveate_core.learners.network import Course, Lessons, train_network
+from foveate_core.learners.network import Course, Lessons, draw, mixed, quantised, train_on_first
+from foveate_core.models.alterations import Original, schedule
+from foveate_core.models.excerpts import excerpts
+from foveate_core.models.ntree.by_colour import by_colour, taps_needed
 from foveate_core.models.ntree.model import NTreeModel, tree_for
 from foveate_core.models.ntree.samples import Sampler
-from foveate_core.models.ntree.stage import Stage
-from foveate_core.models.training_set import TrainingSet
+from foveate_core.models.ntree.stage import Stage, TapScale, read_taps
+from foveate_core.models.training_set import Picks, TrainingSet
+from foveate_core.pixels.box import Box
 from foveate_core.project.settings import Settings
 from foveate_core.work import Work
 
 SAMPLES, MAX_SAMPLE_BYTES = 300_000, 500 * 2**20
 STEPS, PIXELS_PER_STEP = 4000, 80  # few labelled pixels get fewer steps
-BALANCE, UNBALANCE = 0.75, 0.5  # rare classes are drawn more, and then given back some of that
+BALANCE, UNBALANCE = 0.75, 0.65  # rare classes are drawn more, and then given back some of that
 CONTEXT_PLANES = 3
+ALTERED, ALTERED_PIXELS, ALTERED_SAY = 80_000, 4_000_000, 0.15
 # A coarse level has few independent samples, so a network would learn the images by heart there.
 NOISE, NOISE_GROWTH = dict.fromkeys(Tap, 0.2), 1.3
 
@@ -42,12 +47,42 @@ def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work
     picks = data.pick(min(SAMPLES, MAX_SAMPLE_BYTES // (2 * len(tree.taps))), BALANCE, seed)
     scale = sampler.fit_scale(picks, work.part(0, 0.1))
     classes = np.concatenate([each.classes for each in picks])
-    lessons = Lessons(
-        sampler.taps([(each.rows, each.columns) for each in picks], scale, work.part(0.1, 0.3)),
+    plain = Lessons(
+        sampler.taps([(each.rows, each.columns) for each in picks], scale, work.part(0.1, 0.25)),
         np.eye(len(data.values), dtype=np.float32)[classes],
         np.concatenate([each.weights for each in picks]),
     )
+    sufficiency = by_colour(tree, plain, classes, seed, work.quiet()).sufficiency
+    altered = _altered(sampler, scale, picks, seed, work.part(0.25, 0.35))
+    lessons = mixed(([plain], 1 - ALTERED_SAY), (altered, ALTERED_SAY))
+    del plain, altered  # as large again as the lessons
     steps = min(STEPS, data.mask_area // PIXELS_PER_STEP)
     course = Course(steps, (60, 30), decay=0.5, turned=0.5, replicas=2)
     variation = sampler.variation(NOISE, NOISE_GROWTH)
-    return Stage(tree, scale, train_network(lessons, variation, course, seed, work.part(0.3, 1)))
+    taps = taps_needed(tree, sufficiency, len(data.values))
+    network = train_on_first(taps, lessons, variation, course, seed, work.part(0.35, 1))
+    return Stage(tree, scale, network)
+
+
+def _altered(
+    sampler: Sampler, scale: TapScale, picks: list[Picks], seed: int, work: Work
+) -> list[Lessons]:
+    data, tree = sampler.data, sampler.tree
+    chosen = excerpts(data, picks, ALTERED_PIXELS)
+    plan, boosts = schedule(chosen, ALTERED_PIXELS), data.shares**-BALANCE
+
+    def lessons(number: int) -> Lessons:
+        excerpt = chosen[plan[number]]
+        labels = excerpt.labels
+        things = (labels > 0) & (labels != data.values[data.shares.argmax()])
+        view, origins = Original(excerpt.view, excerpt.box, things, data.leeway).altered(number)
+        known = np.flatnonzero(values := labels.ravel()[origins.ravel()])
+        classes = np.searchsorted(data.values, values[known])
+        chances, count = np.cumsum(boosts[classes]), min(ALTERED // len(plan), len(known))
+        drawn = np.sort(draw(chances / chances[-1:], count, np.random.default_rng([seed, number])))
+        tiers, _ = sampler.earlier.grow(tree, view, Box.of(view.shape), work.quiet(1))
+        taps = read_taps(tree, tiers, scale, *np.divmod(known[drawn], view.shape[1]))
+        targets = np.eye(len(data.values), dtype=np.float32)[classes[drawn]]
+        return Lessons(quantised(taps), targets, np.ones(count))
+
+    return list(work.map(lessons, range(len(plan))))

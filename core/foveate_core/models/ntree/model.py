@@ -1,6 +1,6 @@
 """The N-tree model: one or more stages, each of which also sees what the one before concluded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,6 +24,7 @@ def tree_for(settings: NTreeSettings, channels: int, context: int) -> NTree:
 class NTreeModel:
     stages: tuple[Stage, ...]
     context: np.ndarray  # (planes, classes): mixes one stage's probabilities for the next
+    notes: Arrays = field(default_factory=dict)  # on its labels; kept with it, but not used by it
 
     @classmethod
     def empty(cls) -> "NTreeModel":
@@ -41,7 +42,7 @@ class NTreeModel:
         return cls(tuple(stages), arrays["context"])
 
     def to_arrays(self) -> Arrays:
-        arrays = {"context": self.context}
+        arrays = {"context": self.context, **self.notes}
         for index, stage in enumerate(self.stages):
             arrays |= under(f"stage{index}.taps", stage.scale._asdict())
             arrays |= under(f"stage{index}.net", stage.network._asdict())

@@ -9,7 +9,8 @@ from foveate_core.features.ntree import NTree, Tap, Tier
 from foveate_core.learners.network import Variation, quantised
 from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.ntree.stage import TapScale, read_taps
-from foveate_core.models.training_set import SURVEYED, Picks, TrainingSet, spread_over
+from foveate_core.models.patches import SURVEYED, spread_over
+from foveate_core.models.training_set import Picks, TrainingSet
 from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 
@@ -63,7 +64,9 @@ class Sampler:
         """`noise` is multiplied by `growth` at each level past the third."""
         context = len(self.earlier.context) if self.earlier.stages else 0
         taps = self.tree.taps
-        contrast = [CONTRAST * (source.channel >= context) for source, _ in taps]
+        contrast = [
+            CONTRAST * self.data.leeway.contrast * (source.channel >= context) for source, _ in taps
+        ]
         noises = [noise[kind] * growth ** max(source.level - 2, 0) for source, kind in taps]
         return Variation(self.tree.turned_taps(), *np.array([contrast, noises], np.float32))
 

@@ -1,0 +1,53 @@
+"""How the classes stand out from the commonest one, in a plane as against the training images.
+
+A model can be sure and wrong about a faint slide, whose every part looks like some part of a
+strong one. How much of each class a plane holds plays no part here.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+LEAST_PIXELS = 100  # of a class, for it to be judged
+
+
+def contrasts(colours: np.ndarray, classes: np.ndarray, ground: int) -> np.ndarray:
+    """From (channels, n) colours and their (n,) class values. For each value up to 63, the usual
+    distance of its pixels from the ground's colour; for the ground, its brightness. NaN if rare."""
+    counts, found = np.bincount(classes, minlength=64), np.full(64, np.nan)
+    if counts[ground] >= LEAST_PIXELS:
+        colour = colours[:, classes == ground].mean(1, keepdims=True)
+        squares = np.bincount(classes, ((colours - colour) ** 2).sum(0), 64)
+        np.sqrt(squares / np.maximum(counts, 1), out=found, where=counts >= LEAST_PIXELS)
+        found[0], found[ground] = np.nan, colour[0, 0]
+    return found
+
+
+class Drift(NamedTuple):
+    gain: float = 1  # times the nearest contrast in training, for the class that is least changed
+    shift: float = 0  # of the ground's brightness, in the strongest class's contrasts
+
+
+class UsualContrast(NamedTuple):
+    ground: np.ndarray  # (1,): the commonest class's value
+    limits: np.ndarray  # (2, 64): the lowest and highest `contrasts` in training, if it had any
+
+    @classmethod
+    def fit(cls, windows: list[tuple[np.ndarray, np.ndarray]]) -> "UsualContrast":
+        counts = sum(np.bincount(classes, minlength=64) for _, classes in windows)
+        ground = int(np.argmax(np.asarray(counts)[1:])) + 1
+        found = np.array([contrasts(*each, ground) for each in windows])
+        lowest, highest = np.fmin.reduce(found), np.fmax.reduce(found)
+        limits = np.where(np.isnan(lowest), [[np.inf], [-np.inf]], [lowest, highest])
+        return cls(np.array([ground]), limits)
+
+    def drift(self, colours: np.ndarray, classes: np.ndarray) -> Drift:
+        ground = int(self.ground[0])
+        own = np.where(np.isfinite(self.limits[0]), contrasts(colours, classes, ground), np.nan)
+        nearest, is_thing = np.clip(own, *self.limits), np.arange(64) != ground
+        strongest = self.limits[1, is_thing].max()
+        shift = abs(own[ground] - nearest[ground]) / strongest if strongest > 0 else 0
+        is_judged = is_thing & (nearest > 0) & (own > 0)
+        gains = own[is_judged] / nearest[is_judged]
+        gain = gains[np.abs(np.log(gains)).argmin()] if len(gains) else 1
+        return Drift(float(gain), float(np.nan_to_num(shift)))

@@ -1,0 +1,94 @@
+"""Several learners of the same strokes, whose errors differ."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from foveate_core.features.ntree import NTree, Tap, Tier
+from foveate_core.learners.extra_trees import Forest, train_forest
+from foveate_core.learners.network import TURNS, Course, Lessons, Variation, draw, train_on_first
+from foveate_core.learners.tree_growing import Rules
+from foveate_core.models.ntree.by_colour import by_colour, doubt_blends
+from foveate_core.models.ntree.stage import Stage, TapScale
+from foveate_core.pixels.box import Box
+from foveate_core.work import Work
+
+TEACHER = Course(350, (60, 30), decay=1.0, turned=0.5)
+NOISE = {Tap.CENTRE: 0.25, Tap.NEIGHBOUR: 1.0, Tap.DERIVED: 0.5, Tap.TEXTURE: 0.5}
+# No one reach suits all images, so each network goes without some of the coarsest levels.
+FAR, NEAR = (0, 1, 2, 3, 4), (5, 6)
+NEAR_SAY = 0.55  # if no paint is near a border. They know less, but cannot mistake a halo
+COLOUR_SAY = 0.8  # if a pixel's colour is enough
+FOREST_DROPPED_LEVELS, FOREST_TREES, FOREST_SAMPLES, FOREST_SAY = 2, 16, 12_000, 0.3
+
+
+class Survey(NamedTuple):
+    """(rows, columns, classes) probabilities, from the networks that see far and near."""
+
+    far: np.ndarray
+    near: np.ndarray
+
+    def blended(self, openness: float) -> np.ndarray:
+        return np.asarray(self.far + np.float32(NEAR_SAY * openness) * (self.near - self.far))
+
+
+@dataclass(frozen=True)
+class Teachers:
+    far: list[Stage]
+    near: list[Stage]
+    by_colour: Stage
+    sufficiency: float  # of a pixel's colour
+    forest: Forest  # unlike the networks, fully grown trees remember even the smallest stroke
+
+    @classmethod
+    def of(
+        cls,
+        tree: NTree,
+        scale: TapScale,
+        strokes: Lessons,
+        pieces: np.ndarray,
+        variation: Variation,
+        seed: int,
+        work: Work,
+    ) -> "Teachers":
+        def network(dropped: int) -> Stage:
+            taps, own_seed = tree.taps_without(dropped), seed * len(FAR + NEAR) + dropped
+            found = train_on_first(taps, strokes, variation, TEACHER, own_seed, work.quiet(1))
+            return Stage(tree, scale, found)
+
+        networks = list(work.part(0, 0.8).map(network, FAR + NEAR))
+        plain, sufficiency = by_colour(tree, strokes, pieces, seed, work.quiet())
+        seen = variation.first(tree.taps_without(FOREST_DROPPED_LEVELS))
+        forest = _forest(strokes, seen, seed, work.part(0.8, 1))
+        far, near = networks[: len(FAR)], networks[len(FAR) :]
+        return cls(far, near, Stage(tree, scale, plain), sufficiency, forest)
+
+    def survey(self, tiers: list[Tier], box: Box, work: Work) -> Survey:
+        """The forest is too slow for every pixel."""
+        means = [
+            reduce(np.add, (each.probabilities(tiers, box, work) for each in own)) / len(own)
+            for own in (self.far, self.near)
+        ]
+        if say := COLOUR_SAY * self.sufficiency:
+            plain = np.ascontiguousarray(self.by_colour.probabilities(tiers, box, work))
+            doubt_blends(plain, plain.argmax(0))
+            means = [(1 - say) * mean + say * plain for mean in means]
+        return Survey(*(np.ascontiguousarray(np.moveaxis(mean, 0, 2)) for mean in means))
+
+    def agreed(self, taps: np.ndarray, surveyed: np.ndarray) -> np.ndarray:
+        """(n, classes) for some samples, given what the networks found at them."""
+        votes = self.forest.votes(taps, 1, surveyed.shape[1])[:, 0, 0].astype(np.float32)
+        say = FOREST_SAY * (1 - COLOUR_SAY * self.sufficiency)
+        return np.asarray((1 - say) * surveyed + say * votes / votes.sum(1, keepdims=True))
+
+
+def _forest(strokes: Lessons, variation: Variation, seed: int, work: Work) -> Forest:
+    random, count = np.random.default_rng(seed), len(variation.noise)
+    rows = draw(np.cumsum(strokes.weights), FOREST_SAMPLES, random)
+    turns = random.integers(TURNS, size=len(rows)) * (random.random(len(rows)) < TEACHER.turned)
+    taps = np.take_along_axis(strokes.taps[rows], variation.turns[turns], 1)
+    outputs = (strokes.targets[rows].argmax(1, keepdims=True) + 1).astype(np.uint8)
+    rules = Rules(20, 2, 0.3, random.integers(count, size=(count, 32)))
+    return train_forest(taps, outputs, rules, FOREST_TREES, seed, work)
