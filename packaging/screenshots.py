@@ -1,4 +1,4 @@
-"""Take the manual's screenshots, of the bundled example: python packaging/screenshots.py"""
+"""Take the manual's screenshots, of the bundled examples: python packaging/screenshots.py"""
 
 import os
 import tempfile
@@ -76,6 +76,12 @@ def take_all(window: Window, folder: Path) -> None:
     batch.show()
     batch.resize(760, 620)
     shoot(window, batch, "batch")
+    window.projects.open_example(next(each for each in examples() if each.counted))
+    settle(window)
+    window.commands["table"].trigger()
+    settle(window)
+    window.status.clearMessage()
+    shoot(window, window, "counting")
 
 
 if __name__ == "__main__":

@@ -137,14 +137,14 @@ def test_quick_edits_go_by_each_other_while_a_model_trains_and_hold_in_a_batch(c
     user.drag((90, 80), (90, 99))
     found = ids(user)
     assert found[25, 68] == 0 and 0 != found[20, 80] != found[30, 80] != 0
-    assert found[90, 80] == found[90, 99] != 0 and count(user) == found.max()
+    assert found[90, 80] == found[90, 99] != 0 and count(user) == 6
     assert user.window.answer.remark.text() == "Includes 3 that you drew, corrected or accepted."
     user.click("batch")
     user.type(str(user.folder / "plate"), user.window.dialogs.batch_dialog.source.field)
     user.wait()
     with (user.folder / "plate results/summary.csv").open(encoding="utf-8-sig") as stream:
         row = next(csv.DictReader(stream))
-    assert (row["objects"], row["pixels"]) == (str(found.max()), str(np.count_nonzero(found)))
+    assert (row["objects"], row["pixels"]) == ("6", str(np.count_nonzero(found)))
 
 
 def test_accepting_takes_one_of_two_touching_objects_and_hides_neither(counting):

@@ -30,6 +30,33 @@ def only_multiply_adds(repeats, values):
     store(values, LANES, a + b + c + d + e + f)
 
 
+@numba.njit(nogil=True)
+def more_multiply_adds(repeats, values):
+    """Six sums keep AVX2 busy, as each takes two registers. AVX-512 needs more."""
+    x = load(values, 0)
+    a, b, c, d, e = constant(1), constant(2), constant(3), constant(4), constant(5)
+    f, g, h, i, j = constant(6), constant(7), constant(8), constant(9), constant(10)
+    for _ in range(repeats):
+        a, b, c = multiply_add(x, x, a), multiply_add(x, x, b), multiply_add(x, x, c)
+        d, e, f = multiply_add(x, x, d), multiply_add(x, x, e), multiply_add(x, x, f)
+        g, h = multiply_add(x, x, g), multiply_add(x, x, h)
+        i, j = multiply_add(x, x, i), multiply_add(x, x, j)
+    store(values, LANES, a + b + c + d + e + f + g + h + i + j)
+
+
+def limit(threads=1):
+    """Multiply-adds a second."""
+    values = np.zeros(2 * LANES, "f4")
+
+    def rate(loop, sums):
+        taken = seconds(
+            lambda: list(Work(threads).map(lambda _: loop(10**8, values), range(threads)))
+        )
+        return threads * sums * LANES * 10**8 / taken
+
+    return max(rate(only_multiply_adds, 6), rate(more_multiply_adds, 10))
+
+
 @numba.njit
 def only_a_layer(repeats, weights):
     inputs, sums = _packets(weights.shape[1]), _packets(len(weights) * BLOCK)
@@ -38,12 +65,10 @@ def only_a_layer(repeats, weights):
 
 
 def run():
-    values, weights = np.zeros(2 * LANES, "f4"), np.zeros((6, 75, BLOCK), "f4")
-    peak = 6 * LANES * 10**8 / seconds(lambda: only_multiply_adds(10**8, values))
+    peak, weights = limit(), np.zeros((6, 75, BLOCK), "f4")
     layer = weights.size * LANES * 200_000 / seconds(lambda: only_a_layer(200_000, weights))
     show("one core's limit", f"{peak / 1e9:.0f} G multiply-adds/s")
-    both = seconds(lambda: list(Work(2).map(lambda _: only_multiply_adds(10**8, values), range(2))))
-    show("two cores' limit", f"{2 * 6 * LANES * 10**8 / both / peak:.2f} times that")
+    show("two cores' limit", f"{limit(2) / peak:.2f} times that")
     show("a layer", f"{layer / peak:.0%} of the limit")
     for channels in (1, 3):
         whole_network(channels, peak)

@@ -11,7 +11,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
 DRAWN = ("loops", "growth", "objects", "kinds", "window", "canvas", "slide", "folder", "frozen")
-REAL = ("training", "throughput", "scribbles", "marks")
+REAL = ("training", "counting", "throughput", "scribbles", "marks")
 
 if __name__ == "__main__":
     from scenes import SHARED

@@ -120,7 +120,9 @@ def _with_finders(
     drafted = (lambda own: on_draft(_Parts(rough, own, outlines))) if on_draft else None
     earlier, share = _finders_of(project.model) if on_draft else (), 0.7 if needs_fixed else 1
     seed = project.settings.seed
-    finders = train_finders(sheets, aims, seed, work.part(0.1, share), drafted, earlier)
+    finders = train_finders(
+        sheets, aims, seed, work.part(0.1, share), drafted, earlier, project.measuring.around
+    )
     if not needs_fixed:
         return _Parts(None, finders, outlines)
     if drafted:

@@ -86,8 +86,8 @@ class Segmenter:
 
     def _block(self, view: View, box: Box, fixed: np.ndarray, sights: list[Sight]) -> Block:
         own = contenders = fixed
-        if sights:
-            own, contenders = shared(self._groups, [each.odds(box) for each in sights], fixed)
+        if odds := [each.odds(box) for each in sights]:
+            own, contenders = shared(self._groups, odds, fixed)
         if (gaps := find_gaps(view.image, view.plane, box)) is not None:
             own[:, gaps] = contenders[:, gaps] = 0
         values, confidence = _likeliest(contenders, self._values)
@@ -95,7 +95,14 @@ class Segmenter:
         if sights and len(self._groups) > len(sights):
             rest = self._groups[-1]
             otherwise = _likeliest(fixed[rest] + TINY, self._values[rest])[0]
-        pieces = [each.pieces(box, values[0], otherwise[0]) for each in sights]
+        pieces = []
+        for k, each in enumerate(sights, 1):  # what is no spot is part of its nucleus
+            beneath = (
+                _likeliest(shared(self._groups[k:], odds[k:], fixed)[1], self._values)[0]
+                if odds[k:]
+                else otherwise
+            )
+            pieces.append(each.pieces(box, values[0], beneath[0]))
         return Block(view.plane, box, own, values, confidence, pieces, sights)
 
     def predict(

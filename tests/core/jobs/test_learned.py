@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.files.project_file import open_project, save_project
@@ -12,6 +13,8 @@ from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import PixelSize
+from foveate_core.project.classes import Use
+from foveate_core.project.counting import Counting
 from foveate_core.project.settings import PUBLISHED_NTREE, Settings
 from foveate_core.work import Work
 from nuclei import counter, counting, dabs, found_ids, nuclei, object_f1, predicted
@@ -73,6 +76,22 @@ def test_a_few_outlines_with_no_background_around_them_keep_objects_their_size()
     found = predicted(train(outlining(pixels, ids, 5), Work(2)), others).objects[2]
     assert object_f1(found, wanted) > 0.95
     assert found.pixels.sum() == pytest.approx((wanted > 0).sum(), rel=0.05)
+
+
+def test_an_odd_correction_does_not_cost_the_objects_that_it_leaves_alone():
+    """Half of a disc is deleted, its other half is cut in two, and two discs are joined."""
+    cells = (20, 25, 9), (25, 75, 12), (22, 130, 7), (60, 30, 10), (90, 80, 11), (90, 99, 11)
+    discs, (rows, columns) = [disc(*cell) for cell in cells], np.indices((120, 160))
+    pixels = 500 + 2000 * np.any(discs, 0) + np.random.default_rng(0).normal(0, 60, rows.shape)
+    outlines = discs[1] * (columns > 75) * (1 + (rows > 25)) + 3 * (discs[4] | discs[5])
+    labels = np.isin(rows, (4, 5, 6, 41, 42, 43, 111, 112, 113)) | discs[1]
+    labels = np.where((outlines > 0) | discs[3] & (np.abs(rows - 60) < 2), 2, labels)
+    pixels = pixels.astype("u2")[None]
+    found = found_ids(
+        predicted(counter(pixels, labels.astype("u1"), outlines.astype("u4")), pixels)
+    )
+    for untouched in (discs[0], discs[2], discs[3]):
+        assert np.bincount(found[untouched], minlength=2)[1:].max() > 0.85 * untouched.sum()
 
 
 def test_the_model_does_not_depend_on_threads_drafts_or_the_earlier_model(model):
@@ -242,3 +261,28 @@ def test_a_click_on_nothing_proposes_nothing(model):
     frame = Frame(image_of(np.random.default_rng(0).normal(30, 4, (1, 99, 99)).astype("u1")), 0)
     assert not proposed(frame, 50, 50, 2, model, Work(2)).area
     assert not proposed(frame, -1, 500, 2, model, Work(2)).area
+
+
+@pytest.mark.parametrize("is_outlined", [False, True])
+def test_spots_are_found_in_nuclei_even_if_those_were_outlined_whole(is_outlined):
+    def scene(seed):
+        random, (cells, spots) = np.random.default_rng(seed), np.zeros((2, 140, 210), "u4")
+        for number, corner in enumerate(70 * np.argwhere(np.ones((2, 3))), 1):
+            middle = corner + random.uniform(31, 39, 2)
+            cells[disc(*middle, 26, cells.shape)] = number
+            for k, angle in enumerate(random.uniform(0, 7) + 2.1 * np.arange(3)):
+                place = middle + 15 * np.array([np.sin(angle), np.cos(angle)])
+                spots[disc(*place, 3, cells.shape)] = 3 * number + k
+        pixels = np.stack([20 + 130 * (cells > 0), 20 + 30 * (cells > 0) + 150 * (spots > 0)])
+        return (pixels + random.normal(0, 4, pixels.shape)).astype("u1"), cells, spots
+
+    pixels, cells, spots = scene(0)
+    is_marked, labels = (spots > 0) & (spots < 9), dabs(cells) * (spots == 0)
+    labels = np.where(is_marked, 3, np.where(cells * is_outlined, 2, labels)).astype("u1")
+    project = counting(pixels, labels, cells * ~is_marked if is_outlined else None)
+    project = project.with_class(replace(project.class_of(3), use=Use.COUNTED))
+    project = project.with_counting(Counting(3, parent=2 * is_outlined))
+    pixels, cells, spots = scene(1)
+    found = predicted(train(project, Work(2)), pixels)
+    assert (found.objects[2].count, found.objects[3].count) == (6, 18)
+    assert (found.classes.read(0)[0][ndimage.binary_erosion(cells, iterations=4)] > 1).all()

@@ -27,7 +27,8 @@ from foveate_core.pixels.runs import Runs
 from foveate_core.project.model import Arrays, part, under
 
 MOST_ZOOM = 4.0
-BYTES_PER_PIXEL = 160  # of the network's plane, while it works
+# For sizing tiles. It takes 160 while it works, but its long reach makes small tiles slow.
+BYTES_PER_PIXEL = 100
 HIDDEN, HIDDEN_STEP = "fall2", 4  # the layer that tells most about an object as a whole
 STEP = 2  # pixels around a box in which `basins_under` may look
 

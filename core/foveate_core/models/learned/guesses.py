@@ -1,20 +1,24 @@
 """The objects that a network finds in an excerpt, and how well each bears itself out."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from foveate_core.learners.unet.network import Passing, UNet
-from foveate_core.learners.unet.targets import DOWN, INSIDE, RIGHT, UNIT, targets_for
+from foveate_core.learners.unet.targets import DEPTH, DOWN, INSIDE, RIGHT, UNIT, targets_for
 from foveate_core.models.learned.basins import find_basins
 from foveate_core.models.learned.finder import outputs_for
 from foveate_core.models.learned.pieces import PEAK
 from foveate_core.models.learned.sheets import Excerpt
+from foveate_core.models.training_set import spread_over
 from foveate_core.pixels.box import Box
+from foveate_core.work import Work
 from foveate_resources import STARTING_WEIGHTS
 
 SPECK = 12  # pixels of the network's plane
+DEEP_ENOUGH = 0.75
 
 
 @cache
@@ -48,3 +52,26 @@ class Guess(NamedTuple):
         areas = np.bincount(ids.ravel())
         merits = np.bincount(ids.ravel(), np.ravel(agreement)) / np.maximum(areas, 1)
         return cls(outputs, ids, targets, areas, merits)
+
+
+def deepen(network: UNet, excerpts: Sequence[Excerpt], work: Work) -> None:
+    """Raise the network's depths until most labelled objects are deep.
+
+    Labels that contradict each other make it hedge in every object, which would then be too
+    shallow to count.
+    """
+    from scipy.ndimage import label  # slow to import, and segmenting does without
+
+    def peaks(excerpt: Excerpt) -> np.ndarray:
+        paint, count = label(excerpt.inside & (excerpt.ids == 0))
+        owners = np.where(excerpt.ids, excerpt.ids + count, paint)[excerpt.inside]
+        box, found = Box.of(paint.shape).moved(1, 1), np.zeros(owners.max() + 1, np.float32)
+        depths = outputs_for(network, excerpt.picture, Passing())[*box.slices, DEPTH]
+        np.maximum.at(found, owners, depths[excerpt.inside])
+        return found[np.unique(owners)]
+
+    labelled = [each for each in excerpts if each.inside.any()]
+    if chosen := [labelled[k] for k in spread_over(len(labelled), 4)]:
+        usual = np.percentile(np.concatenate(list(work.map(peaks, chosen))), 75)
+        for own in network.layers["out"]:
+            own[..., DEPTH] *= DEEP_ENOUGH / np.clip(usual, DEEP_ENOUGH / 2, DEEP_ENOUGH)

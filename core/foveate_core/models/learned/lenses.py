@@ -17,43 +17,53 @@ SAMPLED, SAMPLED_SIDE = 12, 192  # windows that the channels are mixed by, for e
 TRIED, TRIED_SIDE = 6, 112  # windows that a lens is tried on
 ALL_VALUES = frozenset(range(1, MAX_CLASSES + 1))
 CHANNEL_GAIN = 2.0
-RIDGE = 1e3
+RIDGE = 0.1  # of the channels' variance
 SMALL, LARGE = 16, 24  # pixels across; objects are zoomed to lie between these
-ZOOMS = [2 ** (1 - k / 2) for k in range(11)]
+ZOOMS = tuple(2 ** (1 - k / 2) for k in range(11))
 ENOUGH_OUTLINES = 3  # to go by for the size
 ALIKE = 3  # times the size
-WRONG_COST, INVERTED_COST, SCORE_NOISE = 0.8, 0.06, 0.05
+CLEAR = 0.3  # the least score at which objects are taken to lie in others
+WRONG_COST = 1.5  # in a score, the power of the share of other labels that no object covers
+INVERTED, SCORE_NOISE = 0.88, 0.05  # an inverted lens keeps that share of its score
 
 
 def contrasting(sheets: Sequence[Sheet], values: Collection[int], work: Work) -> Lens:
-    """Its first input is the mixture in which the classes' labels are brighter than the others'.
-    The rest are the channels themselves."""
-    count = len(
-        sheets[0].view.scaling.apply(sheets[0].view.scaling.low[:, None], sheets[0].view.space)
-    )
+    """Its first input is the mixture in which the objects stand out as bright: from what lies
+    around their outlines, or else from the other classes. The rest are the channels themselves."""
+    from scipy.ndimage import maximum_filter  # slow to import, and segmenting does without
+
+    scaling, space = sheets[0].view.scaling, sheets[0].view.space
+    count = len(scaling.apply(scaling.low[:, None], space))
     plain = Lens(np.eye(count, dtype=np.float32), np.zeros(count, np.float32), 1.0)
+    others = spots(sheets, ALL_VALUES - {*values}, SAMPLED)
+    is_outlined = sum(len(sheet.areas(values)) for sheet in sheets) >= ENOUGH_OUTLINES
 
     def sample(spot: Spot) -> list[np.ndarray]:
         own = spot.sheet.excerpt(plain, spot.window(spot.sheet.view.shape, SAMPLED_SIDE), values)
-        groups = ((own.inside, 250), (own.outside, 250), (own.seen, 2000))
+        ground = own.outside
+        if is_outlined or not others:
+            near = maximum_filter(own.ids, 9) if is_outlined else maximum_filter(own.inside, 33)
+            ground = (near > 0) & own.seen & ~own.inside
+        groups = ((own.inside, 250), (ground, 250), (own.seen, 2000))
         pixels = ((np.flatnonzero(marks), most) for marks, most in groups)
         return [own.picture.reshape(-1, count)[at[:: len(at) // most + 1]] for at, most in pixels]
 
-    places = spots(sheets, values, SAMPLED) + spots(sheets, ALL_VALUES - {*values}, SAMPLED)
-    inside, outside, around = map(np.vstack, zip(*work.map(sample, places), strict=True))
-    pixels = np.vstack([inside, outside, around]).astype(np.float64)
-    apart = _mean(inside, pixels) - _mean(outside, pixels)
+    samples = work.map(sample, spots(sheets, values, SAMPLED) + others)
+    inside, ground, around = map(np.vstack, zip(*samples, strict=True))
+    pixels = np.vstack([inside, ground, around]).astype(np.float64)
+    apart = _mean(inside, pixels) - _mean(ground, pixels)
+    # Fisher's direction, held back as if the camera's own channels were noisy.
     spread = np.atleast_2d(np.cov(pixels.T, bias=True))
-    direction = np.linalg.solve(
-        spread + (RIDGE * np.trace(spread) + 1e-12) * np.eye(count),
-        apart if apart.any() else apart + 1,
-    )
+    is_rotated = scaling.mixing.shape == (count, count)
+    noise = scaling.mixing @ scaling.mixing.T if is_rotated else np.eye(count)
+    noise = noise * (RIDGE * np.trace(np.linalg.solve(noise, spread)) + 1e-12)
+    direction = np.linalg.solve(spread + noise, apart if apart.any() else apart + 1)
     direction /= np.abs(direction).sum()
     low, high = np.percentile(pixels @ direction, (TAIL, 100 - TAIL))
     gain, middle = 2 / max(high - low, 1e-3), (low + high) / 4 + pixels.mean(0) @ direction / 2
-    others = CHANNEL_GAIN * np.eye(count)[: min(count, MAX_SPATIAL) * (count > 1)]
-    mixing = np.vstack([gain * direction, others])
-    offsets = np.append(-gain * middle, -others @ pixels.mean(0))
+    channels = CHANNEL_GAIN * np.eye(count)[: min(count, MAX_SPATIAL) * (count > 1)]
+    mixing = np.vstack([gain * direction, channels])
+    offsets = np.append(-gain * middle, -channels @ pixels.mean(0))
     return Lens(mixing.astype(np.float32), offsets.astype(np.float32), 1.0)
 
 
@@ -73,14 +83,22 @@ class Aim(NamedTuple):
     lens: Lens
     across: float  # the usual object's diameter, in pixels of the view
     outlines: int
+    score: float = 0  # of the starting network, through this lens
+    smaller: frozenset[int] = frozenset()  # counted classes that may lie in these objects
 
 
 def aims_at(sheets: Sequence[Sheet], counted: Sequence[int], work: Work) -> list[Aim]:
-    """Classes of like size share a finder, unless one is bright where another is dark."""
+    """The smallest first. Classes of like size share a finder, unless one is bright where another
+    is dark."""
 
     def aim(values: tuple[int, ...], own: Work) -> Aim:
+        """Other counted classes have no say, unless that takes spots for the cells around them."""
         others = set(counted) - {*values}
-        return aim_at([sheet.without(others) for sheet in sheets], values, own)
+        alone = aim_at([sheet.without(others) for sheet in sheets], values, own)
+        among = aim_at(sheets, values, own) if others else alone
+        if alone.outlines >= ENOUGH_OUTLINES:
+            return among if among.score > alone.score + SCORE_NOISE else alone
+        return among if ALIKE * among.across < alone.across and among.score > CLEAR else alone
 
     groups: list[list[Aim]] = []
     for one in sorted(work.spread(aim, [(v,) for v in counted]), key=lambda each: each.across):
@@ -89,8 +107,14 @@ def aims_at(sheets: Sequence[Sheet], counted: Sequence[int], work: Work) -> list
         else:
             groups.append([one])
     values = [tuple(sorted(each.values[0] for each in group)) for group in groups]
-    return [
+    aims = [
         g[0] if len(g) == 1 else aim(v, work.quiet()) for g, v in zip(groups, values, strict=True)
+    ]
+    return [
+        own._replace(
+            smaller=frozenset(v for a in aims if ALIKE * a.across <= own.across for v in a.values)
+        )
+        for own in aims
     ]
 
 
@@ -105,25 +129,34 @@ def likeness(one: Lens, other: Lens) -> float:
 
 
 def aim_at(sheets: Sequence[Sheet], values: tuple[int, ...], work: Work) -> Aim:
-    """The size is that of the outlines. With too few, it is the size at which the starting
-    network best finds objects under the strokes, and none under those of other classes."""
-    lens = contrasting(sheets, values, work.quiet())
+    """The size is that of the outlines. With too few, it is that of the objects which the starting
+    network finds under the strokes."""
     areas = np.concatenate([sheet.areas(values) for sheet in sheets])
-    if len(areas) >= ENOUGH_OUTLINES:
-        zooms = [zoom_for(diameter(areas))]
-    else:
-        longest = max(max(sheet.view.shape) for sheet in sheets)
-        zooms = [zoom for zoom in ZOOMS if zoom * longest >= 2 * LARGE] or [ZOOMS[0]]
+    known = diameter(areas) if len(areas) >= ENOUGH_OUTLINES else 0
+    lens, found, score = clearest(sheets, values, work, [zoom_for(known)] if known else ZOOMS)
+    across = known or found
+    return Aim(values, lens._replace(zoom=zoom_for(across)), across, len(areas), score)
+
+
+def clearest(
+    sheets: Sequence[Sheet], values: Collection[int], work: Work, zooms: Sequence[float] = ZOOMS
+) -> tuple[Lens, float, float]:
+    """The lens through which the starting network best finds objects under the classes' labels,
+    and none under the others'. With those objects' diameter in the view, and a score up to 1."""
+    lens, longest = (
+        contrasting(sheets, values, work.quiet()),
+        max(max(s.view.shape) for s in sheets),
+    )
+    zooms = [zoom for zoom in zooms if zoom * longest >= 2 * LARGE] or zooms[:1]
     places = spots(sheets, values, TRIED) + spots(sheets, ALL_VALUES - {*values}, TRIED // 2)
     trials = np.array(list(work.map(partial(_tried, places, values, lens), zooms)))
-    scores, sizes = trials[..., 0] - (0, INVERTED_COST), trials[..., 1]
+    scores, sizes = trials[..., 0] * (1, INVERTED), trials[..., 1]
     best, is_inverted = np.unravel_index(scores.argmax(), scores.shape)
-    near = np.abs(np.arange(len(zooms)) - best) <= 2
-    weights = np.exp(scores[:, is_inverted] / SCORE_NOISE) * near
-    found = np.exp(np.average(np.log(sizes[:, is_inverted]), weights=weights))
-    across = diameter(areas) if len(areas) >= ENOUGH_OUTLINES else float(found)
+    is_near = np.abs(np.arange(len(zooms)) - best) <= 2
+    weights = np.exp(scores[:, is_inverted] / SCORE_NOISE) * is_near
+    across = float(np.exp(np.average(np.log(sizes[:, is_inverted]), weights=weights)))
     lens = inverted(lens) if is_inverted else lens
-    return Aim(values, lens._replace(zoom=zoom_for(across)), across, len(areas))
+    return lens._replace(zoom=zooms[best]), across, float(scores.max())
 
 
 def diameter(areas: np.ndarray) -> float:
@@ -156,6 +189,6 @@ def _tried(
         merit, error = (np.concatenate([[0], *each]).mean() for each in (merits, wrong))
         sizes = np.concatenate(areas)
         found.append(
-            (merit - WRONG_COST * error, (diameter(sizes) if len(sizes) else LARGE) / zoom)
+            (merit * (1 - error) ** WRONG_COST, (diameter(sizes) if len(sizes) else LARGE) / zoom)
         )
     return found

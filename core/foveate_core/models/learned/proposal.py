@@ -8,7 +8,7 @@ from foveate_core.features.scaling import Scaling
 from foveate_core.features.view import View
 from foveate_core.models.learned.finder import Finder
 from foveate_core.models.learned.guesses import starting_network
-from foveate_core.models.learned.lenses import aim_at
+from foveate_core.models.learned.lenses import clearest
 from foveate_core.models.learned.pieces import assembled
 from foveate_core.models.learned.sheets import Sheet, Spot
 from foveate_core.models.segmenter import Segmenter
@@ -45,7 +45,7 @@ def proposed(
         if (found := _under(finder, _spot(segmenter.view(*frame), click, value), work)).area:
             return found
     spot = _spot(_plain_view(frame, click.box), click, value)
-    lens = aim_at([spot.sheet], (value,), work).lens
+    lens = clearest([spot.sheet], (value,), work)[0]
     return _under(Finder((value,), lens, starting_network(len(lens.mixing)), 0), spot, work)
 
 

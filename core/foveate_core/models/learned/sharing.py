@@ -30,9 +30,11 @@ def shared(
     being of doubtful class."""
     scores = np.zeros((len(groups), *fixed.shape[1:]), np.float32)
     scores[: len(odds)] = odds
+    for k in range(1, len(odds)):  # a smaller object lies on a larger, such as a spot on a nucleus
+        np.minimum(scores[k], -scores[:k].max(0), out=scores[k])
     powers = np.exp(scores - scores.max(0))
     shares = powers / sum(powers)
-    probabilities, contenders = np.empty((2, *fixed.shape), np.float32)
+    probabilities, contenders = np.zeros((2, *fixed.shape), np.float32)
     for group, share, power in zip(groups, shares, powers, strict=True):
         within = (own := fixed[group] + TINY) / sum(own) if len(group) > 1 else 1
         probabilities[group] = share * within

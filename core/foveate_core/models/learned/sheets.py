@@ -56,6 +56,11 @@ class Sheet:
         kept = ~np.isin(self.values, list(values))
         return replace(self, runs=self.runs.at(kept), values=self.values[kept])
 
+    def opened(self, parents: Collection[int]) -> "Sheet":
+        """For a class that lies in others. Their outlines go around its objects, marked or not."""
+        runs, own = self.runs.without(self.outlines(parents).runs)
+        return replace(self, runs=runs, values=self.values[own])
+
     def outlines(self, values: Collection[int]) -> Objects:
         return Objects.joined([own for value, own in self.outlined.items() if value in values])
 

@@ -10,7 +10,7 @@ from foveate_core.learners.unet.descent import Descent, falling
 from foveate_core.learners.unet.network import UNet
 from foveate_core.learners.unet.patches import Cut, Variety
 from foveate_core.models.learned.finder import Finder
-from foveate_core.models.learned.guesses import starting_network
+from foveate_core.models.learned.guesses import deepen, starting_network
 from foveate_core.models.learned.lenses import Aim, likeness
 from foveate_core.models.learned.lessons import lesson, middles
 from foveate_core.models.learned.sheets import Excerpt, Sheet, labelled_boxes
@@ -18,26 +18,30 @@ from foveate_core.work import Work
 
 SIDE, MARGIN, MOST_AREA = 640, 64, 8_000_000  # of excerpts, in the network's pixels
 PATCH, BATCH = 64, 8
-VARIETY = Variety(zoom=0.35, stretch=0.1, gain=0.4, offset=0.2, tint=0.1, noise=0.1)
-RATE, STEPS, MOST_STEPS, DECAY = 0.005, 250, 2000, 0.0
-FEW = 60  # outlines, which get STEPS
-FORCE = None
+VARIETY = Variety(zoom=0.5, stretch=0.15, gain=0.6, offset=0.25, tint=0.12, noise=0.1)
+FEW, STEPS, RATE = 60, 300, 0.005  # outlines, and the steps and rate that so many get
+LEAST_STEPS, MOST_STEPS = 40, 2000
+PAINT_WORTH = 0.25  # in outlines, of as much paint as would cover an object
+TRUST = 0.2  # in guesses, with no outlines; it falls to 0 at FEW
 DRAFT_STEPS = (50, 300, 1000)  # after which a draft is shown
 
 
 class Stage(NamedTuple):
     steps: int
     rate: float
-    is_guessing: bool = False
+    trust: float = 0  # in the network's own guesses, which are made as the stage begins
+    is_wary: bool = False
 
 
-def course(outlines: int) -> list[Stage]:
-    if FORCE:
-        return [Stage(*each) for each in FORCE]
-    if not outlines:
-        return [Stage(30, 0.001)]
-    steps = min(round(STEPS * (outlines / FEW) ** 0.7), MOST_STEPS)
-    return [Stage(max(steps, 30), RATE * min(outlines / FEW, 1) ** 0.4)]
+GLANCE = Stage(20, 0.001, TRUST, is_wary=True)  # so that the guesses are of the right things
+
+
+def course(outlines: int, painted: float) -> list[Stage]:
+    """For so many outlines, and paint that would cover so many objects."""
+    worth = (outlines + PAINT_WORTH * painted) / FEW
+    steps = int(np.clip(STEPS * worth**0.8, LEAST_STEPS, MOST_STEPS))
+    rate, trust = RATE * float(np.clip(worth**0.5, 0.3, 1)), TRUST * (1 - outlines / FEW)
+    return [GLANCE, Stage(steps, rate, trust)] if trust > 0 else [Stage(steps, rate)]
 
 
 def train_finders(
@@ -47,9 +51,16 @@ def train_finders(
     work: Work,
     on_draft: Callable[[Sequence[Finder]], object] | None = None,
     earlier: Sequence[Finder] = (),
+    around: Callable[[int], Sequence[int]] = lambda value: (),
 ) -> list[Finder]:
-    """The `earlier` finders serve only for drafts, so the result does not depend on them."""
-    pupils = [_Pupil(sheets, aim, seed, work.quiet()) for aim in aims]
+    """The `earlier` finders serve only for drafts, so the result does not depend on them.
+    `around` gives the classes that a class is known to lie in."""
+
+    def pupil_for(aim: Aim) -> _Pupil:
+        parents = {each for value in aim.values for each in around(value)} - {*aim.values}
+        return _Pupil([each.opened(parents) for each in sheets], aim, seed, work.quiet())
+
+    pupils = list(map(pupil_for, aims))
     known = [next((f.network for f in earlier if _suits(f, aim)), None) for aim in aims]
     finders = [
         pupil.finder(pupil.refreshed(own, work.quiet()) if own else pupil.start())
@@ -59,7 +70,7 @@ def train_finders(
         on_draft(finders)
     for k, pupil in enumerate(pupils):
         network, own = pupil.start(), work.part(k / len(aims), (k + 1) / len(aims))
-        finders[k], stages = pupil.finder(network), course(pupil.aim.outlines)
+        finders[k], stages = pupil.finder(network), pupil.course
         steps = sum(stage.steps for stage in stages)
         for step, _ in enumerate(pupil.learning(network, stages, own.quiet()), 1):
             own.report(step / steps)
@@ -82,8 +93,11 @@ class _Pupil:
 
     def __init__(self, sheets: Sequence[Sheet], aim: Aim, seed: int, work: Work) -> None:
         self.aim, self._seed = aim, seed
+        sheets = [each.without(aim.smaller) for each in sheets]  # which are no holes
         self._excerpts = _excerpts(sheets, aim, np.random.default_rng(seed), work)
         areas = np.concatenate([sheet.areas(aim.values) for sheet in sheets])
+        paint = sum(np.count_nonzero(each.inside & (each.ids == 0)) for each in self._excerpts)
+        self.course = course(aim.outlines, paint / (aim.across * aim.lens.zoom) ** 2)
         self._smallest = _smallest(areas, aim.across) * aim.lens.zoom**2
 
     def start(self) -> UNet:
@@ -93,25 +107,26 @@ class _Pupil:
         return Finder(self.aim.values, self.aim.lens, network, self._smallest)
 
     def refreshed(self, earlier: UNet, work: Work) -> UNet:
-        """An earlier network, after a glance at the labels as they are now."""
-        network, last = earlier.copy(), course(self.aim.outlines)[-1]
-        glance = last._replace(steps=min(last.steps // 4, DRAFT_STEPS[0]), rate=last.rate / 3)
-        list(self.learning(network, [glance], work))
+        """An earlier network, after a brief look at the labels as they are now."""
+        network, last = earlier.copy(), self.course[-1]
+        brief = last._replace(steps=min(last.steps // 4, DRAFT_STEPS[0]), rate=last.rate / 3)
+        list(self.learning(network, [brief], work))
         return network
 
     def learning(self, network: UNet, stages: Sequence[Stage], work: Work) -> Iterator[None]:
         """Changes the network, and yields after each step."""
         descent, random = Descent(network, PATCH), np.random.default_rng(self._seed)
-        for steps, rate, is_guessing in stages:
-            lessons = work.map(partial(lesson, network if is_guessing else None), self._excerpts)
+        for steps, rate, trust, is_wary in stages:
+            lessons = work.map(partial(lesson, network, trust, is_wary), self._excerpts)
             places = middles(list(lessons), steps * BATCH, random)
             for step in range(steps):
                 cuts = [
                     Cut.random(own, middle + PATCH * random.uniform(-0.2, 0.2, 2), VARIETY, random)
                     for own, middle in places[step::steps]
                 ]
-                descent.step(cuts, rate * falling(step, steps), DECAY, work)
+                descent.step(cuts, rate * falling(step, steps), 0, work)
                 yield
+            deepen(network, self._excerpts, work)
 
 
 def _smallest(areas: np.ndarray, across: float) -> float:
