@@ -22,6 +22,7 @@ class GroupTables:
             having(table(), accessibleName=name) for name in ("Groups", "Replicates")
         )
         for each in (self.groups, self.replicates):
+            each.verticalHeader().setDefaultSectionSize(each.fontMetrics().height() + 8)
             tabs.setTabVisible(tabs.addTab(each, each.accessibleName()), False)
 
     def display(self, study: Study, measure: Measure) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHeaderView, QWidget
 
 from foveate_app import theme
@@ -47,7 +47,8 @@ class GroupsForm(Form):
             for name in ("Treatment", "Replicate")
         )
         self._ands = [theme.text("and") for _ in range(2)]
-        self.preview = table()
+        self.preview = having(table(), accessibleName="Groups")
+        self.preview.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self._lay_out()
         self.parts.changed.connect(self._rename)
         for box in (*self.treatment, *self.replicate):
@@ -56,7 +57,7 @@ class GroupsForm(Form):
         self._offer(old.grouping)
 
     def _lay_out(self) -> None:
-        roles, hints = QGridLayout(), ("What is compared", "What n counts: never tiles or cells")
+        roles, hints = QGridLayout(), ("What is compared", "What n counts, such as mice or wells")
         for k, boxes in enumerate((self.treatment, self.replicate)):
             parts = theme.text(boxes[0].accessibleName(), "heading"), boxes[0], self._ands[k]
             for place, part in enumerate((*parts, boxes[1], theme.text(hints[k], "hint"))):
@@ -144,7 +145,8 @@ class GroupsForm(Form):
             groups.setdefault(sample.treatment, []).append(sample.replicate)
         own = {name: sorted(set(groups[name]), key=natural) for name in samples.ordered(groups)}
         rows = [
-            (name, len(each), len(groups[name]), some_of(each, 6)) for name, each in own.items()
+            (name, f"{len(each):,}", f"{len(groups[name]):,}", some_of(each, 6))
+            for name, each in own.items()
         ]
         fill_table(self.preview, ["Group", "n", "Images", "Replicates"], rows[:200])
         self.preview.horizontalHeader().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)

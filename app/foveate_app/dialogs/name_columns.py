@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableWidget, QWidget
 
 from foveate_app.widgets import column, fill_table, having, table
@@ -30,6 +30,8 @@ class NameColumns(QWidget):
         fill_table(self.grid, ["Part of the names", "Column in the tables"], rows)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.grid.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.fields = {
             at: QLineEdit(known.get(at, ""), placeholderText="Not used", frame=False)
             for at in addresses

@@ -79,11 +79,12 @@ class PlotView(QWidget):
                 QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing
             )
             painter.drawImage(self.rect(), self._image)
-            painter.setPen(QPen(self.palette().link().color(), 2))
             tags = self.plot.tags if self.plot else None
             tag = self._clicked if tags is None else tags[self._plane]
             for place in self.points()[self._drawing.tags == tag][:1]:
-                painter.drawEllipse(QPointF(*place), 9, 9)
+                for brush, width in ((self.palette().base(), 4), (self.palette().link(), 2)):
+                    painter.setPen(QPen(brush, width))
+                    painter.drawEllipse(QPointF(*place), 9, 9)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._pause.start()

@@ -14,7 +14,7 @@ from foveate_app.dialogs.plot import PlotView
 from foveate_app.tasks import Latest, Tasks
 from foveate_app.widgets import column, having, row
 from foveate_core.files.names import file_safe
-from foveate_core.jobs.batch.measures import Mean, Measure, label_of, subject
+from foveate_core.jobs.batch.measures import Mean, Measure, label_of, subject, usual_means
 from foveate_core.jobs.batch.plots import Form, Plot, Wish, forms_for, plot_of
 from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.plot_files import printed, save_plot
@@ -42,11 +42,11 @@ class PlotPanel(QWidget):
         menu.addAction("As &PNG…", lambda: self._save(".png"))
         menu.addAction("&Copy", self._copy)
         self._against = theme.text("against")
-        self.choices = row(self.form, self.measure, self._against, self.against, theme.text("of"))
-        self.choices.addWidget(self.kind)
-        self.choices.addStretch(1)
-        below = row(self.caption, self.save, stretch=self.caption)
-        self.setLayout(layout := column(self.choices, self.view, below, stretch=self.view))
+        choices = row(self.form, self.measure, self._against, self.against, theme.text("of"))
+        choices.addWidget(self.kind)
+        choices.addStretch(1)
+        self.below = row(self.caption, self.save, stretch=self.caption)
+        self.setLayout(layout := column(choices, self.view, self.below, stretch=self.view))
         layout.setContentsMargins(0, 0, 0, 0)
         self.form.currentIndexChanged.connect(self._offer_measures)
         self.kind.currentIndexChanged.connect(self._offer_measures)
@@ -98,7 +98,7 @@ class PlotPanel(QWidget):
             own = [each for each in own if isinstance(each, Mean)]
         else:
             own = [each for own in self._subjects for each in own if not isinstance(each, Mean)]
-        usual = [self._chosen(self.against), *(self._study.leading if self._study else ()), *own]
+        usual = [self._chosen(self.against), *usual_means(own, chosen and chosen.region), *own]
         self._offer(self.against, own, next((m for m in usual if m in own and m != chosen), chosen))
         for each in (self._against, self.against):
             each.setVisible(self.form.currentText() == Form.SCATTER)

@@ -129,7 +129,7 @@ class ReviewDialog(QDialog):
             "Open the folder": lambda: out,
         }
         links = [button(title, lambda own=path: reveal(own())) for title, path in files.items()]  # type: ignore[misc]
-        self.plots.choices.addWidget(self.groups)
+        self.plots.below.insertWidget(1, self.groups)
         parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=8)
         parts.addWidget(self.plots)
         parts.addWidget(self.tabs)

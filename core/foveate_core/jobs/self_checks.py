@@ -10,17 +10,20 @@ import numpy as np
 import tifffile
 from PIL import Image as Pillow
 
+from foveate_core.files.exports.workbook import Sheet, write_workbook
 from foveate_core.files.images import READERS, open_image
 from foveate_core.files.labels.class_list import read_class_names
 from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.files.recovery import Recovery
+from foveate_core.files.sample_sheets import read_sheets
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.kinds import with_kinds
 from foveate_core.jobs.marking import middles
+from foveate_core.jobs.plot_files import printed, save_plot
 from foveate_core.jobs.results import result_of
 from foveate_core.jobs.train import train
 from foveate_core.models.learned.proposal import proposed
@@ -40,6 +43,7 @@ from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, LabelledImage, Source
 from foveate_core.project.settings import PUBLISHED_NTREE, Function, Method, ScmmoSettings, Settings
 from foveate_core.project.tags import with_usual_kinds
+from foveate_core.viewing.charts import Plates, Scatter, Series
 from foveate_core.work import Work
 
 Check = Callable[[Path, Work], None]  # given an empty folder
@@ -187,6 +191,17 @@ def check_readers(folder: Path, work: Work) -> None:
     require(read_class_names(folder / "classes.txt") == ["célula"], "text came back changed")
 
 
+def check_groups(folder: Path, work: Work) -> None:
+    write_workbook(folder / "mice.xlsx", [Sheet("Mice", ["Mouse", "Dose"], [["M1", 0.5]])])
+    rows = read_sheets(folder / "mice.xlsx")[0].rows
+    require(rows == (("M1", "0.5"),), "a sample sheet came back changed")
+    series = [Series("µm²", "#0072b2", *np.array([[0, 1], [1, 100], [0, 1]]))]
+    for chart in (Scatter(series=series, logs=(False, True)), Plates(series=series, shape=(2, 3))):
+        save_plot(chart, folder / "plot.svg")
+        require("µm²" in (folder / "plot.svg").read_text("utf-8"), "a plot has no words")
+        require(np.asarray(printed(chart)).min() < 99, "a plot is blank")
+
+
 def check_results(folder: Path, work: Work) -> None:
     project = _project(Settings())
     cleanup = Cleanup(55, (Tidying(2, 30, True, True, True),))
@@ -218,5 +233,6 @@ CHECKS: dict[str, Check] = {
     "Saving and recovering a project": check_project,
     "Codecs": check_codecs,
     "Readers": check_readers,
+    "Sample sheets and plots": check_groups,
     "Accuracy, batch and exports": check_results,
 }

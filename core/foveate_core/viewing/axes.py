@@ -13,15 +13,13 @@ def round_below(most: float) -> float:
 
 
 def distinguishing(names: Sequence[str]) -> list[str]:
-    """Names less the words that all of them start or end with, unless only a number is left."""
-    words = [re.split(r"([\W_]+)", name) for name in names]
-    for end in (-1, 0):
-        while len(words) > 1 and all(own[1:] and own[end] == words[0][end] for own in words):
-            if not end and all(len(own) == 3 and own[2].isdigit() for own in words):
-                break
-            for own in words:
-                del own[end]
-    return ["".join(own) for own in words]
+    """Names less the words that all of them share, unless only a number would be left."""
+    words = [re.findall(r"[^\W_]+[\W_]*|[\W_]+", name) for name in names]
+    if len({len(own) for own in words}) != 1 or len(set(names)) < 2:
+        return list(names)
+    differing = [k for k, own in enumerate(zip(*words, strict=True)) if len(set(own)) > 1]
+    kept = {*differing, *(k - 1 for k in differing if k and words[0][k].strip("_-. ").isdigit())}
+    return ["".join(own[k] for k in sorted(kept)).rstrip("_-. /") for own in words]
 
 
 def shortened(words: str, most: int = 80) -> str:

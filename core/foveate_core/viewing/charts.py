@@ -1,6 +1,7 @@
 """The forms of plot. Each is plain numbers and words, and draws itself on a matplotlib figure."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
 from textwrap import fill
@@ -62,11 +63,13 @@ class Chart:
         for scale, is_log in zip((axes.set_xscale, axes.set_yscale), self.logs, strict=True):
             scale("log" if is_log else "linear")
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_formatter(_number)
+            axis.set_major_formatter(_numbers(axis))
             axis.set_minor_formatter("")
+            if axis.get_scale() == "linear":
+                axis.get_major_locator().set_params(steps=[1, 2, 5, 10])
         width, height = figure.get_size_inches()
         axes.set_xlabel(_wrapped(self.across, width - 1))
-        axes.set_ylabel(_wrapped(self.upward, height - 0.6))
+        axes.set_ylabel(_wrapped(self.upward, 0.78 * height))
         keys = {name: key for name, key in self._plot(axes, ink) if name}
         spots = self._spots(axes)
         if len(self.marked):
@@ -200,26 +203,43 @@ class Histogram(Chart):
     is_counted: bool = False
 
     def _plot(self, axes: Axes, ink: str) -> list[tuple[str, Any]]:
-        keys, count = [], len(self.series)
-        for each in self.series:
-            fill = axes.stairs(each.y, self.edges, fill=True, fc=each.colour, alpha=0.75)
-            if count > 1:
-                fill.set_alpha(0.3 / count)
-                fill = axes.plot([], c=each.colour, ls=each.dashes, lw=1.4)[0]
-                axes.stairs(each.y, self.edges, ec=each.colour, ls=each.dashes, lw=1.4)
-            keys.append((each.name, fill))
+        keys = [(each.name, self._bars(axes, k)) for k, each in enumerate(self.series)]
         if self.is_counted:
             axes.xaxis.get_major_locator().set_params(integer=True)
         return keys
 
+    @property
+    def _is_side_by_side(self) -> bool:
+        """Whole numbers have room between them. Otherwise the outlines lie over each other."""
+        return (
+            self.is_counted
+            and np.ptp(self.edges[:2]) == 1
+            and len(self.edges) * len(self.series) < 80
+        )
+
+    def _middles(self, number: int) -> np.ndarray:
+        step = 0.8 * (self.edges[1] - self.edges[0]) / len(self.series) * self._is_side_by_side
+        return np.asarray(self.series[number].x + step * (number - (len(self.series) - 1) / 2))
+
+    def _bars(self, axes: Axes, number: int) -> Any:
+        own, count = self.series[number], len(self.series)
+        if self._is_side_by_side:
+            width = 0.8 * (self.edges[1] - self.edges[0]) / count
+            return axes.bar(self._middles(number), own.y, width, fc=own.colour)
+        fill = axes.stairs(own.y, self.edges, fill=True, fc=own.colour, alpha=0.85)
+        if count == 1:
+            return fill
+        fill.set_alpha(0.3 / count)
+        axes.stairs(own.y, self.edges, ec=own.colour, ls=own.dashes, lw=1.4)
+        return axes.plot([], c=own.colour, ls=own.dashes, lw=1.4)[0]
+
     def _spots(self, axes: Axes) -> list[Spots]:
         """All the way up each bar."""
-        shares = np.linspace(1, 0, 24)[:, None]
-        own = ((each, each.y > 0) for each in self.series)
-        return [
-            Spots(axes, *map(np.ravel, np.broadcast_arrays(s.x[k], s.y[k] * shares, s.tags[k])))
-            for s, k in own
-        ]
+        shares, spots = np.linspace(1, 0, 24)[:, None], []
+        for k, each in enumerate(self.series):
+            own = np.broadcast_arrays(self._middles(k), each.y * shares, each.tags)
+            spots.append(Spots(axes, *(part[:, each.y > 0].ravel() for part in own)))
+        return spots
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -253,7 +273,8 @@ class Plates(Chart):
             spots.append(Spots(axes, each.x % columns, each.x // columns, each.tags))
         for axes in panels[count:]:
             axes.remove()
-        bar = figure.colorbar(discs, ax=panels[:count], format=lambda v, _: _number(v), shrink=0.9)
+        bar = figure.colorbar(discs, ax=panels[:count], shrink=0.9)
+        bar.ax.yaxis.set_major_formatter(_numbers(bar.ax.yaxis))
         bar.set_label(_wrapped(self.upward, height - 0.6))
         bar.outline.set_visible(False)
         return spots
@@ -308,9 +329,21 @@ def _largest_first(series: Sequence[Series]) -> list[int]:
     return sorted(range(len(series)), key=lambda k: -len(series[k].x))
 
 
-def _number(value: float, _: object = None) -> str:
-    return f"{round(value, 12) + 0:,.10g}".replace("-", "−")
+def _numbers(axis: Any) -> Callable[[float, object], str]:
+    """With thousands apart, never a power in a corner, and equally many decimals."""
+
+    def worded(value: float, _: object) -> str:
+        marks = [value] if axis.get_scale() == "log" else axis.get_majorticklocs()
+        decimals = max(len(f"{each:.10f}".rstrip("0").partition(".")[2]) for each in marks)
+        return f"{round(value, 10) + 0:,.{decimals}f}".replace("-", "−")
+
+    return worded
 
 
 def _wrapped(words: str, inches: float) -> str:
-    return fill(words, max(int(inches / LETTER), 8), max_lines=3, placeholder="…")
+    """Before a unit or after a subject, if that is enough."""
+    most = max(int(inches / LETTER), 8)
+    for gap in re.finditer(r"(?<=:) | (?=\(|at )", words) if len(words) > most else ():
+        if max(gap.start(), len(words) - gap.end()) <= most:
+            return f"{words[: gap.start()]}\n{words[gap.end() :]}"
+    return fill(words, most, max_lines=3, placeholder="…")

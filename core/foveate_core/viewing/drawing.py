@@ -32,7 +32,7 @@ class Drawing(NamedTuple):
 
 def size_of(chart: Chart) -> Size:
     """On a page."""
-    return (9.8, 3.8) if chart.is_wide else (4.8, 3.4)
+    return (9.8, 3.8) if chart.is_wide else (5.8 if chart.legend else 4.7, 3.4)
 
 
 def pixels(chart: Chart, size: Size, dpi: float, paper: Paper) -> tuple[np.ndarray, Drawing]:

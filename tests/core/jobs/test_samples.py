@@ -94,6 +94,7 @@ def test_rows_that_contradict_are_refused(treatments):
 def test_controls_come_first_and_doses_rise():
     ordered = Samples(Measuring()).ordered
     assert ordered(["10 µM", "0.5 µM", "DMSO", "0.25 µM"]) == ["DMSO", "0.25 µM", "0.5 µM", "10 µM"]
+    assert ordered(["High", "Low"]) == ["Low", "High"]
     assert ordered(["KO", "Het", "WT"]) == ["WT", "Het", "KO"]
 
 

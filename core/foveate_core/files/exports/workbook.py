@@ -2,11 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 from html import escape
+from itertools import chain, islice
 from math import isfinite
 from pathlib import Path
+from textwrap import wrap
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -16,7 +18,11 @@ from foveate_core.files.exports.tables import Row
 
 MOST_ROWS = 1_048_575  # that Excel takes below the titles
 MOST_LETTERS = 32_767  # in a cell
-WIDTHS = {"File": 36, "file": 36, "Figure": 44, "Message": 70}
+WIDTHS = {"file": 36, "Message": 70}
+SEEN = 500  # rows, by which the columns are laid out
+LINE = 15  # points
+TITLE = {"bold": True, "text_wrap": True, "bottom": 1}
+PROSE = {"text_wrap": True, "valign": "top"}
 BYTES_IN_CELL = 60  # at a guess; a part of over 2 GB must be announced before it is written
 
 
@@ -46,40 +52,54 @@ def _packed(sheets: Sequence[Sheet], scratch: Path) -> io.BytesIO:
     # Packed in memory, as xlsxwriter cannot tidy up after a write that fails.
     book = Workbook(packed := io.BytesIO(), {"constant_memory": True, "tmpdir": scratch})
     book.set_properties({"author": OTHER})
-    looks = {
-        "title": {"bold": True, "text_wrap": True, "bottom": 1, "valign": "bottom"},
-        "prose": {"text_wrap": True, "valign": "top"},
-        "fraction": {"num_format": "0.00"},
-        "small": {"num_format": "0.00000"},
-    }
-    formats = {name: book.add_format(look) for name, look in looks.items()}
+    look = cache(lambda **traits: book.add_format(traits))
     with book:
         for each in sheets:
-            _fill(book.add_worksheet(each.name), each, formats)
+            _fill(book.add_worksheet(each.name), each, look)
     return packed
 
 
-def _fill(sheet: Any, of: Sheet, formats: Mapping[str, object]) -> None:
-    is_prose = len(of.titles) == 1
+def _fill(sheet: Any, of: Sheet, look: Callable[..., object]) -> None:
+    rows, is_prose = iter(of.rows), len(of.titles) == 1
+    first = list(islice(rows, SEEN))
+    columns = list(zip(*first, strict=True)) or [()] * len(of.titles)
+    looks = [look(**(PROSE if is_prose else _look_for(cells))) for cells in columns]
+    widths = [120 if is_prose else _width(*each) for each in zip(of.titles, columns, strict=True)]
+    lines = max(len(wrap(title, width - 3)) for title, width in zip(of.titles, widths, strict=True))
     sheet.freeze_panes(1, int(not is_prose))
-    for column, title in enumerate(of.titles):
-        usual = min(max(14, len(title) // 2 + 3, *(len(word) + 3 for word in title.split())), 40)
-        sheet.set_column(column, column, 120 if is_prose else WIDTHS.get(title, usual))
-        sheet.write_string(0, column, title, formats["title"])
-    for number, row in enumerate(of.rows, 1):
+    sheet.set_row(0, LINE * lines + 3)  # not every spreadsheet fits a row to its wrapped text
+    for k, (title, cells) in enumerate(zip(of.titles, columns, strict=True)):
+        sheet.set_column(k, k, widths[k])
+        side = {"align": "center"} if of.length else {} if is_prose else _look_for(cells)
+        sheet.write_string(0, k, title, look(**TITLE, **side))
+    for number, row in enumerate(chain(first, rows), 1):
         if number == MOST_ROWS:
             sheet.write_string(number, 0, "Excel holds no more rows. summary.csv has all.")
             break
-        if is_prose:  # not every spreadsheet fits a row to its wrapped text
-            sheet.set_row(number, 15 * (len(str(row[0])) // 110 + 2))
-        for column, value in enumerate(row):
+        if is_prose:
+            sheet.set_row(number, LINE * (len(str(row[0])) // 120 + 2))
+        for k, value in enumerate(row):
             if isinstance(value, str):
                 if value:
-                    look = formats["prose"] if is_prose else None
-                    sheet.write_string(number, column, str(value), look)
+                    sheet.write_string(number, k, str(value), looks[k])
             elif value is not None and isfinite(value):
-                look = formats["small" if abs(value) < 0.1 else "fraction"] if value % 1 else None
-                sheet.write_number(number, column, value, look)
+                sheet.write_number(number, k, value, None if 0 < abs(value) < 1e-3 else looks[k])
+
+
+def _look_for(cells: Row) -> dict[str, object]:
+    """A column's numbers all get the same decimals, and its title stands over them."""
+    numbers = [abs(each) for each in cells if isinstance(each, float | int) and isfinite(each)]
+    if not numbers:
+        return {"align": "left", "indent": 1}
+    if not any(each % 1 for each in numbers):
+        return {"align": "right"}
+    is_fine = any(0 < each < 0.1 for each in numbers)
+    return {"align": "right", "num_format": "0.0000" if is_fine else "0.00"}
+
+
+def _width(title: str, cells: Row) -> int:
+    words = [*title.split(), *(each for each in cells if isinstance(each, str))]
+    return WIDTHS.get(title) or min(max(12, len(title) // 2 + 5, *(len(w) + 4 for w in words)), 50)
 
 
 def _write_with_blocks(path: Path, packed: io.BytesIO, long: Mapping[str, Sheet]) -> None:

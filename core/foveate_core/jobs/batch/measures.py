@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 
 from foveate_core.analysis.columns import NAMED, column
 from foveate_core.analysis.figures import Figure, all_figures
@@ -54,7 +55,8 @@ def axis_title(measure: Measure, rules: Rules) -> str:
     """A percentage says what it is of."""
     where = f" in {measure.region.name}" if measure.region else ""
     if isinstance(measure, Mean):
-        return measure.title
+        start, _, children = measure.name.partition("_")
+        return f"{children} per {subject(measure)}" if start == "count" else measure.title
     if measure.name == "percent":
         names = [each.name for each in rules.whole]
         is_named = rules.outside and len(names) < 4
@@ -86,6 +88,11 @@ def measures_of(
     return [*all_figures(rules, is_calibrated), *means]
 
 
+def is_in_pixels(measure: Measure) -> bool:
+    """Whether it has a twin in µm, given a pixel size."""
+    return measure.name == "pixels" or "px" in measure.name.split("_")[1:2]
+
+
 def usual_means(measures: Sequence[Measure], region: Tag | None = None) -> list[Mean]:
     """Size, brightness, children and rings: those that a table of images has room for."""
     means = [m for m in measures if isinstance(m, Mean) and not m.kind and m.region == region]
@@ -98,8 +105,11 @@ def usual_means(measures: Sequence[Measure], region: Tag | None = None) -> list[
     return found
 
 
-def leading(measures: Sequence[Measure], rules: Rules, is_timed: bool) -> list[Measure]:
-    """The likeliest answers to the user's question, the best first."""
+def leading(
+    measures: Sequence[Measure], rules: Rules, pixels: Mapping[int, int], is_timed: bool
+) -> list[Measure]:
+    """The likeliest answers to the user's question, the best first. Of areas, that is the rarest
+    that is there at all: the stain, and not the tissue around it."""
 
     def named(region: Tag | None, *names: str) -> Iterator[Measure]:
         own = [each for each in measures if each.region == region and isinstance(each, Figure)]
@@ -117,7 +127,7 @@ def leading(measures: Sequence[Measure], rules: Rules, is_timed: bool) -> list[M
         areas = named(region, *((area, "percent") if is_timed else ("percent", area)))
         found += sorted(
             (each for each in areas if not each.of.is_counted),
-            key=lambda each: (each.of.value in rules.outside, each.of not in rules.listed),
+            key=lambda each: (each.of.value in rules.outside, pixels.get(each.of.value) or inf),
         )
         found += [each for each in means if each.name in SIZES]
     return found

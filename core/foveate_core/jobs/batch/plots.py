@@ -38,7 +38,7 @@ class Form(StrEnum):
     BY_IMAGE = "By image"
     PLATE = "Plate map"
     HISTOGRAM = "Histogram"
-    SCATTER = "One against another"
+    SCATTER = "Scatter plot"
 
 
 class Wish(NamedTuple):
@@ -101,6 +101,7 @@ def _by_group(study: Study, wish: Wish, work: Work) -> Plot:
     pools = np.where(study.clock.moments == moment, replicates.of_planes, -1)
     names = [f"{each.replicate} ({each.treatment})" for each in replicates.members]
     caption = f"Each point is one {samples.replicate_title}. Bars are the mean ± SD."
+    caption += _of_marked(study)
     return Plot(chart, caption, _of_pools(study, pools, names, values), pools)
 
 
@@ -156,6 +157,7 @@ def _groups_through_time(study: Study, measure: Measure, work: Work) -> Plot:
     names = [f"{each.replicate} ({each.treatment})" for each in replicates.members]
     target = _of_pools(study, pools, np.repeat(names, len(clock.times)).tolist(), figures.ravel())
     caption = f"Each thin line is one {samples.replicate_title}. Bands are the mean ± SD."
+    caption += _of_marked(study)
     return Plot(chart, caption, target, pools)
 
 
@@ -225,8 +227,8 @@ def _histogram(study: Study, wish: Wish, work: Work) -> Plot:
         edges=edges,
         is_counted=is_whole and not is_log,
     )
-    pooled = " It pools replicates, so its counts are no n." * points.is_by_treatment
-    return Plot(chart, f"Of {len(known):,} {nouns}.{pooled}", points.target)
+    pooled = ", with each group’s replicates together" * points.is_by_treatment
+    return Plot(chart, f"Of {len(known):,} {nouns}{pooled}.", points.target)
 
 
 def _scatter(study: Study, wish: Wish, work: Work) -> Plot:
@@ -248,6 +250,11 @@ def _scatter(study: Study, wish: Wish, work: Work) -> Plot:
 
 def _points(study: Study, measures: Sequence[Measure], work: Work) -> Points:
     return of_objects(study, measures, work) or of_planes(study, measures, work)
+
+
+def _of_marked(study: Study) -> str:
+    count = len(study.replicates.all.marked) - len(study.replicates.strays.marked)
+    return f" It includes {count:,} image{'s' * (count > 1)} to check." * bool(count)
 
 
 def _of_pools(

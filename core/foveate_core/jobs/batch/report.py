@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image as Pillow
 
 from foveate_core.files.exports.marks import HTML_START, OTHER, writing
-from foveate_core.jobs.batch.group_tables import groups_table, replicates_table
+from foveate_core.jobs.batch.group_tables import COUNTS, groups_table, replicates_table
 from foveate_core.jobs.batch.measures import Mean, Measure
 from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
 from foveate_core.jobs.batch.plots import Form, Wish, forms_for, plot_of, shown_moment
@@ -29,11 +29,12 @@ _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1d2125; max-width: 960px; margin: 32px auto;
        padding: 0 16px; background: white; overflow-wrap: break-word; }
 h2 { margin-top: 32px; border-bottom: 1px solid #d5d9dd; }
-table { border-collapse: collapse; margin: 12px 0; }
-th, td { padding: 4px 12px; border-bottom: 1px solid #e3e6e9; text-align: right; }
+table { border-collapse: collapse; margin: 12px 0; font-size: 14px; }
+th, td { padding: 4px 9px; border-bottom: 1px solid #e3e6e9; text-align: right; }
 th { vertical-align: bottom; } td { font-variant-numeric: tabular-nums; }
-.words { text-align: left; } .wide { overflow-x: auto; }
-h3 { font-size: 15px; margin: 24px 0 0; } summary { cursor: pointer; font-weight: 600; }
+.words { text-align: left; } td:first-child { white-space: nowrap; } .wide { overflow-x: auto; }
+h3 { font-size: 15px; margin: 20px 0 0; }
+section { display: flex; flex-wrap: wrap; align-items: flex-start; column-gap: 8px; }
 figure { display: inline-block; vertical-align: top; margin: 6px 10px 12px 0; max-width: 100%; }
 figure svg { max-width: 100%; height: auto; }
 .plot figcaption { font-size: 13px; color: #5b636b; width: 0; min-width: 100%; }
@@ -137,10 +138,9 @@ def _results(study: Study, work: Work) -> Iterator[str]:
     leading = [each for each, own in zip(leading, amounts, strict=True) if own.per.any()]
     if Form.BY_GROUP in forms:
         yield "<h2>Groups</h2>"
-        for words in (*study.replicates.exceptions(12), *study.replicates.doubts()):
+        for words in (*study.replicates.exceptions(100), *study.replicates.doubts()):
             yield f'<p class="check">{escape(words)}</p>'
-        yield from (_plot(study, Wish(forms[0], each), work) for each in leading)
-        yield from _group_tables(study, leading[:MOST_TABLED], work)
+        yield from _of_groups(study, forms[0], leading, work)
         leading = leading[:2]
     if not (study.is_timed and Form.BY_GROUP in forms):
         yield "<h2>Images</h2>"
@@ -154,17 +154,20 @@ def _results(study: Study, work: Work) -> Iterator[str]:
         yield from (_plot(study, Wish(Form.HISTOGRAM, each), work) for each in columns)
 
 
-def _group_tables(study: Study, measures: Sequence[Measure], work: Work) -> Iterator[str]:
+def _of_groups(study: Study, form: Form, measures: Sequence[Measure], work: Work) -> Iterator[str]:
+    """Each plot has its figures beside it. Through time, they are those at the end."""
     if not measures:
         return
     moment = shown_moment(study, measures[0], work)
     for each in measures:
         _, titles, rows, *_ = groups_table(study, [each], work, moment)
+        own = slice(1, -len(COUNTS))
+        table = _table(titles[own], (precise(row[own]) for row in rows))
         yield f"<h3>{escape(study.pooled_title(each))}</h3>"
-        yield _table(titles[1:], (precise(row[1:]) for row in rows))
-    _, titles, rows, *_ = replicates_table(study, measures, work, moment)
-    table = _table(titles, map(precise, rows))
-    yield f"<details open><summary>Each replicate</summary>{table}</details>"
+        yield f"<section>{_plot(study, Wish(form, each), work)}{table}</section>"
+    _, titles, rows, *_ = replicates_table(study, measures[:MOST_TABLED], work, moment)
+    yield "<h2>Replicates</h2>"
+    yield _table(titles[:-1], (precise(row[:-1]) for row in rows))  # their names are given above
 
 
 def _plot(study: Study, wish: Wish, work: Work) -> str:

@@ -1,5 +1,6 @@
 """A finished batch as an experiment: its planes' measures, ready to be pooled."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from foveate_core.jobs.batch.measures import (
     Measure,
     axis_title,
     is_extent,
+    is_in_pixels,
     leading,
     measures_of,
 )
@@ -79,13 +81,20 @@ class Study:
 
     @cached_property
     def measures(self) -> list[Measure]:
-        return measures_of(self.rules, self.is_calibrated, self.columns)
+        """Objects are measured in µm alone, if all can be."""
+        found = measures_of(self.rules, self.is_calibrated, self.columns)
+        if all(each.image.pixel_size for each in self.entries):
+            return [each for each in found if not (isinstance(each, Mean) and is_in_pixels(each))]
+        return found
 
     @cached_property
     def leading(self) -> list[Measure]:
         """Without those of a region that no image has."""
         drawn = {None, *(region for each in self.entries for region in each.regions)}
-        found = leading(self.measures, self.rules, self.is_timed)
+        pixels = Counter[int]()
+        for each in self.entries:
+            pixels.update(each.record.pixels)
+        found = leading(self.measures, self.rules, pixels, self.is_timed)
         return [each for each in found if each.region in drawn]
 
     @cached_property

@@ -94,7 +94,9 @@ class Samples:
         own, sheet = [columns.get(each) for each in self.grouping.treatment], self.grouping.sheet
         rows = sheet.rows[::-1] if sheet else ()
         places = {", ".join(r[k] for k in own if k is not None): -n for n, r in enumerate(rows)}
-        names = sorted(set(treatments), key=lambda name: (places.get(name, 0), natural(name)))
+        names = sorted(
+            set(treatments), key=lambda name: (places.get(name, 0), _level(name), natural(name))
+        )
         doses = {n: re.fullmatch(r"(\D*)(\d+(?:[.,]\d+)?)(\D*)", n) for n in names}
         if len({(each[1], each[3]) for each in doses.values() if each}) == 1:
             names.sort(key=lambda n: float(d[2].replace(",", ".")) if (d := doses[n]) else -1)
@@ -104,6 +106,11 @@ class Samples:
         cells = self.cells(name) | {EACH_IMAGE: name}
         own = [cells[title] or "" for title in titles]
         return ", ".join(own) if all(own) else None
+
+
+def _level(name: str) -> int:
+    starts = ("low", "mid", "medium", "high")
+    return next((k for k, start in enumerate(starts) if name.casefold().startswith(start)), -1)
 
 
 def _sheet_titles(measuring: Measuring) -> dict[int, str]:

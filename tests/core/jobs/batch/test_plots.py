@@ -74,7 +74,7 @@ def test_a_saved_plot_has_real_names_as_text(study, tmp_path):
     words = set(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
     assert {f"{ODD}: count", "ctrl_A01", "hi_B01_odd", "Dose", "ctrl", "To check"} <= words
     with Image.open(tmp_path / "plot.png") as picture:
-        assert picture.width == 1440 and round(picture.info["dpi"][0]) == 300
+        assert picture.width == 1740 and round(picture.info["dpi"][0]) == 300
 
 
 @pytest.mark.parametrize("measuring", [Measuring(), GROUPED])
