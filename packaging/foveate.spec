@@ -23,6 +23,7 @@ UNUSED_FILES = re.compile(
     r"|(omp|tbb)pool"
     r"|plugins.(egldevice|generic|tls|networkinformation)|libq(eglfs|linuxfb|vnc|vkkhr|minimal)"
     r"|imageformats.(lib)?q(?!jpeg|svg|ico)"
+    r"|mpl-data.(images|sample_data|plot_directive|fonts.(afm|pdf|ttf.(?!DejaVuSans\.|LastRes|LICENSE_DEJ)))"
 )
 
 analysis = Analysis(
@@ -45,6 +46,7 @@ analysis = Analysis(
         "skimage._shared.geometry",  # only compiled code imports it
     ],
     excludes=slimming.UNUSED,
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
 )
 analysis.binaries = [each for each in analysis.binaries if not UNUSED_FILES.search(each[0])]
 analysis.datas = [each for each in analysis.datas if not UNUSED_FILES.search(each[0] + each[1])]

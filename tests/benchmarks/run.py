@@ -10,7 +10,18 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path += [str(TESTS), str(TESTS.parents[1] / "shared" / "yardstick")]
 
-DRAWN = ("loops", "growth", "objects", "kinds", "window", "canvas", "slide", "folder", "frozen")
+DRAWN = (
+    "loops",
+    "growth",
+    "objects",
+    "kinds",
+    "window",
+    "canvas",
+    "slide",
+    "folder",
+    "workbook",
+    "frozen",
+)
 REAL = ("training", "counting", "throughput", "scribbles", "marks")
 
 if __name__ == "__main__":

@@ -106,9 +106,9 @@ class GroupsForm(Form):
 
     def _choose_sheet(self) -> None:
         if path := choose_file(self, "Choose a sample sheet", SHEETS):
-            self._read(path)
+            self.read_sheet(path)
 
-    def _read(self, path: Path) -> None:
+    def read_sheet(self, path: Path) -> None:
         def failed(error: Exception) -> None:
             if not isinstance(error, FoveateError):
                 raise error

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
+from zipfile import ZipFile
 
 from foveate_core.files.names import readable
 from foveate_core.files.readers.limits import Unreadable
@@ -19,6 +20,10 @@ from foveate_core.words import free_name
 MOST_MEGABYTES, MOST_ROWS, MOST_COLUMNS = 10, 100_000, 200
 SUFFIXES = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt")
 _WAY_OUT = "Save it as an Excel workbook (.xlsx) with no password, or as CSV."
+_TOO_LARGE = (
+    f"it is too large. Keep only the table of samples, within {MOST_ROWS:,} rows, {MOST_COLUMNS} "
+    f"columns and {MOST_MEGABYTES} MB."
+)
 Cells = list[list[str]]
 
 
@@ -27,7 +32,7 @@ def read_sheets(path: Path) -> list[SampleSheet]:
     name = readable(path.name)
     with blaming(path):
         if path.stat().st_size > MOST_MEGABYTES << 20:
-            raise Unreadable(f"it has over {MOST_MEGABYTES} MB. Keep only the table of samples.")
+            raise Unreadable(_TOO_LARGE)
         data = path.read_bytes()
         tables = _of_workbook(data) if data.startswith(b"PK\3\4") else [_of_text(data)]
         if sheets := [sheet for cells in tables if (sheet := _sheet(name, cells))]:
@@ -62,19 +67,27 @@ def _of_workbook(data: bytes) -> Iterator[Cells]:
     from openpyxl import load_workbook  # slow to import
 
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-            book = load_workbook(io.BytesIO(data), data_only=True, keep_links=False)
+        with warnings.catch_warnings(action="ignore"), ZipFile(io.BytesIO(data)) as parts:
+            is_small = sum(each.file_size for each in parts.infolist()) < 5 * MOST_MEGABYTES << 20
+            # Only the full reading knows merged cells, and only the other skips empty ones.
+            books = [
+                load_workbook(io.BytesIO(data), is_streamed, data_only=True, keep_links=False)
+                for is_streamed in (False, True) * is_small
+            ]
     except Exception as error:  # it has no error of its own
         raise Unreadable(f"it is damaged, or no Excel workbook. {_WAY_OUT}") from error
-    for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
-        rows, columns = min(sheet.max_row, MOST_ROWS + 1), min(sheet.max_column, MOST_COLUMNS + 1)
-        found = sheet.iter_rows(max_row=rows, max_col=columns, values_only=True)
-        cells = [list(map(_text, row)) for row in found]
-        for merged in sheet.merged_cells.ranges:
-            top, left = merged.min_row - 1, merged.min_col - 1
-            for row in cells[top + 1 : merged.max_row] if left < columns else ():
-                row[left] = cells[top][left]
-        yield cells
+    if not books:
+        raise Unreadable(_TOO_LARGE)
+    for sheet, streamed in zip(*(book.worksheets for book in books), strict=True):
+        if sheet.sheet_state == "visible":
+            streamed.reset_dimensions()
+            cells = [list(map(_text, row)) for row in islice(streamed.values, MOST_ROWS + 1)]
+            for merged in sheet.merged_cells.ranges:
+                left, rows = merged.min_col - 1, cells[merged.min_row - 1 : merged.max_row]
+                for row in rows:
+                    row += [""] * (left + 1 - len(row))
+                    row[left] = rows[0][left]
+            yield cells
 
 
 def _text(value: object) -> str:
@@ -90,11 +103,8 @@ def _sheet(name: str, cells: Cells) -> SampleSheet | None:
         return None
     used = sorted({k for row in rows for k, cell in enumerate(row) if cell})
     if len(rows) > MOST_ROWS or len(used) > MOST_COLUMNS:
-        raise Unreadable(
-            f"it has over {MOST_ROWS:,} rows or {MOST_COLUMNS} columns. Keep only the table of "
-            "samples."
-        )
-    filled = [sum(map(bool, row)) for row in rows]
+        raise Unreadable(_TOO_LARGE)
+    filled = [1 + sum(map(bool, row[used[0] + 1 :])) for row in rows]  # R leaves a corner blank
     usual = sorted(filled)[len(filled) // 2]
     first = next(k for k, count in enumerate(filled) if count >= usual - (usual > 3))
     head, *body = (tuple(row[k] if k < len(row) else "" for k in used) for row in rows[first:])

@@ -1,9 +1,13 @@
 """A chart as pixels for the window, as SVG for the report, and as a file for a paper."""
 
 import io
+import os
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -55,6 +59,7 @@ def svg(chart: Chart, creator: str) -> tuple[str, Drawing]:
 def _drawn(chart: Chart, size: Size, dpi: float, paper: Paper) -> Iterator[tuple[Any, list[Spots]]]:
     """In Foveate's style, whatever a script or a matplotlibrc has set."""
     with _ONE_AT_A_TIME, warnings.catch_warnings():
+        _list_fonts()
         from matplotlib import style  # slow to import
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
@@ -64,6 +69,15 @@ def _drawn(chart: Chart, size: Size, dpi: float, paper: Paper) -> Iterator[tuple
             figure = Figure(size, dpi, layout="constrained")
             FigureCanvasAgg(figure)
             yield figure, chart.draw(figure, paper.ink)
+
+
+@cache
+def _list_fonts() -> None:
+    """The frozen program keeps no list of fonts, and must not search the computer at each start."""
+    if getattr(sys, "frozen", False):
+        os.environ["MPL_IGNORE_SYSTEM_FONTS"] = "1"
+        import_module("matplotlib.font_manager")
+        del os.environ["MPL_IGNORE_SYSTEM_FONTS"]
 
 
 def _style(chart: Chart, paper: Paper) -> dict[str, Any]:

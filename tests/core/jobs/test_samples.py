@@ -44,6 +44,7 @@ def test_a_workbook_gives_the_sheet_that_fits_with_its_merged_cells(tmp_path):
     page, day = book.create_sheet(), datetime.datetime(2026, 3, 1)
     for row in (["Trial"], [], ["Mouse", "Drug", "Day"], ["M1", 0.1 + 0.2, day], ["M2", None, 2.0]):
         page.append([None, *row])
+    page["GR90000"].number_format = "0"
     page.merge_cells("C4:C5")
     book.save(path := tmp_path / "samples.xlsx")
     sheet = with_sheet(Measuring(), path, ["m1_a.tif"]).grouping.sheet
@@ -71,6 +72,7 @@ def test_what_cannot_be_read_is_named(tmp_path, data, words):
         ("Mouse,Drug / WT-1,x / KO-1,y", {"s_wt_1_a.tif": "x", "s_ko-1_a.tif": "y"}),
         ("Well,Drug / A1,x / B2,y", {"p_A01_b2.tif": "x", "p_B02_s1.tif": "y"}),
         ("Plate,Well,Drug / p1,A1,x / p2,A1,y", {"p1/A01_s.tif": "x", "p2/A01_s.tif": "y"}),
+        (",File,Drug / 1,a.tif,x / 2,b.tif,y", {"a.tif": "x", "b.tif": "y"}),
         ("Image,Drug / 1,x / 2,y", {"001.tif": "x", "002.tif": "y"}),
         ("Name,Drug / d0.5,x / d1,y", {"d0.5_a.tif": "x", "d0.05_a.tif": None}),
     ],
@@ -105,6 +107,7 @@ def test_roles_follow_their_columns_and_spellings_are_never_merged():
     assert measuring.grouping == Grouping(("Drug",), ("Well",))
     (doubt,) = doubts_about(Samples(measuring), ["Aa_1.tif", "aa_1.tif"])
     assert "“Aa” and “aa”" in doubt
+    assert "“05” and “5”" in doubts_about(Samples(measuring), ["5_1.tif", "05_2.tif"])[0]
     (doubt,) = doubts_about(Samples(measuring), ["1_a_v1.2.tif", "0.5_a.tif"])
     assert "“0.5_a.tif” is cut" in doubt
 

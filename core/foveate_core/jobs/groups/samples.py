@@ -1,6 +1,7 @@
 """What is known of an image from its name: its own columns, its treatment and its replicate."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf
@@ -192,7 +193,16 @@ def doubts_about(samples: Samples, names: Sequence[str]) -> list[str]:
     for own in (treatments, replicates):
         spellings: dict[Sequence[str], str] = {}
         for *group, name in sorted(own):
-            first = spellings.setdefault((*group, name.casefold().replace(" ", "")), name)
+            first = spellings.setdefault((*group, _gist(name)), name)
             if first != name:
-                doubts.append(f"“{first}” and “{name}” are kept apart, as they are spelt.")
+                doubts.append(
+                    f"“{first}” and “{name}” count as two. If they are one, spell them alike."
+                )
     return doubts[:4]
+
+
+def _gist(name: str) -> str:
+    """Equal for names that may be meant alike. They are never merged: Aa is not aa."""
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    plain = re.sub(r"\d+([.,]\d+)?", lambda n: f"{float(n[0].replace(',', '.')):.15g}", plain)
+    return re.sub(r"[\s_]|\.$", "", plain)
