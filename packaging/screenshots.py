@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from foveate_app.places import keep_all_in
 from foveate_app.start import open_window
 from foveate_app.window import Window
 from foveate_core.jobs.examples import examples
+from foveate_core.project.grouping import Grouping
+from foveate_core.project.measuring import Measuring
 
 MANUAL = Path(__file__).resolve().parents[1] / "docs/manual"
 
@@ -40,9 +43,9 @@ def write_sections(folder: Path) -> None:
     for number, (y, x) in enumerate(np.ndindex(3, 3), 1):
         part = whole[120 * y :, 120 * x :][:272, :272]
         Image.fromarray(part // 2 + 120 if number == 5 else part).save(
-            folder / f"mouse{number}_colon.png"
+            folder / f"{('treated', 'control')[number % 2]}_mouse{number}.png"
         )
-    (folder / "mouse10_colon.png").touch()
+    (folder / "treated_mouse10.png").touch()
 
 
 def take_all(window: Window, folder: Path) -> None:
@@ -56,6 +59,9 @@ def take_all(window: Window, folder: Path) -> None:
     window.dialogs.accuracy_dialog.resize(820, 380)
     shoot(window, window.dialogs.accuracy_dialog, "accuracy")
     write_sections(folder / "Sections")
+    groups = Measuring(columns=(("Diet", (0, 0)), ("Mouse", (1, 0))))
+    groups = replace(groups, grouping=Grouping(("Diet",), ("Mouse",)))
+    window.document.edit("Change groups", replace(window.document.project, measuring=groups))
     window.dialogs.batch()
     batch = window.dialogs.batch_dialog
     batch.source.field.setText(str(folder / "Sections"))

@@ -378,8 +378,9 @@ def _tables_in_words(document: Document) -> str:
         f"Percentages of {' + '.join(inside)[:80] if rules.outside else 'all classes together'}"
     ]
     if (samples := Samples(measuring)).is_grouped:
-        by = f"by {samples.treatment_title}, " * bool(measuring.grouping.treatment)
-        words.append(f"{by}with each {samples.replicate_title} as a replicate")
+        by = f"groups by {samples.treatment_title}, " * bool(measuring.grouping.treatment)
+        sheet = f" (“{own.name}”)" if (own := measuring.grouping.sheet) else ""
+        words.append(f"{by}n by {samples.replicate_title}{sheet}")
     elif samples.titles:
         words.append(f"columns for {some_of(samples.titles, 5)}")
     if image and not image.image.metadata.pixel_size:

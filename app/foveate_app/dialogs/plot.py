@@ -22,7 +22,7 @@ class PlotView(QWidget):
 
     def __init__(self, tasks: Tasks) -> None:
         super().__init__(mouseTracking=True, accessibleName="Plot")
-        self.setMinimumSize(380, 220)
+        self.setMinimumSize(380, 200)
         self.plot: Plot | None = None
         self._drawer, self._image, self._drawing = Latest(tasks), QImage(), NOTHING
         self._wanted: Plot | None = None

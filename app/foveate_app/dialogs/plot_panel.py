@@ -98,7 +98,7 @@ class PlotPanel(QWidget):
             own = [each for each in own if isinstance(each, Mean)]
         else:
             own = [each for own in self._subjects for each in own if not isinstance(each, Mean)]
-        usual = [self._chosen(self.against), *usual_means(own, chosen and chosen.region), *own]
+        usual = [self._chosen(self.against), *usual_means(own, own[0].region), *own]
         self._offer(self.against, own, next((m for m in usual if m in own and m != chosen), chosen))
         for each in (self._against, self.against):
             each.setVisible(self.form.currentText() == Form.SCATTER)

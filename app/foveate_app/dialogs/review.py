@@ -146,7 +146,7 @@ class ReviewDialog(QDialog):
         self.setLayout(layout := row(holder(left), 8, holder(right)))
         layout.setStretch(0, 4)
         layout.setStretch(2, 3)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 920)) - QSize(60, 70))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 920)) - QSize(60, 90))
 
     def _connect(self) -> None:
         picture = self.picture
@@ -167,7 +167,7 @@ class ReviewDialog(QDialog):
         self.finished.connect(self._let_go)
 
     def _display(self, study: Study) -> None:
-        self._study, failed = study, [each.name for each in study.overview.failures]
+        self._study, failed = study, [shortened(each.name, 50) for each in study.failures]
         words = [f"Without results: {some_of(failed)}. The workbook says why."] * bool(failed)
         doubts = study.replicates.doubts() if study.samples.is_grouped else []
         words += [BEHIND] * self._differs(self._document.project.measuring)
@@ -220,7 +220,7 @@ class ReviewDialog(QDialog):
     def _show(self) -> None:
         entry = self.entry
         figures = "; ".join([*filter(None, map(self._described, self._classes))][:8])
-        self.title.setText(entry.title)
+        self.title.setText(shortened(entry.title))
         self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.messages]))
         self.plots.view.choose(self._planes[id(entry)])
         self.picture.display(self._study.overview.batch, entry, self._view)
@@ -231,13 +231,13 @@ class ReviewDialog(QDialog):
 
     def _described(self, of: Class) -> str:
         """Empty for an area that is not there."""
-        entry, name, rules = self.entry, shortened(of.name), self._study.rules
+        entry, name, rules = self.entry, shortened(of.name, 30), self._study.rules
         count, percent = entry.record.counts.get(of.value, 0), entry.figure("percent", of)
         if of.is_counted:
             area, pixels = (entry.figure(n, of) for n in ("median_area_um2", "median_pixels"))
             size = f"{float(f'{area:.3g}'):,.10g} µm²" if area else f"{pixels or 0:,.0f} pixels"
             kinds = {k: entry.figure("objects", of, k) for k in rules.counting(of.value).kinds}
-            each = some_of([f"{n:,} {shortened(k.name)}" for k, n in kinds.items() if n], 5)
+            each = some_of([f"{n:,} {shortened(k.name, 30)}" for k, n in kinds.items() if n], 5)
             return (
                 f"{name}: {count:,}" + f" ({each})" * bool(each) + f", median {size}" * bool(count)
             )

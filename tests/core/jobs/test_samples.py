@@ -73,6 +73,7 @@ def test_what_cannot_be_read_is_named(tmp_path, data, words):
         ("Well,Drug / A1,x / B2,y", {"p_A01_b2.tif": "x", "p_B02_s1.tif": "y"}),
         ("Plate,Well,Drug / p1,A1,x / p2,A1,y", {"p1/A01_s.tif": "x", "p2/A01_s.tif": "y"}),
         (",File,Drug / 1,a.tif,x / 2,b.tif,y", {"a.tif": "x", "b.tif": "y"}),
+        ("Plate,Well,Drug / p1,A1,x / p1,A2,y", {"p1_A1": "x", "p1_A2": "y", "p2_A1": None}),
         ("Image,Drug / 1,x / 2,y", {"001.tif": "x", "002.tif": "y"}),
         ("Name,Drug / d0.5,x / d1,y", {"d0.5_a.tif": "x", "d0.05_a.tif": None}),
     ],

@@ -120,19 +120,23 @@ def leading(
     for region in (*rules.measuring.regions, None):
         means = [each for each in usual_means(measures, region) if each.of.is_counted]
         kinds = named(region, "percent_objects")
-        found += sorted(kinds, key=lambda each: _is_default(each.kind))
+        found += sorted(kinds, key=lambda each: _is_rest(each.kind or each.of))
         found += [each for start in ANSWERS for each in means if each.name.startswith(start)]
         count = "per_mm2" if region and area != "pixels" else "objects"
         found += [each for each in named(region, count) if each.of.is_counted and not each.kind]
         areas = named(region, *((area, "percent") if is_timed else ("percent", area)))
         found += sorted(
             (each for each in areas if not each.of.is_counted),
-            key=lambda each: (each.of.value in rules.outside, pixels.get(each.of.value) or inf),
+            key=lambda m: (
+                m.of.value in rules.outside,
+                _is_rest(m.of),
+                pixels.get(m.of.value) or inf,
+            ),
         )
         found += [each for each in means if each.name in SIZES]
     return found
 
 
-def _is_default(kind: Tag | None) -> bool:
+def _is_rest(of: Class | Tag) -> bool:
     """Nobody sets out to find the percent negative."""
-    return kind is not None and kind.name.casefold().startswith(("neg", "other", "normal", "un"))
+    return of.name.casefold().startswith(("neg", "other", "normal", "unstained", "rest"))

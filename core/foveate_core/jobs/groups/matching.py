@@ -111,9 +111,14 @@ def keyed(
     for key in ranked[1:]:
         is_new = all(key[0] != column and key[1] != at for column, at in sheet.keys)
         if is_new and len(sheet.keys) < MOST_KEYS:
-            sheet = max(
-                sheet, replace(sheet, keys=(*sheet.keys, key)), key=lambda s: _sure(s, names)
+            title, stricter = (
+                sheet.titles[key[0]].casefold(),
+                replace(sheet, keys=(*sheet.keys, key)),
             )
+            # A sheet of plate 1 says nothing of the same wells on plate 2.
+            is_needed = title in places or re.match(r"(plate|run|batch|experiment)", title)
+            if is_needed or _sure(stricter, names) > _sure(sheet, names):
+                sheet = stricter
     _require_one_row_each(sheet, names)
     return sheet
 

@@ -136,3 +136,13 @@ def test_a_finished_batch_is_grouped_anew_whatever_has_become_of_its_project(mic
     studied(project, mice)
     with pytest.raises(FoveateError, match="Another batch"):
         regrouped(overview, GROUPED, Work())
+
+
+@pytest.mark.parametrize("name", ["ctrl_1.tif", "stray.tif"])
+def test_groups_with_nothing_in_them_still_give_their_tables(tmp_path, name):
+    write(tmp_path / "in", name, slide(0, 0))
+    if name != "stray.tif":
+        (tmp_path / "in" / name).write_bytes(b"damaged")
+    out = studied(stained(), tmp_path / "in", report=True).overview.batch.out
+    (row,) = sheet(out, "Replicates")
+    assert name in row["Message"] and not sheet(out, "Groups")

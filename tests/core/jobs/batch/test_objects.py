@@ -63,7 +63,7 @@ def test_counts_lead_ids_match_their_rows_and_the_background_is_only_in_the_summ
     assert titles[2:5] == ("Cell: objects", "Cell: median size (µm²)", "Cell: density (per mm²)")
     assert (full[2:4], empty[2:4]) == ((3, np.median(sizes) / 4), (0, None))
     report = (out / "report.html").read_text("utf-8")
-    assert "Cell: objects" in report and "Ground:" not in report + "".join(titles)
+    assert "Cell: count" in report and "Ground:" not in report + "".join(titles)
     assert "For Cell, touching objects were split" in methods(out) and "8 pixels" in methods(out)
 
 
