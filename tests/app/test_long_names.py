@@ -14,7 +14,10 @@ from foveate_core.project.tags import with_new_kind, with_new_region
 from scenes import cells
 
 SCREEN = QSize(1366, 720)
-DIALOGS = "export settings measuring models correct edit_set merge_class contrast accuracy groups review new"
+DIALOGS = (
+    "export settings measuring models correct edit_set merge_class contrast accuracy "
+    "groups review new"
+)
 
 
 @pytest.mark.parametrize("typed", ["WM" * 1000, "Wide words " * 200], ids=["word", "words"])

@@ -123,7 +123,7 @@ def _row(row: Row) -> str:
     cells = [
         _text(each)
         if isinstance(each, str)
-        else f"<c><v>{each:.10g}</v></c>"
+        else f"<c><v>{each:.12g}</v></c>"
         if each is not None and isfinite(each)
         else "<c/>"
         for each in row

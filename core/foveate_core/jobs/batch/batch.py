@@ -34,6 +34,11 @@ class Batch:
     def rules(self) -> Rules:
         return self.project.rules_for(self.model)
 
+    @property
+    def measures_objects(self) -> bool:
+        """Counted ones are measured for their means and plots, even if they get no rows."""
+        return self.has_objects or bool(self.rules.counted)
+
     @cached_property
     def segmenter(self) -> Segmenter:
         return Segmenter(self.model)

@@ -32,7 +32,7 @@ def measured(batch: Batch, subject: Subject, work: Work) -> tuple[Result, list[P
 
 def _plane(batch: Batch, subject: Subject, analysis: Analysis, work: Work) -> PlaneRecord:
     measurer = analysis.measurer(work)
-    regions, tables = measurer.parts(), measurer.tables() if batch.has_objects else {}
+    regions, tables = measurer.parts(), measurer.tables() if batch.measures_objects else {}
     pixels, counts, medians, kinds = regions.pop(WHOLE_PLANE)
     signs = _signs(batch, analysis, pixels)
     remarks = [*subject.remarks, *signs.remarks]

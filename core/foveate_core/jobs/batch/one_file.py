@@ -77,7 +77,7 @@ def _renewed(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished:
     if usable and usable.key == key:
         record = replace(usable, glance=glance)
     else:
-        record = Record(key, glance, batch.outputs, batch.has_objects, failures=failures)
+        record = Record(key, glance, batch.outputs, batch.measures_objects, failures=failures)
         record.view = batch.view_key
         names = _draft(record, batch, folder, each, subjects, file, work)
         record.files = _placed(names, old, key, folder, work)
@@ -100,7 +100,7 @@ def _is_complete(record: Record, batch: Batch, folder: Folder, work: Work) -> bo
     return (
         not record.failures
         and (record.outputs, record.view) == (batch.outputs, batch.view_key)
-        and record.has_objects >= batch.has_objects
+        and record.has_objects >= batch.measures_objects
         and all(digest_file(folder.path / name, work) == own for name, own in record.files.items())
     )
 

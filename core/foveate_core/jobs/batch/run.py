@@ -105,7 +105,6 @@ def _with_extras(batch: Batch, earlier: Earlier, has_report: bool) -> Batch:
     if has_report and batch.rules.counted:  # its pictures show each object
         outputs |= {Output.IDS}
     has_objects = batch.has_objects or "objects.csv" in earlier.extras
-    has_objects |= bool(batch.samples.is_grouped and batch.rules.counted)  # for their means
     return replace(batch, outputs=outputs - {Output.LABELS}, has_objects=has_objects)
 
 

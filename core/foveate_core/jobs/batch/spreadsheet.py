@@ -38,7 +38,7 @@ def past_excel(study: Study) -> list[str]:
         "workbook does not list them, and Excel would cut objects.csv short: open that in R or "
         "Python, or segment the folder in parts. All other figures include every object."
     )
-    return [words] * (study.objects > MOST_ROWS)
+    return [words] * (study.overview.batch.has_objects and study.objects > MOST_ROWS)
 
 
 def _of_images(study: Study, work: Work) -> list[Sheet]:
