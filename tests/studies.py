@@ -12,6 +12,7 @@ import tifffile
 from batches import run
 from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.train import train
+from foveate_core.models.habits import Signs
 from foveate_core.models.prediction import Prediction
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.packed import PackedPixels
@@ -70,12 +71,12 @@ def pretending():
         values[frame.plane] = (pixels.read(frame.plane) // STEP + 1).clip(1, 3)
         return Prediction(PackedPixels.pack(ArrayPixels(values)))
 
-    def remarks(_, analysis):
-        return ["It is odd."] * ("odd" in analysis.frame.image.name)
+    def signs(_, analysis, __):
+        return Signs(["It is odd."] * ("odd" in analysis.frame.image.name), 0)
 
     with (
         mock.patch.object(Segmenter, "predict", predict),
-        mock.patch("foveate_core.jobs.batch.measuring._remarks", remarks),
+        mock.patch("foveate_core.jobs.batch.measuring._signs", signs),
     ):
         yield
 

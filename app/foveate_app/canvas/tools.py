@@ -11,7 +11,7 @@ from foveate_core.project.counting import Tag
 from foveate_core.project.project import Project
 from foveate_core.project.tags import LEFT_OUT
 from foveate_core.viewing.looks import Look
-from foveate_core.viewing.overlay import View, sort_of
+from foveate_core.viewing.overlay import Display, sort_of
 
 MAX_BRUSH = 200
 
@@ -61,7 +61,7 @@ class Tools(QObject):
     is_live = True
     shows_labels = shows_result = True
     shows_doubt = shows_table = outlines_labels = outlines_result = False
-    labels_opacity, result_opacity = 90, View.opacity  # percent
+    labels_opacity, result_opacity = 90, Display.opacity  # percent
     hidden: frozenset[int] = frozenset()  # classes that the result is shown without
 
     def __init__(self, parent: QObject) -> None:
@@ -74,8 +74,8 @@ class Tools(QObject):
         return self.shows_table or self.tool in (*LINES, Tool.ACCEPT) or self.page in OF_OBJECTS
 
     @property
-    def view(self) -> View:
-        return View(self.result_opacity, self.outlines_result, self.hidden, self._looks)
+    def view(self) -> Display:
+        return Display(self.result_opacity, self.outlines_result, self.hidden, self._looks)
 
     def region_in(self, project: Project) -> Tag:
         regions = LEFT_OUT, *project.measuring.regions

@@ -24,7 +24,7 @@ from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.overview import Entry
 from foveate_core.jobs.batch.thumbnails import ResultPicture
 from foveate_core.pixels.box import Box
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.viewing.pyramid import box_at
 from foveate_core.work import Work
 
@@ -60,7 +60,7 @@ class ResultView(QWidget):
         self._pause = QTimer(self, interval=120, singleShot=True)
         self._pause.timeout.connect(self._sharpen)
 
-    def display(self, batch: Batch, entry: Entry, view: View) -> None:
+    def display(self, batch: Batch, entry: Entry, view: Display) -> None:
         """The zoom stays between planes of one size, so that they can be compared."""
 
         def job(work: Work) -> tuple[ResultPicture, Piece] | None:

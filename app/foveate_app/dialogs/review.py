@@ -28,7 +28,7 @@ from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.project.measuring import Measuring
 from foveate_core.viewing.axes import shortened
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.words import some_of
 from foveate_core.work import Work
 
@@ -38,7 +38,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 
 class _Thumbnails(QAbstractListModel):
-    def __init__(self, view: QListView, tasks: Tasks, study: Study, looks: View) -> None:
+    def __init__(self, view: QListView, tasks: Tasks, study: Study, looks: Display) -> None:
         super().__init__(view)
         self.entries = most_doubtful_first(study.entries)
         self._batch, self._looks = study.overview.batch, looks
@@ -82,7 +82,7 @@ class ReviewDialog(QDialog):
         parent: QWidget,
         document: Document,
         study: Study,
-        view: View,
+        view: Display,
         paint: Callable[[Entry], object],
         on_regrouped: Callable[[Overview], object],
     ) -> None:

@@ -10,7 +10,7 @@ from foveate_app.document import Document
 from foveate_app.tasks import OnDemand
 from foveate_app.widgets import draw_fitted
 from foveate_core.project.sets import LabelledImage
-from foveate_core.viewing.overlay import Picture, View
+from foveate_core.viewing.overlay import Display, Picture
 from foveate_core.work import Work
 
 KEY = Qt.ItemDataRole.UserRole
@@ -79,5 +79,5 @@ class ImageRows(QStyledItemDelegate):
 
 
 def _thumbnail(image: LabelledImage, work: Work) -> QImage:
-    picture = Picture.of(image.image, 0, View(), work)
+    picture = Picture.of(image.image, 0, Display(), work)
     return theme.as_image(picture.colours(*picture.whole(3 * THUMBNAIL), work))

@@ -24,7 +24,7 @@ from foveate_core.jobs.batch.run import run_batch, run_here
 from foveate_core.jobs.load import open_group
 from foveate_core.pixels.images import Image
 from foveate_core.project.outputs import Output
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 
 
@@ -39,7 +39,7 @@ def run(options: Namespace) -> int:
         with shown("Reading regions", options.threads) as work:
             project, inputs = with_region_files(project, inputs, options.regions, work)
     hidden = frozenset(class_named(project, name).value for name in options.hide)
-    view = View(options.opacity, options.edges, hidden)
+    view = Display(options.opacity, options.edges, hidden)
     batch = Batch(project, options.out, frozenset(map(Output, options.also)), options.objects, view)
     runner = (
         partial(run_on_cluster, options.cluster, options.project) if options.cluster else run_here

@@ -18,7 +18,7 @@ from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 
 
@@ -78,7 +78,7 @@ def export_images(
     are_labels: bool,
     outputs: Collection[Output],
     folder: Path,
-    view: View,
+    view: Display,
     work: Work,
 ) -> list[str]:
     """A project's images into one folder: their labels, or else the model's segmentations.

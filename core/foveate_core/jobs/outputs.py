@@ -22,7 +22,7 @@ from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
-from foveate_core.viewing.overlay import Overlay, Picture, View, figure_of
+from foveate_core.viewing.overlay import Display, Overlay, Picture, figure_of
 from foveate_core.work import Work
 
 LEGEND = ("value", "class", "colour")
@@ -33,7 +33,7 @@ def write_outputs(
     result: Result,
     outputs: Collection[Output],
     place: Place,
-    view: View,
+    view: Display,
     work: Work,
 ) -> list[Path]:
     image, rules, model = result.image, result.rules, result.model

@@ -26,7 +26,7 @@ LARGEST = 4096  # the longer side of an exported overlay
 
 
 @dataclass(frozen=True)
-class View:
+class Display:
     """How the user has chosen to see results."""
 
     opacity: int = 35  # percent
@@ -53,7 +53,7 @@ class Picture:
     keys: Sequence[Key]  # of its channels, if they are mixed
 
     @classmethod
-    def of(cls, image: Image, plane: int, view: View, work: Work) -> "Picture":
+    def of(cls, image: Image, plane: int, view: Display, work: Work) -> "Picture":
         looks = view.looks_of(image)
         shown = [look for look in looks if look.is_shown] or looks[:1]
         pixels = Rearranged.of_channels(image.pixels, [look.channel for look in shown])
@@ -78,7 +78,7 @@ class Overlay:
     shades: PackedPixels
     plane: int
     owners: Sequence[Class | Tag | None]  # of each of the 256 shades, if it is shown
-    view: View
+    view: Display
     keys: Sequence[Key]
     regions: tuple[PackedPixels, int, Sequence[Tag]] | None = None  # and their plane
 
@@ -90,7 +90,7 @@ class Overlay:
         rules: Rules,
         objects: Mapping[int, Objects],
         kinds: Mapping[int, np.ndarray],
-        view: View,
+        view: Display,
     ) -> "Overlay":
         """Objects, and the kind of each, are by class value."""
         shown = {each.value: each for each in rules.shown if each.value not in view.hidden}

@@ -22,7 +22,7 @@ from foveate_core.project.classes import Class
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 from labelling import areas, blank, box, imported, photograph, roi_set, square
 
@@ -189,6 +189,6 @@ def test_a_photograph_in_a_project_of_format_2_is_asked_for_its_turn(tmp_path):
     labels = painted(image.labels, 0, Runs.of(np.ones((2, 3), bool)), 1)
     image = replace(image, labels=labels, stored=replace(image.stored, metadata=Metadata()))
     project = Project().with_new_class().with_images(ImageSet("set"), [image])
-    assert export_images(project, [image], True, [Output.ROIS], tmp_path, View(), Work()) == []
+    assert export_images(project, [image], True, [Output.ROIS], tmp_path, Display(), Work()) == []
     (roi,) = roiread(tmp_path / "a_labels.zip")
     assert (roi.left, roi.top, roi.right, roi.bottom) == (0, 13, 2, 16)

@@ -21,7 +21,7 @@ from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet, Source
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 from scenes import cells, image_of, labelled, probabilities, project_of, strokes, unpacked
 
@@ -52,7 +52,7 @@ def project_with(planes):
 
 def exported(project, outputs, folder, are_labels=True):
     images = list(project.images.values())
-    assert export_images(project, images, are_labels, outputs, folder, View(), Work()) == []
+    assert export_images(project, images, are_labels, outputs, folder, Display(), Work()) == []
     return files_in(folder, LABEL_FILES)
 
 
@@ -119,12 +119,12 @@ def test_only_our_own_results_are_replaced(tmp_path, output):
     as_input = project.with_changed([replace(image, source=Source((str(path),)))])
     assert (
         "one of the project"
-        in export_images(as_input, [image], True, [output], tmp_path, View(), Work())[0]
+        in export_images(as_input, [image], True, [output], tmp_path, Display(), Work())[0]
     )
     path.write_bytes(b"mine")
     assert (
         "left as it is"
-        in export_images(project, [image], True, [output], tmp_path, View(), Work())[0]
+        in export_images(project, [image], True, [output], tmp_path, Display(), Work())[0]
     )
     assert path.read_bytes() == b"mine"
 
@@ -157,7 +157,7 @@ def test_a_cancelled_export_leaves_no_file(tmp_path):
     with pytest.raises(Cancelled):
         work = Work(1, is_cancelled=lambda: next(calls) > 3)
         export_images(
-            project, list(project.images.values()), True, [Output.LABELS], tmp_path, View(), work
+            project, list(project.images.values()), True, [Output.LABELS], tmp_path, Display(), work
         )
     assert [path.name for path in tmp_path.rglob("*.*")] == ["labels_legend.csv"]
 

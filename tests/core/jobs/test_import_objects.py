@@ -19,7 +19,7 @@ from foveate_core.project.classes import Use
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 from labelling import blank, box, feature, photograph, roi_set, square
 from scenes import unpacked
@@ -199,7 +199,7 @@ def test_exported_objects_import_back_unchanged(tmp_path, outputs, planes):
     ids = np.stack([GRID * (GRID < 9) + (GRID == 100)] * planes)  # one of them in two pieces
     new = blank(*GRID.shape, planes, planes)
     project, image, _ = taken(written(tmp_path / "a.tif", ids), new, Meaning.CELL_IDS)
-    assert export_images(project, [image], True, outputs, tmp_path / "out", View(), Work()) == []
+    assert export_images(project, [image], True, outputs, tmp_path / "out", Display(), Work()) == []
     bare = replace(project, classes=tuple(replace(c, use=Use.AREA) for c in project.classes))
     ((_, files),), strays = pair_with_images([new], files_in(tmp_path / "out", LABEL_FILES))
     again, back, _ = taken(files, project=bare.with_changed([new]))

@@ -12,7 +12,7 @@ from foveate_core.project.model import Model
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 
 REVISION = 6  # raise it when results change, so that a resumed batch does not mix old with new
 
@@ -23,7 +23,7 @@ class Batch:
     out: Path
     outputs: frozenset[Output] = frozenset()  # besides the class images
     has_objects: bool = False
-    view: View = field(default_factory=View)  # for its overlays
+    view: Display = field(default_factory=Display)  # for its overlays
 
     @property
     def model(self) -> Model:

@@ -17,7 +17,7 @@ from foveate_core.jobs.batch.records import Finished, State
 from foveate_core.jobs.batch.run import Ends
 from foveate_core.project.outputs import Output
 from foveate_core.project.rules import Rules
-from foveate_core.viewing.overlay import View
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 
 AHEAD = 4  # files handed out for each of the cluster's threads
@@ -33,7 +33,7 @@ class Recipe(NamedTuple):
     out: Path
     outputs: frozenset[Output]
     has_objects: bool
-    view: View
+    view: Display
 
 
 def run_on_cluster(

@@ -18,7 +18,7 @@ from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, runs_by_value, runs_in
 from foveate_core.pixels.stacks import Pixels, Rearranged
 from foveate_core.project.outputs import Output
-from foveate_core.viewing.overlay import Overlay, Picture, View
+from foveate_core.viewing.overlay import Display, Overlay, Picture
 from foveate_core.work import Work
 
 
@@ -29,7 +29,7 @@ class ResultPicture:
     ids: tuple[Runs, np.ndarray] | None  # with the id of each run
 
     @classmethod
-    def of(cls, batch: Batch, entry: Entry, view: View, work: Work) -> "ResultPicture | None":
+    def of(cls, batch: Batch, entry: Entry, view: Display, work: Work) -> "ResultPicture | None":
         """None if the image or its result has gone or changed since."""
         try:
             files, record = entry.source.files, entry.image
@@ -59,7 +59,7 @@ class ResultPicture:
 
 
 def thumbnail(
-    batch: Batch, entry: Entry, side: int, work: Work, view: View | None = None
+    batch: Batch, entry: Entry, side: int, work: Work, view: Display | None = None
 ) -> np.ndarray | None:
     """(rows, columns, 3) bytes"""
     if (shown := ResultPicture.of(batch, entry, view or batch.view, work)) is None:
