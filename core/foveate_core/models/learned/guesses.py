@@ -12,7 +12,7 @@ from foveate_core.models.learned.basins import find_basins
 from foveate_core.models.learned.finder import outputs_for
 from foveate_core.models.learned.pieces import PEAK
 from foveate_core.models.learned.sheets import Excerpt
-from foveate_core.models.training_set import spread_over
+from foveate_core.models.patches import spread_over
 from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 from foveate_resources import STARTING_WEIGHTS
