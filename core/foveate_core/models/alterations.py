@@ -22,15 +22,15 @@ from foveate_core.pixels.images import Image
 from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.settings import ColourSpace
 
-PALEST, DEEPEST = 0.42, 1.4  # of the contrast, or of a stain's optical density
-TINT = 0.11  # the spread of that between red, green and blue
+PALEST, DEEPEST = 0.44, 1.7  # of the contrast, or of a stain's optical density
+TINT = 0.13  # the spread of that between red, green and blue
 OFFSET = 0.02  # the spread of the background, in ranges
 DARK_FIELD = 0.25  # of white; a colour image whose median is darker shines, and is not stained
 LEAST_BLUR, MOST_BLUR = 0.8, 2.4  # pixels
 LEAST_ZOOM, MOST_ZOOM = 1.3, 2.5
 LEAST_COVER, MOST_COVER, PASTINGS = 0.4, 0.95, 12
 THICK, RIM = 5, 3  # pixels from its edge: to the middle of a thing that can swell; to its inside
-MOST, MOST_TURNS = 144, 4  # alterations in one training; and of each kind, for one excerpt
+MOST, MOST_TURNS = 143, 3  # alterations in one training; and of each kind, for one excerpt
 GOLDEN, SILVER = 0.618034, 0.414214  # steps of these spread any number of strengths evenly
 
 
@@ -174,6 +174,6 @@ def _swollen(original: Original, strength: float, random: np.random.Generator) -
 
 
 KINDS: tuple[Callable[[Original, float, np.random.Generator], Change], ...] = (
-    *(_as_it_is, _blurred, _as_it_is, _crowded, _as_it_is),
-    *(_emptied, _enlarged, _as_it_is, _swollen),
+    *(_as_it_is, _blurred, _as_it_is, _crowded, _as_it_is, _emptied),
+    *(_as_it_is, _enlarged, _as_it_is, _swollen, _as_it_is),
 )

@@ -9,7 +9,7 @@ import numpy as np
 from foveate_core.features.resampling import resample_labels, stretched
 from foveate_core.features.view import View
 from foveate_core.models.contrast import Drift, UsualContrast
-from foveate_core.models.novelty import Familiar, spots_in, squares
+from foveate_core.models.novelty import Familiar, colours_at, spots_in, squares
 from foveate_core.models.open_borders import measure_play
 from foveate_core.models.patches import Patch, spread_over
 from foveate_core.models.segmenter import Segmenter
@@ -48,7 +48,7 @@ class Habits(NamedTuple):
     def signs(self, view: View, classes: PackedPixels, doubt: float, smallest: float) -> Signs:
         """`doubt` is a percent of the plane, and so is the `smallest` area that is reported."""
         spots = spots_in(view.extent)
-        colours = [view.around(spot, 0)[0] for spot in spots]
+        colours = colours_at(view, spots)
         novelty, drift = self.familiar.novelty(np.vstack(list(map(squares, colours)))), Drift()
         if self.contrast:
 
@@ -85,7 +85,7 @@ def with_habits(model: Model, data: TrainingSet, work: Work) -> Model:
     def looks(patch: Patch) -> np.ndarray:
         view = data.view(patch)
         spots = spots_in(patch.box.clipped(view.extent), across)
-        return np.vstack([squares(view.around(spot, 0)[0]) for spot in spots])
+        return np.vstack(list(map(squares, colours_at(view, spots))))
 
     def trial(patch: Patch) -> tuple[int, np.ndarray, np.ndarray]:
         """Around its middle label, as that is where the things of interest are."""

@@ -4,15 +4,18 @@ Small squares are compared by their brightness and grain, so it does not matter 
 thing a plane holds: an empty field is as familiar as a crowded one.
 """
 
+from itertools import groupby
 from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 
 from foveate_core.compiled import kernel
+from foveate_core.features.view import View
 from foveate_core.pixels.box import Box
 
 SQUARE, SPOT = 8, 32  # pixels; a spot is read at once and holds many squares
+AT_ONCE = 1280  # columns
 CHANNELS = 4
 GRAIN_WEIGHT, LEAST_GRAIN = 0.12, 0.002  # twice the grain counts like 8% of the range in brightness
 MOST_KEPT = 1500
@@ -27,6 +30,17 @@ def spots_in(box: Box, across: int = 0) -> list[Box]:
         y, x = (max(side - SPOT, 0) // 2 for side in part.shape)
         spots.append(Box(0, 0, SPOT, SPOT).moved(part.top + y, part.left + x).clipped(part))
     return spots
+
+
+def colours_at(view: View, spots: list[Box]) -> list[np.ndarray]:
+    """Spots that lie close together in a row are read at once."""
+    found = []
+    for _, own in groupby(spots, lambda spot: (spot.top, spot.left // AT_ONCE)):
+        row = list(own)
+        strip = row[0]._replace(right=row[-1].right)
+        colours = view.around(strip, 0)[0]
+        found += [colours[:, *spot.within(strip).slices] for spot in row]
+    return found
 
 
 def squares(spot: np.ndarray) -> np.ndarray:

@@ -22,7 +22,8 @@ SAMPLES, MAX_SAMPLE_BYTES = 300_000, 500 * 2**20
 STEPS, PIXELS_PER_STEP = 4000, 80  # few labelled pixels get fewer steps
 BALANCE, UNBALANCE = 0.75, 0.65  # rare classes are drawn more, and then given back some of that
 CONTEXT_PLANES = 3
-ALTERED, ALTERED_PIXELS, ALTERED_SAY = 80_000, 4_000_000, 0.15
+GAIN = 0.05  # more would hide from the network how pale the whole image is
+ALTERED, ALTERED_PIXELS, ALTERED_SAY = 80_000, 4_000_000, 0.25
 # A coarse level has few independent samples, so a network would learn the images by heart there.
 NOISE, NOISE_GROWTH = dict.fromkeys(Tap, 0.2), 1.3
 
@@ -58,7 +59,7 @@ def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work
     del plain, altered  # as large again as the lessons
     steps = min(STEPS, data.mask_area // PIXELS_PER_STEP)
     course = Course(steps, (60, 30), decay=0.5, turned=0.5, replicas=2)
-    variation = sampler.variation(NOISE, NOISE_GROWTH)
+    variation = sampler.variation(NOISE, GAIN, NOISE_GROWTH)
     taps = taps_needed(tree, sufficiency, len(data.values))
     network = train_on_first(taps, lessons, variation, course, seed, work.part(0.35, 1))
     return Stage(tree, scale, network)

@@ -28,7 +28,7 @@ from foveate_core.models.ntree.model import NTreeModel, tree_for
 from foveate_core.models.ntree.practice import Practice
 from foveate_core.models.ntree.samples import Sampler
 from foveate_core.models.ntree.stage import Stage, TapScale
-from foveate_core.models.ntree.teachers import NOISE, TEACHER, Teachers
+from foveate_core.models.ntree.teachers import GAIN, NOISE, TEACHER, Teachers
 from foveate_core.models.training_set import Picks, TrainingSet
 from foveate_core.project.settings import Settings
 from foveate_core.work import Work
@@ -85,7 +85,10 @@ def train_from_strokes(
         return np.where(is_disputed, 1, probabilities)
 
     weights = strokes.weights + TEACHERS_HEED * extra_weights(right(drafted))
-    heeded, noise = strokes._replace(weights=weights / weights.sum()), sampler.variation(NOISE)
+    heeded, noise = (
+        strokes._replace(weights=weights / weights.sum()),
+        sampler.variation(NOISE, GAIN),
+    )
     teachers = Teachers.of(tree, scale, heeded, pieces, noise, seed, work.part(0.1, 0.35))
     taught, nearby = (
         np.mean([each.network.opinion(strokes.taps) for each in networks], 0)
@@ -104,8 +107,7 @@ def train_from_strokes(
     painted = strokes._replace(weights=PAINTED_SAY * strokes.weights + missed)
     lessons = mixed(([unpainted], 1), ([painted], painted.weights.sum()))
 
-    noise = sampler.variation(dict.fromkeys(Tap, STUDENT_NOISE), NOISE_GROWTH)
-    noise = noise._replace(contrast=0 * noise.contrast)
+    noise = sampler.variation(dict.fromkeys(Tap, STUDENT_NOISE), 0, NOISE_GROWTH)
     course = replace(STUDENT, widths=(60, 48)) if len(data.values) > 16 else STUDENT
     taps = taps_needed(tree, teachers.sufficiency, len(data.values))
     student = train_on_first(taps, lessons, noise, course, seed, work.part(0.75, 1))
@@ -122,5 +124,7 @@ def _start(data: TrainingSet, settings: Settings, work: Work) -> _Start:
     targets = (np.eye(count) * (1 - SMOOTHING) + SMOOTHING / count).astype(np.float32)
     classes = np.concatenate([each.classes for each in picks])
     strokes = Lessons(taps, targets[classes], np.concatenate([each.weights for each in picks]))
-    draft = train_network(strokes, sampler.variation(NOISE), DRAFT, seed, work.part(0.06, 0.1))
+    draft = train_network(
+        strokes, sampler.variation(NOISE, GAIN), DRAFT, seed, work.part(0.06, 0.1)
+    )
     return _Start(sampler, scale, picks, strokes, draft)

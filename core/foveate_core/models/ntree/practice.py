@@ -20,7 +20,9 @@ from foveate_core.work import Work
 
 UNALTERED, ALTERED = 60_000, 40_000  # samples
 ALTERED_PIXELS, ALTERED_SAY = 3_000_000, 0.5
-PREVALENCE = 0.25  # how far the classes' odds move from their share of paint to that of the image
+# How far the classes' odds move from their share of paint to that of the image: with borders that
+# are painted, and with open ones, which are settled more firmly instead.
+PREVALENCE = 0.4, 0.25
 BALANCE = 0.25  # a class is weighted by its share to the power of minus this
 SHARPNESS = 1.5
 DOUBT = 0.01  # added to each probability, so that evidence can overturn it
@@ -58,8 +60,9 @@ class Practice:
         sheets = list(work.part(0, 0.5).map(lambda e: self._sheet(e, density, alone), excerpts))
         found = sum(np.bincount(each.classes.ravel(), minlength=len(in_paint)) for each in sheets)
         in_image = np.asarray(found) / pixels
-        odds = (((in_image + 0.002) / in_paint) ** PREVALENCE).astype(np.float32)
         how_open = openness([paint_near_borders(s.excerpt.labels, s.classes) for s in sheets])
+        prevalence = np.interp(how_open, [0, 1], PREVALENCE)
+        odds = (((in_image + 0.002) / in_paint) ** prevalence).astype(np.float32)
 
         def marked(sheet: _Sheet) -> tuple[Lessons, Original]:
             targets, classes = self._targets(sheet, odds, how_open)

@@ -16,7 +16,6 @@ from foveate_core.work import Work
 
 Positions = tuple[np.ndarray, np.ndarray]  # rows and columns, from a patch's corner
 AT_ONCE = 4096  # positions read before their taps are shrunk to 16 bits
-CONTRAST = 0.2  # the spread of a random gain on each sample
 KEPT_BYTES = 300 * 2**20  # of trees grown for fitting the scale, to be read again
 FAINT = 2.0**-24  # a gain at which squashing changes nothing
 
@@ -60,12 +59,15 @@ class Sampler:
         list(work.map(fill, range(len(positions))))
         return taps
 
-    def variation(self, noise: dict[Tap, float], growth: float = 1) -> Variation:
-        """`noise` is multiplied by `growth` at each level past the third."""
+    def variation(self, noise: dict[Tap, float], gain: float, growth: float = 1) -> Variation:
+        """`gain` is the spread of a random one on each sample.
+
+        `noise` is multiplied by `growth` at each level past the third.
+        """
         context = len(self.earlier.context) if self.earlier.stages else 0
         taps = self.tree.taps
         contrast = [
-            CONTRAST * self.data.leeway.contrast * (source.channel >= context) for source, _ in taps
+            gain * self.data.leeway.contrast * (source.channel >= context) for source, _ in taps
         ]
         noises = [noise[kind] * growth ** max(source.level - 2, 0) for source, kind in taps]
         return Variation(self.tree.turned_taps(), *np.array([contrast, noises], np.float32))
