@@ -59,7 +59,7 @@ class PlotPanel(QWidget):
         drawn = {None, *(region for each in study.entries for region in each.regions)}
         for each in (each for each in study.measures if each.region in drawn):
             subjects.setdefault((each.of, each.kind, each.region), []).append(each)
-        ranks = list(dict.fromkeys(each.of for each in (*study.leading, *study.measures)))
+        ranks = list(dict.fromkeys(each.of for each in study.measures))
         self._subjects = sorted(subjects.values(), key=lambda own: ranks.index(own[0].of))
         first = self._chosen(self.measure) or next(iter(study.leading), None)
         with QSignalBlocker(self.form), QSignalBlocker(self.kind):
