@@ -34,31 +34,31 @@ REGION = {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [COR
 WORK = Work(THREADS)
 
 
-def field(seed):
-    """625 nuclei, of which 375 have a spot: 1,000 objects."""
+def field(seed, spots):
+    """625 nuclei, of which the first have a spot."""
     pixels, classes, kinds = stained(seed, (PITCH * SIDE,) * 2, PITCH)
-    ids, _count = ndimage.label(kinds)
-    for y, x in ndimage.center_of_mass(ids > 0, ids, range(1, 376)):
-        top, left = int(y) - 4, int(x) - 4
-        spot = np.s_[top : top + 8, left : left + 8]
-        pixels[1][spot][disc(4, 4, 2.6, (8, 8))], classes[spot][disc(4, 4, 2.6, (8, 8))] = 250, 3
+    ids, dot = ndimage.label(kinds)[0], disc(4, 4, 2.6, (8, 8))
+    for y, x in ndimage.center_of_mass(ids > 0, ids, range(1, spots + 1)) if spots else ():
+        box = np.s_[int(y) - 4 : int(y) + 4, int(x) - 4 : int(x) + 4]
+        pixels[1][box][dot], classes[box][dot] = 250, 3
     return pixels, classes, kinds
 
 
-def projects():
+def projects(spots):
     """One that only counts, and one with the same model that asks everything."""
-    pixels, classes, kinds = (each[..., 384:576, :256] for each in field(0))
-    plain = project_of((pixels.copy(), np.where(classes == 3, 3, strokes(classes, 8)).astype("u1")))
-    uses = Use.BACKGROUND, Use.COUNTED, Use.COUNTED
-    plain = replace(
-        plain, classes=tuple(replace(c, use=u) for c, u in zip(plain.classes, uses, strict=True))
-    )
-    asking = plain.with_counting(Counting(3, parent=2))
+    pixels, classes, kinds = (each[..., 384:576, :256] for each in field(0, spots))
+    labels = np.where(classes == 3, 3, strokes(classes, 8)).astype("u1")
+    plain = project_of((pixels.copy(), labels))
+    for each in plain.classes:
+        plain = plain.with_class(
+            replace(each, use=Use.COUNTED if each.value > 1 else Use.BACKGROUND)
+        )
+    asking = plain.with_counting(Counting(3, parent=2 * bool(spots)))
     model = train(asking, WORK)
-    plain, asking = plain.with_model(model), tags.with_usual_kinds(asking.with_model(model), 2)
+    asking = tags.with_usual_kinds(asking.with_model(model), 2)
     asking = asking.with_counting(replace(asking.measuring.of(2), ring=Ring(4)))
     asking = asking.with_changed([clicked(asking.training_images[0], kinds, 8)])
-    return plain, with_kinds(asking, WORK)
+    return plain.with_model(model), with_kinds(asking, WORK)
 
 
 def batch_seconds(project, folder, regions=None):
@@ -71,7 +71,8 @@ def batch_seconds(project, folder, regions=None):
             Batch(project, Path(out), has_objects=True), inputs, False, lambda *_: 0, WORK
         )
         spent = time.process_time() - start
-        return spent, sum(n for e in done.entries() for v, n in e.record.counts.items() if v > 1)
+        counts = (own[0].record.counts for own in done.images())
+        return spent, sum(each[2] + each.get(3, 0) for each in counts)
 
 
 class AtOnce:
@@ -103,7 +104,7 @@ class Bench:
 
 def click_seconds(project, tiles):
     """From a click to the last object's colour and the new percentages: the slowest of four."""
-    pixels = np.tile(field(1)[0], (1, *tiles))
+    pixels = np.tile(field(1, 0)[0], (1, *tiles))
     image = labelled(pixels, np.zeros(pixels.shape[1:], "u1"))
     bench, times = Bench(project.with_images(ImageSet("Large"), [image]), image.key), []
     own, before = project.measuring.of(2), sum(project.model.card.sorters[0].examples)
@@ -117,22 +118,29 @@ def click_seconds(project, tiles):
     return max(times), bench.preview.analysis.tally.objects[2]
 
 
+def compared(plain, asking, spots, fields):
+    """The seconds without and with the questions, and the number of objects."""
+    with tempfile.TemporaryDirectory() as images, tempfile.TemporaryDirectory() as regions:
+        pixels = field(1, spots)[0]
+        for k in range(fields):
+            tifffile.imwrite(
+                Path(images, f"{k}.tif"), pixels, imagej=True, metadata={"axes": "CYX"}
+            )
+            Path(regions, f"{k}.geojson").write_text(json.dumps(REGION))
+        without, _ = batch_seconds(plain, Path(images))
+        return without, *batch_seconds(asking, Path(images), Path(regions))
+
+
 def run():
-    plain, asking = projects()
-    with tempfile.TemporaryDirectory() as scratch:
-        times, fields = {}, [field(seed)[0] for seed in (1, 2)]
-        for count in (2, 10, 100):  # the first only loads the kernels
-            images, regions = (Path(scratch, f"{name} {count}") for name in ("images", "regions"))
-            images.mkdir(), regions.mkdir()
-            for k in range(count):
-                own = fields[k % 2]
-                tifffile.imwrite(images / f"{k}.tif", own, imagej=True, metadata={"axes": "CYX"})
-                (regions / f"{k}.geojson").write_text(json.dumps(REGION))
-            times[count] = batch_seconds(plain, images), batch_seconds(asking, images, regions)
-    (few, _), ((without, _), (many, objects)) = times[10][1], times[100]
-    added = f"{without:.1f} s to {many:.1f} s, {many / without - 1:+.0%}"
-    show(f"Asking everything of {objects:,} objects", added, "+25%")
-    show("Ten times the objects", f"{many / few:.1f}× the time", "about 10×")
+    def show_added(title, without, seconds, objects):
+        figures = f"{without:.1f} s to {seconds:.1f} s, {seconds / without - 1:+.0%}"
+        show(f"{title}, {objects:,} objects", figures, "+25%")
+
+    plain, asking = projects(0)
+    _, few, many = (compared(plain, asking, 0, n) for n in (1, 16, 160))  # one loads the kernels
+    show_added("Kinds, rings and regions", *many)
+    show("Ten times the objects", f"{many[1] / few[1]:.1f}× the time", "about 10×")
     for tiles in ((4, 4), (10, 16)):
         seconds, count = click_seconds(asking, tiles)
         show(f"A click among {count:,} nuclei", f"{seconds:.2f} s", "0.5 s")
+    show_added("With children too", *compared(*projects(375), 375, 10))

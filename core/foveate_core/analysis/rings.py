@@ -11,6 +11,11 @@ from foveate_core.pixels.runs import Runs
 from foveate_core.work import Work
 
 ROUNDING = 1 + 1e-5  # so that a pixel at just the ring's width is in it, in any unit
+# A squared distance and the step that it is for share one integer, so that finding the nearest is
+# only taking minima, which the processor does many at a time.
+WIDTH, STEP_BITS = 2**20, 9
+STEPS, NOTHING = 2**STEP_BITS - 1, (2 * WIDTH) << STEP_BITS
+BEYOND = (round(WIDTH * ROUNDING**2) + 2) << STEP_BITS
 
 
 def rings(
@@ -18,11 +23,8 @@ def rings(
 ) -> Objects:
     """With the objects' own numbers; a ring may be empty. It has the pixels within `width` of its
     object that are nearer to no other, and have a class. `step` is a pixel in the width's unit."""
-    costs = [
-        (np.arange(int(width * ROUNDING / side) + 1) * side / width).astype(np.float32) ** 2
-        for side in (step.y, step.x)
-    ]
-    margin = max(map(len, costs)) - 1
+    costs = [_costs(width / side) for side in (step.y, step.x)]
+    margin = max(map(len, costs)) // 2
 
     def of_tile(box: Box) -> tuple[Runs, np.ndarray]:
         ids = objects.ids(box.grown(margin))
@@ -37,30 +39,33 @@ def rings(
     return Objects(runs.at(order), ids[order].astype(np.int32) - 1, objects.count)
 
 
+def _costs(reach: float) -> np.ndarray:
+    """For each step up to `reach` pixels back and forth."""
+    steps = np.arange(-(most := int(reach * ROUNDING)), most + 1)
+    squares = np.rint(WIDTH * (steps / reach) ** 2).astype(np.int32)
+    return np.asarray(squares << STEP_BITS | steps + most, np.int32)
+
+
 @kernel
 def _spread(
     ids: np.ndarray, down: np.ndarray, across: np.ndarray, classes: np.ndarray, nearest: np.ndarray
 ) -> None:
-    """An exact distance transform, along columns and then along rows. `down` and `across` are the
-    squared distances of 0, 1, 2 … steps, where the ring's width is 1. `ids` has a margin."""
+    """A distance transform, along columns and then along rows. `ids` has a margin."""
     rows, columns = nearest.shape
-    margin, limit = (len(ids) - rows) // 2, np.float32(ROUNDING**2)
-    apart, owners = np.empty(ids.shape[1], np.float32), np.empty(ids.shape[1], np.uint32)
-    least = np.empty(columns, np.float32)
+    margin = (len(ids) - rows) // 2
+    top, left = margin - len(down) // 2, margin - len(across) // 2
+    upright, least = np.empty(ids.shape[1], np.int32), np.empty(columns, np.int32)
     for y in range(rows):
-        apart[:], owners[:], least[:] = np.inf, 0, limit
-        for dy in range(1 - len(down), len(down)):
-            line, cost = ids[y + margin + dy], down[abs(dy)]
-            for x in range(len(line)):
-                is_nearer = (line[x] != 0) & (cost < apart[x])
-                apart[x] = cost if is_nearer else apart[x]
-                owners[x] = line[x] if is_nearer else owners[x]
-        out = nearest[y]
-        for dx in range(1 - len(across), len(across)):
-            far, whose, cost = apart[margin + dx :], owners[margin + dx :], across[abs(dx)]
+        upright[:], least[:] = NOTHING, NOTHING
+        for k in range(len(down)):
+            line, cost = ids[y + top + k], down[k]
+            for x in range(len(upright)):
+                upright[x] = min(upright[x], np.int32(cost | np.int32(line[x] == 0) * NOTHING))
+        for k in range(len(across)):
+            some, cost = upright[left + k :], across[k]
             for x in range(columns):
-                distance = far[x] + cost
-                out[x] = whose[x] if distance < least[x] else out[x]
-                least[x] = min(distance, least[x])
+                least[x] = min(least[x], np.int32(np.int32(some[x] & ~STEPS) + cost))
         for x in range(columns):
-            out[x] *= (least[x] > 0) & (classes[y, x] != 0)
+            if STEPS < least[x] < BEYOND and classes[y, x]:
+                column = x + left + (least[x] & STEPS)
+                nearest[y, x] = ids[y + top + (upright[column] & STEPS), column]

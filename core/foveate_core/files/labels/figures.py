@@ -91,8 +91,9 @@ def mask_of(path: Path, figures: Iterable[Figure], extent: Extent, zero: Meaning
     for plane, own in planes.items():
         own.sort(key=lambda each: (legend[each[0]].name != UNCLASSIFIED, -each[1].runs.area))
         stack = _painted(stack, plane, [(number, figure.runs) for number, figure in own])
-        ids = _painted(ids, plane, list(enumerate(_objects(own), first_id)))
-        first_id += len(own)
+        if not extent.are_places:
+            ids = _painted(ids, plane, list(enumerate(_objects(own), first_id)))
+            first_id += len(own)
     cells = {n for own in planes.values() for n, figure in own if figure.sort is Sort.CELL}
     mask = Mask.named(path, stack, legend, zero)
     return replace(mask, is_drawn=True, ids=ids, cells=frozenset(cells | crowded(stack, ids)))
