@@ -48,7 +48,7 @@ def test_from_an_empty_window_to_exported_files(user):
     assert agreement(user.result(), np.where(truth == 2, 3, 1)) > 0.95
 
     user.click("cleanup")
-    user.type("60", window.cleanup.confidence)
+    user.type("90", window.cleanup.confidence)
     user.type("40", window.cleanup.smallest)
     for name in ("Fill holes", "Split touching objects", "Done"):
         user.click(name)

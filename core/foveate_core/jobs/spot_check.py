@@ -97,7 +97,7 @@ class SpotCheck:
     def errors(self, project: Project, done: int, work: Work) -> list[Error]:
         """From the first `done` squares, as `project` has them now. A class that is in fewer than
         two of them gets none."""
-        from scipy.stats import t as student  # slow to import
+        from scipy.special import stdtrit  # slow to import
 
         segmenter, rules = Segmenter(self.model), project.rules_for(self.model).as_scored
         squares = [each for each in self.squares[:done] if each.place.image_key in project.images]
@@ -121,7 +121,7 @@ class SpotCheck:
             if np.count_nonzero(true) > 1:
                 ratio = found.sum() / true.sum()
                 spread = np.std(found - ratio * true, ddof=1) / true.mean() / np.sqrt(len(true))
-                half = student.ppf((1 + CONFIDENCE) / 2, len(true) - 1) * spread
+                half = stdtrit(len(true) - 1, (1 + CONFIDENCE) / 2) * spread
                 ends = 100 * (np.maximum(ratio + np.array([0, -half, half]), 0) - 1)
                 errors.append(Error(of, *ends.tolist()))
         return errors
