@@ -17,6 +17,7 @@ from foveate_app.window import Window
 from foveate_core.jobs.examples import examples
 from foveate_core.project.grouping import Grouping
 from foveate_core.project.measuring import Measuring
+from foveate_core.project.tags import with_kind
 
 MANUAL = Path(__file__).resolve().parents[1] / "docs/manual"
 
@@ -88,6 +89,23 @@ def take_all(window: Window, folder: Path) -> None:
     settle(window)
     window.status.clearMessage()
     shoot(window, window, "counting")
+    take_kinds(window)
+
+
+def take_kinds(window: Window) -> None:
+    """Of the nuclei that are on show."""
+    window.tools.set(shows_table=False)
+    window.commands["kind"].trigger()
+    settle(window)
+    window.kinds.by_threshold.click()
+    project, value = window.document.project, window.document.class_value
+    for kind, name in zip(project.measuring.of(value).kinds, ("Dim", "Bright"), strict=True):
+        project = with_kind(project, value, replace(kind, name=name))
+    window.document.edit("Change kind", project)
+    window.canvas.layers.selection.clear()
+    window.canvas.fit()
+    window.status.clearMessage()
+    shoot(window, window, "kinds")
 
 
 if __name__ == "__main__":

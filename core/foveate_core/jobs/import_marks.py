@@ -42,8 +42,10 @@ class Regions(NamedTuple):
                 f'"{mask.path}" has {len(values):,} values, and a project holds {MAX_TAGS} '
                 "regions. Give a mask with one value for each region, or named outlines."
             )
-        numbers = {0: 0} | {value: number for number, value in enumerate(values, 1)}
-        stack = mask.labels({value: numbers[solid] for value, solid in own.solid.items()})
+        numbers, stack = {value: value for value in values}, mask.numbers
+        if not mask.is_drawn:  # the numbers of outlines are bytes already
+            numbers = {0: 0} | {value: number for number, value in enumerate(values, 1)}
+            stack = mask.labels({value: numbers[solid] for value, solid in own.solid.items()})
         if all(plane == 0 for plane, _, _ in stack.chunks):
             stack = stack.on_every_plane(0)
         return cls(stack, {numbers[value]: _region(own, value) for value in values})

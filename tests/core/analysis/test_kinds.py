@@ -12,9 +12,11 @@ from analysed import analysed, asking, ids_of, objects_in, rules, tags
 from foveate_core.analysis import values
 from foveate_core.analysis.kinds import marked, sorter_from
 from foveate_core.learners.sorting import Trees, train_trees
+from foveate_core.models.learned.glimpses import Glimpses
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import PixelSize
+from foveate_core.pixels.runs import Runs
 from foveate_core.project.counting import Counting, Threshold
 from foveate_core.project.edits import Edits
 from foveate_core.project.model import ImageKind
@@ -138,3 +140,12 @@ def test_a_rare_sort_is_not_drowned_and_threads_change_nothing():
     found = Trees.from_bytes(trees[0], 2).shares(rows[2000:], Work(1)).argmax(1)
     assert trees[0] == trees[1]
     assert all((found[sorts[2000:] == sort] == sort).mean() > 0.75 for sort in (0, 1))
+
+
+def test_an_object_has_the_mean_of_the_glimpses_in_it_or_else_the_nearest():
+    objects = objects_in(np.repeat([1, 2, 3], 10)[None].repeat(4, 0))
+    columns = np.array([2, 7, 22, 35], "i4")
+    seen = np.array([[10, 250], [20, 250], [7, 0], [99, 99]], "u1")
+    glimpses = Glimpses(Runs(np.ones(4, "i4"), columns, columns + 1), seen)
+    found = glimpses.means(objects, np.array([[2, 5], [2, 16], [2, 25]]))
+    assert found.tolist() == [[15, 250], [7, 0], [7, 0]]
