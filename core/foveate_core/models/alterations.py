@@ -1,8 +1,8 @@
 """Parts of the training images as another day's sample might show them.
 
 A model that learns only the images it was given also learns their staining, their focus and how
-crowded they are. The unaltered pixels always weigh more, so a brightness, colour or size that
-tells the user's classes apart goes on doing so.
+crowded they are. The unaltered pixels outweigh any one alteration, and the palette's leeway holds
+those of colour back, so whatever tells the user's classes apart goes on doing so.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.features.resampling import resample
-from foveate_core.features.scaling import Scaling
+from foveate_core.features.scaling import MAX_SPATIAL, Scaling
 from foveate_core.features.view import View
 from foveate_core.models.excerpts import Excerpt
 from foveate_core.models.palette import Leeway
@@ -22,15 +22,16 @@ from foveate_core.pixels.images import Image
 from foveate_core.pixels.stacks import ArrayPixels
 from foveate_core.project.settings import ColourSpace
 
-PALEST, DEEPEST = 0.44, 1.7  # of the contrast, or of a stain's optical density
-TINT = 0.13  # the spread of that between red, green and blue
+PALEST, DEEPEST = 0.3, 1.6  # of the contrast, or of a stain's optical density
+TINT = 0.11  # the spread of that between red, green and blue
 OFFSET = 0.02  # the spread of the background, in ranges
 DARK_FIELD = 0.25  # of white; a colour image whose median is darker shines, and is not stained
-LEAST_BLUR, MOST_BLUR = 0.8, 2.4  # pixels
+LEAST_BLUR, MOST_BLUR = 1.2, 2.6  # pixels
+BLURRED_FADING = 0.3  # the power of a blurred one's gain, as blur itself takes contrast away
 LEAST_ZOOM, MOST_ZOOM = 1.3, 2.5
 LEAST_COVER, MOST_COVER, PASTINGS = 0.4, 0.95, 12
 THICK, RIM = 5, 3  # pixels from its edge: to the middle of a thing that can swell; to its inside
-MOST, MOST_TURNS = 143, 3  # alterations in one training; and of each kind, for one excerpt
+MOST, MOST_TURNS = 144, 3  # alterations in one training; and of each kind, for one excerpt
 GOLDEN, SILVER = 0.618034, 0.414214  # steps of these spread any number of strengths evenly
 
 
@@ -56,9 +57,9 @@ class Original:
         random = np.random.default_rng(number)
         pixels, origins = KINDS[kind](self, strength, random)
         fading = (0.5 + GOLDEN * (turn + len(KINDS) * kind)) % 1
-        pixels = self._faded(
-            pixels, (PALEST * (DEEPEST / PALEST) ** fading) ** self.leeway.contrast, random
-        )
+        gain = (PALEST * (DEEPEST / PALEST) ** fading) ** self.leeway.contrast
+        gain **= BLURRED_FADING if KINDS[kind] is _blurred else 1
+        pixels = self._faded(pixels, gain, random)
         low, span, mixing = self.view.scaling
         image = Image("", ArrayPixels(np.ascontiguousarray(pixels)[None]))
         scaling = Scaling(np.zeros_like(low), np.ones_like(span), mixing)
@@ -69,13 +70,11 @@ class Original:
         middle = np.median(self.pixels[:, ::4, ::4], (1, 2), keepdims=True)
         if image.metadata.is_rgb:
             low, span = float(scaling.low[0]), float(scaling.span[0])
-            white = max(low + span, 255 * (image.pixels.dtype == np.uint8 and span > 2))
+            white = max(low + span, 255 * (image.pixels.dtype == np.uint8))
             if middle.mean() * span + low > DARK_FIELD * white > 0:
-                tint = np.exp(
-                    TINT * self.leeway.hue * random.standard_normal((3, 1, 1), np.float32)
-                )
+                tint = TINT * self.leeway.hue * random.standard_normal((3, 1, 1), np.float32)
                 light = ((pixels * span + low) / white).clip(0)
-                return np.asarray((light ** (gain * tint) * white - low) / span)
+                return np.asarray((light ** (gain * np.exp(tint)) * white - low) / span)
         offset = OFFSET * self.leeway.contrast * random.standard_normal(middle.shape, np.float32)
         return np.asarray(middle + offset + gain * (pixels - middle))
 
@@ -101,6 +100,7 @@ class Original:
 
 def schedule(excerpts: Sequence[Excerpt], pixels: int) -> list[int]:
     """Which excerpt each numbered alteration is of. Every kind goes evenly through them all."""
+    pixels //= max(excerpts[0].view.image.channels // MAX_SPATIAL, 1)
     turns = pixels * len(excerpts) // sum(each.box.area for each in excerpts) // len(KINDS)
     turns = int(np.clip(turns, 1, min(MOST // len(KINDS), MOST_TURNS * len(excerpts))))
     count = turns * len(KINDS)
@@ -158,11 +158,8 @@ def _swollen(original: Original, strength: float, random: np.random.Generator) -
     """One huge thing, made of mirror images of the inside of an ordinary one."""
     from scipy.ndimage import distance_transform_cdt
 
-    depths, shape = (
-        distance_transform_cdt(np.pad(original.islands, 1))[1:-1, 1:-1],
-        original.box.shape,
-    )
-    origins = original.places
+    depths = distance_transform_cdt(np.pad(original.islands, 1))[1:-1, 1:-1]
+    origins, shape = original.places, original.box.shape
     if depths.max() >= THICK:
         y, x = random.choice(np.argwhere(depths >= THICK))
         half = depths[y, x] - RIM
@@ -174,6 +171,6 @@ def _swollen(original: Original, strength: float, random: np.random.Generator) -
 
 
 KINDS: tuple[Callable[[Original, float, np.random.Generator], Change], ...] = (
-    *(_as_it_is, _blurred, _as_it_is, _crowded, _as_it_is, _emptied),
-    *(_as_it_is, _enlarged, _as_it_is, _swollen, _as_it_is),
+    *(_as_it_is, _blurred, _as_it_is, _crowded, _blurred, _emptied),
+    *(_as_it_is, _enlarged, _as_it_is, _swollen, _blurred, _as_it_is),
 )

@@ -17,7 +17,7 @@ BLACK = 0.5  # a class with this share of black pixels shows that black is no ma
 DISTINCT = 2  # two classes differ in colour if they lie this many times their spreads apart
 ODD, LEAST_ODD = 6, 0.02  # times its spread from the ground; the share that makes such a group
 # A class whose contrast is another's times 2 leaves this much of the usual leeway.
-LEEWAY_OF_DOUBLE = 0.3
+LEEWAY_OF_DOUBLE = 0.22
 
 
 class Leeway(NamedTuple):

@@ -53,7 +53,11 @@ def contradicting(
         own, _, other = paint.distances(asked)
         wrong[asked] = other.min(1) < own
     ease = np.bincount(strokes, right * wrong) / np.maximum(np.bincount(strokes, wrong), 1)
-    return np.asarray(wrong & (ease < EASY)[strokes])
+    wrong &= (ease < EASY)[strokes]
+    is_minority = (
+        np.bincount(classes, wrong) < np.bincount(classes) / 2
+    )  # or it is the class itself
+    return np.asarray(wrong & is_minority[classes])
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from foveate_core.pixels.box import Box
 
 EACH_SAY, ALL_SAY = 0.002, 0.1  # of the lessons: for a pixel that is got wrong, and for all of them
 UNSURE = 0.6  # a stroke whose class gets less than this on average is a correction
+MOST = 64  # in one patch
 REACH, SMOOTHED = 32, 2.0  # pixels
 MOST_GROWTH = 25  # times the stroke's own pixels
 DISTINCT = 3  # times as far from the surroundings' colour as their own pixels usually are
@@ -58,6 +59,6 @@ def corrections(
 ) -> Iterator[Correction]:
     for patch, own, found in zip(patches, picks, right, strict=True):
         means = np.bincount(own.pieces, found) / np.bincount(own.pieces)
-        for piece in np.flatnonzero(means < UNSURE):
+        for piece in np.argsort(means, kind="stable")[: min((means < UNSURE).sum(), MOST)]:
             rows, columns, classes = (each[own.pieces == piece] for each in own[:3])
             yield Correction(patch, rows + patch.box.top, columns + patch.box.left, classes[0])

@@ -20,7 +20,8 @@ from foveate_core.work import Work
 
 SAMPLES, MAX_SAMPLE_BYTES = 300_000, 500 * 2**20
 STEPS, PIXELS_PER_STEP = 4000, 80  # few labelled pixels get fewer steps
-BALANCE, UNBALANCE = 0.75, 0.65  # rare classes are drawn more, and then given back some of that
+BALANCE, UNBALANCE = 0.75, 0.8  # rare classes are drawn more, and then given back some of that
+ALTERED_BALANCE = 0.4  # less, as crowding already makes rare classes common
 CONTEXT_PLANES = 3
 GAIN = 0.05  # more would hide from the network how pale the whole image is
 ALTERED, ALTERED_PIXELS, ALTERED_SAY = 80_000, 4_000_000, 0.25
@@ -70,7 +71,7 @@ def _altered(
 ) -> list[Lessons]:
     data, tree = sampler.data, sampler.tree
     chosen = excerpts(data, picks, ALTERED_PIXELS)
-    plan, boosts = schedule(chosen, ALTERED_PIXELS), data.shares**-BALANCE
+    plan, boosts = schedule(chosen, ALTERED_PIXELS), data.shares**-ALTERED_BALANCE
 
     def lessons(number: int) -> Lessons:
         excerpt = chosen[plan[number]]

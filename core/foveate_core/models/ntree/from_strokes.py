@@ -34,7 +34,8 @@ from foveate_core.project.settings import Settings
 from foveate_core.work import Work
 
 PAINTED = 20_000  # samples
-SURVEYED, MOST_ODDS = 750_000, 16_000_000  # pixels that the teachers label; those times classes
+SURVEYED = 750_000  # pixels that the teachers label
+MOST_VALUES = 16_000_000  # those pixels times their classes or their channels
 BALANCE = 0.5
 SMOOTHING = 0.1  # of each label, shared among all classes
 DRAFT = replace(TEACHER, steps=160, replicas=2)
@@ -85,10 +86,8 @@ def train_from_strokes(
         return np.where(is_disputed, 1, probabilities)
 
     weights = strokes.weights + TEACHERS_HEED * extra_weights(right(drafted))
-    heeded, noise = (
-        strokes._replace(weights=weights / weights.sum()),
-        sampler.variation(NOISE, GAIN),
-    )
+    heeded = strokes._replace(weights=weights / weights.sum())
+    noise = sampler.variation(NOISE, GAIN)
     teachers = Teachers.of(tree, scale, heeded, pieces, noise, seed, work.part(0.1, 0.35))
     taught, nearby = (
         np.mean([each.network.opinion(strokes.taps) for each in networks], 0)
@@ -99,7 +98,9 @@ def train_from_strokes(
 
     weighed = [p._replace(weights=w) for p, w in zip(picks, start.by_patch(weights), strict=True)]
     unpainted = Practice(tree, scale, teachers, corrected, data.leeway, seed).lessons(
-        excerpts(data, weighed, min(SURVEYED, MOST_ODDS // len(data.values))),
+        excerpts(
+            data, weighed, min(SURVEYED, MOST_VALUES // max(len(data.values), data.intake.channels))
+        ),
         np.bincount(classes, strokes.weights),
         work.part(0.35, 0.75),
     )

@@ -19,7 +19,7 @@ from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 
 UNALTERED, ALTERED = 60_000, 40_000  # samples
-ALTERED_PIXELS, ALTERED_SAY = 3_000_000, 0.5
+ALTERED_PIXELS, ALTERED_SAY = 4_000_000, 0.5
 # How far the classes' odds move from their share of paint to that of the image: with borders that
 # are painted, and with open ones, which are settled more firmly instead.
 PREVALENCE = 0.4, 0.25
