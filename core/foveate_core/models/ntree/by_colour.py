@@ -16,9 +16,9 @@ from foveate_core.work import Work
 COURSE, MORE_STEPS = Course(300, (36, 24), decay=0.1, turned=0), 10  # the latter for each class
 NOISE = 0.05
 TOLERATED = 0.01  # of each class's labels may be wrong; at twice that, colour counts for nothing
-# Levels that tell an inside from an edge, and that from a halo. With more classes than two, the
-# last of them would only learn which classes happened to be neighbours.
-NEAR_LEVELS = 4
+# Levels that tell an inside from an edge, and that from a halo. With many classes, the last of
+# them would only learn which happened to be neighbours: one goes above each of these counts.
+NEAR_LEVELS, MANY = 4, (2, 8)
 SLIVER = 3  # pixels to each side
 
 
@@ -47,7 +47,7 @@ def by_colour(tree: NTree, lessons: Lessons, pieces: np.ndarray, seed: int, work
 
 def taps_needed(tree: NTree, sufficiency: float, classes: int) -> int:
     """The more that colour explains, the less of the surroundings a network may rely on."""
-    far = max(tree.settings.levels - NEAR_LEVELS + (classes > 2), 0)
+    far = max(tree.settings.levels - NEAR_LEVELS + sum(classes > n for n in MANY), 0)
     return tree.taps_without(int(sufficiency * far))
 
 
