@@ -12,7 +12,7 @@ LOBES = 6  # harmonics of an outline, from the second on
 def blobs(chance: Chance, size: float) -> np.ndarray:
     """Round and oval things, from sparse to pressed together."""
     oblong = chance.between(0.15, 1.0)
-    cover = chance.between(0.04, 0.5) if chance.often(0.55) else chance.uniform(0.4, 1.1)
+    cover = chance.between(0.06, 0.5) if chance.often(0.65) else chance.uniform(0.4, 1.1)
     shapes = _shapes(chance, size, cover, chance.between(0.08, 0.45), oblong)
     shapes[:, 6:] *= chance.between(0.01, 0.09)
     return _laid(chance, shapes, size, chance.uniform(0.6, 1.05), chance.between(0.01, 0.07))

@@ -89,11 +89,15 @@ def fluorescent(scene: Scene) -> np.ndarray:
         body *= 1 + chance.uniform(-0.8, 1) * scene.core()
     body *= 1 + chance.uniform(-0.6, 0.4) * scene.rim(chance.between(0.8, 2.5), 0.4)
     body *= scene.each(chance.between(0.08, 0.55))
-    if chance.often(0.3):
-        soft = scene.some(0.35)
-        body = body * (1 - soft) + blurred(body * soft, chance.uniform(1, 1 + size / 12))
-    ground = chance.between(0.02, 0.4) * scene.around() * (1 + 0.3 * chance.texture(1, 8))
-    return body + ground + chance.between(0.005, 0.1) * chance.texture(2, 40) + 0.6 * scene.debris()
+    if chance.often(0.4):  # a few that outshine the rest, as dividing cells do
+        body *= 1 + chance.between(1, 5) * scene.some(chance.between(0.03, 0.2)) * scene.each(0.3)
+    if chance.often(0.35):
+        soft = scene.some(chance.choice((0.35, 1)))
+        body = body * (1 - soft) + blurred(body * soft, chance.uniform(0.8, 1 + size / 14))
+    glow = chance.between(0.03, 0.5) * blurred(body, chance.between(2, 10))
+    ground = chance.between(0.01, 0.3) * scene.around() * (1 + 0.3 * chance.texture(1, 8))
+    ground += chance.between(0.005, 0.08) * chance.texture(2, 40)
+    return body + glow + ground + 0.4 * scene.debris()
 
 
 def stained(scene: Scene) -> np.ndarray:
@@ -107,6 +111,7 @@ def stained(scene: Scene) -> np.ndarray:
     body = (1 - hollow * (1 - chance.uniform(0.4, 0.9) * rim)) * (0.7 + 0.3 * scene.dome())
     body += chance.between(0.04, 0.18) * (0.3 + hollow) * chance.texture(0.7, 2.2)
     body += chance.uniform(0.1, 0.8) * hollow * scene.spots(0.8, 1 + size / 12)
+    body *= 1 + chance.uniform(0, 1) * scene.some(0.15) * chance.often(0.4)
     body *= chance.between(0.45, 1.1) * scene.each(chance.between(0.08, 0.35))
     body *= 1 - chance.uniform(0, 0.5) * scene.rim(1, 0.5).clip(0, 1) * chance.often(0.4)
     cover = blurred(scene.inside, chance.between(0.3, 1.2))
@@ -134,7 +139,7 @@ def _tissue(scene: Scene) -> np.ndarray:
         )
         ground += (-chance.uniform(0.15, 0.55) - 0.8 * ground) * holes
     if chance.often(0.3):
-        ground += chance.uniform(-0.5, 0.25) * (blobs(chance, size * chance.between(0.5, 2)) > 0)
+        ground += chance.uniform(-0.5, 0.1) * (blobs(chance, size * chance.between(0.5, 2)) > 0)
     return blurred(ground + chance.uniform(-0.25, 0.35) * scene.around(), chance.between(0.4, 1.2))
 
 

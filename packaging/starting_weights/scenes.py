@@ -18,8 +18,8 @@ from looks import (
 from foveate_core.learners.unet.patches import Example
 
 KINDS = (  # how often, a layout, and a look
-    (15, blobs, fluorescent),
-    (3, spread_cells, fluorescent),
+    (20, blobs, fluorescent),
+    (2, spread_cells, fluorescent),
     (2, rods, fluorescent),
     (2, mosaic, fluorescent),
     (26, blobs, stained),
@@ -32,7 +32,7 @@ KINDS = (  # how often, a layout, and a look
     (10, mosaic, walled),
     (3, blobs, walled),
     (4, blobs, anyhow),
-    (2, spread_cells, anyhow),
+    (1, spread_cells, anyhow),
     (2, rods, anyhow),
 )
 SHARES = np.array([share for share, _, _ in KINDS]) / sum(share for share, _, _ in KINDS)

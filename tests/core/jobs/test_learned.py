@@ -7,6 +7,7 @@ from scipy import ndimage
 from foveate_core.errors import Cancelled, FoveateError
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.jobs.train import train
+from foveate_core.models.learned import training
 from foveate_core.models.learned.proposal import proposed
 from foveate_core.models.prediction import Gathering
 from foveate_core.models.segmenter import Segmenter
@@ -92,6 +93,16 @@ def test_an_odd_correction_does_not_cost_the_objects_that_it_leaves_alone():
     )
     for untouched in (discs[0], discs[2], discs[3]):
         assert np.bincount(found[untouched], minlength=2)[1:].max() > 0.85 * untouched.sum()
+
+
+def test_of_too_many_labels_those_with_objects_are_kept(monkeypatch):
+    monkeypatch.setattr(training, "SIDE", 100)
+    monkeypatch.setattr(training, "MOST_AREA", 120_000)
+    pixels, ids = nuclei(0, side=4)
+    pixels = np.pad(pixels, ((0, 0), (500, 0), (700, 0)), constant_values=30)
+    ids = np.pad(ids, ((500, 0), (700, 0)))
+    found = predicted(counter(pixels, 1 + (ids > 0).astype("u1"), ids), pixels).objects[2]
+    assert object_f1(found, ids) == 1
 
 
 def test_the_model_does_not_depend_on_threads_drafts_or_the_earlier_model(model):

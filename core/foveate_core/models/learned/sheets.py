@@ -122,18 +122,18 @@ def spots(sheets: Sequence[Sheet], values: Collection[int], count: int) -> list[
     return found
 
 
-def labelled_boxes(sheet: Sheet, lens: Lens, side: int, margin: int) -> list[Box]:
-    """In the network's plane: the labels of each square of a grid, with a margin around them."""
+def labelled_boxes(sheet: Sheet, lens: Lens, side: int, margin: int) -> dict[Box, Box]:
+    """In the network's plane: for squares of a grid, their labels with a margin around them."""
     shape = lens.shape(sheet.view)
     runs, plane = _shrunk(sheet.runs, sheet.view.image.shape, shape), Box.of(shape)
     rows, columns = (-(-length // -(-length // side)) for length in shape)  # equal parts
-    boxes = []
+    boxes = {}
     for band in plane.tiles(rows, shape[1]):
         across = runs.at(slice(*np.searchsorted(runs.rows, (band.top, band.bottom))))
         for cell in band.tiles(rows, columns) if len(across.rows) else ():
             own = across.at((across.starts < cell.right) & (across.ends > cell.left))
             if len(own.rows):
-                boxes.append(own.box.clipped(cell).grown(margin).clipped(plane))
+                boxes[cell] = own.box.clipped(cell).grown(margin).clipped(plane)
     return boxes
 
 

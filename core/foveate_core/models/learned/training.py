@@ -11,7 +11,7 @@ from foveate_core.learners.unet.network import UNet
 from foveate_core.learners.unet.patches import Cut, Variety
 from foveate_core.models.learned.finder import Finder
 from foveate_core.models.learned.guesses import deepen, starting_network
-from foveate_core.models.learned.lenses import Aim, likeness
+from foveate_core.models.learned.lenses import ALL_VALUES, Aim, likeness
 from foveate_core.models.learned.lessons import lesson, middles
 from foveate_core.models.learned.sheets import Excerpt, Sheet, labelled_boxes
 from foveate_core.work import Work
@@ -139,10 +139,15 @@ def _smallest(areas: np.ndarray, across: float) -> float:
 def _excerpts(
     sheets: Sequence[Sheet], aim: Aim, random: np.random.Generator, work: Work
 ) -> list[Excerpt]:
-    """Of too many, a random choice. Those with outlines come first, but for a few of the rest."""
-    places = [(s, box) for s in sheets for box in labelled_boxes(s, aim.lens, SIDE, MARGIN)]
-    is_rich = [any(value in sheet.outlined for value in aim.values) for sheet, _ in places]
-    order = np.argsort(random.random(len(places)) / np.where(is_rich, 10, 1))
-    order = order[np.cumsum([places[k][1].area for k in order]) <= MOST_AREA]
-    chosen = [places[k] for k in sorted(order)]
+    """Of too many, a random choice that favours those with objects."""
+    places, worths = [], []
+    for sheet in sheets:
+        own = labelled_boxes(sheet.without(ALL_VALUES - {*aim.values}), aim.lens, SIDE, 0)
+        for cell, box in labelled_boxes(sheet, aim.lens, SIDE, MARGIN).items():
+            places.append((sheet, box))
+            worths.append(1 if cell not in own else 100 if sheet.outlined else 10)
+    order = np.argsort(random.random(len(places)) / worths)
+    order = np.append(order[np.argmax(np.take(worths, order))], order)  # never none with objects
+    order = np.unique(order[np.cumsum([places[k][1].area for k in order]) <= MOST_AREA])
+    chosen = [places[k] for k in order]
     return list(work.map(lambda each: each[0].excerpt(aim.lens, each[1], aim.values), chosen))
