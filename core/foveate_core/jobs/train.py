@@ -113,7 +113,7 @@ def _with_finders(
 ) -> _Parts:
     sheets, values = sheets_of(data, work.quiet()), data.values.tolist()
     counted = [each.value for each in project.classes if each.is_counted and each.value in values]
-    aims = aims_at(sheets, sorted(counted), work.part(0, 0.1))
+    aims = aims_at(sheets, sorted(counted), work.part(0, 0.1), project.measuring.around)
     outlines = [each.outlines for each in aims]
     needs_fixed = has_choices(grouped(values, [each.values for each in aims]))
     rough = draft_only(data, project.settings, work.quiet()) if on_draft and needs_fixed else None

@@ -150,8 +150,7 @@ class Project:
             (each.key, each.edits.checksums[1:3], each.correction) for each in self.training_images
         ]
         counted = sorted(each.value for each in self.classes if each.is_counted)
-        is_outlined = any(each.outlines for each in self.training_images)
-        parents = [(c.value, c.parent) for c in self.measuring.counting if c.parent and is_outlined]
+        parents = [(c.value, c.parent) for c in self.measuring.counting if c.parent]
         return zlib.crc32(msgspec.json.encode([self.settings, counted, labels, *parents]))
 
     @property

@@ -19,7 +19,7 @@ from foveate_core.project.counting import Counting
 from foveate_core.project.settings import PUBLISHED_NTREE, Settings
 from foveate_core.work import Work
 from nuclei import counter, counting, dabs, found_ids, nuclei, object_f1, predicted
-from scenes import SCMMO, disc, image_of, probabilities
+from scenes import SCMMO, disc, image_of, probabilities, stained, strokes
 
 
 @pytest.fixture(scope="module")
@@ -297,3 +297,14 @@ def test_spots_are_found_in_nuclei_even_if_those_were_outlined_whole(is_outlined
     found = predicted(train(project, Work(2)), pixels)
     assert (found.objects[2].count, found.objects[3].count) == (6, 18)
     assert (found.classes.read(0)[0][ndimage.binary_erosion(cells, iterations=4)] > 1).all()
+
+
+def test_a_class_that_is_said_to_lie_in_another_is_found_though_it_is_not_much_smaller():
+    pixels, classes, _ = stained(0)
+    middles = ndimage.center_of_mass(classes, ndimage.label(classes == 2)[0], range(1, 16))
+    spots = np.any([disc(*place, 3.5, classes.shape) for place in middles], 0)
+    pixels[1][spots] = 250
+    project = counting(pixels, np.where(spots, 3, strokes(classes, 8)).astype("u1"))
+    project = project.with_class(replace(project.class_of(3), use=Use.COUNTED))
+    found = predicted(train(project.with_counting(Counting(3, parent=2)), Work(2)), pixels)
+    assert (found.objects[2].count, found.objects[3].count) == (30, 15)

@@ -1,6 +1,6 @@
 """Choosing how the network looks at a class: which mixture of channels, and at what size."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -87,12 +87,25 @@ class Aim(NamedTuple):
     smaller: frozenset[int] = frozenset()  # counted classes that may lie in these objects
 
 
-def aims_at(sheets: Sequence[Sheet], counted: Sequence[int], work: Work) -> list[Aim]:
+def aims_at(
+    sheets: Sequence[Sheet],
+    counted: Sequence[int],
+    work: Work,
+    around: Callable[[int], Sequence[int]] = lambda value: (),
+) -> list[Aim]:
     """The smallest first. Classes of like size share a finder, unless one is bright where another
-    is dark."""
+    is dark, or lies in it. `around` gives the classes that a class is known to lie in."""
+
+    def lies_in(inner: Aim, outer: Aim) -> bool:
+        is_known = any(set(around(value)) & set(outer.values) for value in inner.values)
+        return is_known or ALIKE * inner.across <= outer.across
 
     def aim(values: tuple[int, ...], own: Work) -> Aim:
         """Other counted classes have no say, unless that takes spots for the cells around them."""
+        if parents := {each for value in values for each in around(value)}:
+            return aim_at(
+                [s.without(ALL_VALUES - {*values, *parents}) for s in sheets], values, own
+            )
         others = set(counted) - {*values}
         alone = aim_at([sheet.without(others) for sheet in sheets], values, own)
         among = aim_at(sheets, values, own) if others else alone
@@ -102,7 +115,8 @@ def aims_at(sheets: Sequence[Sheet], counted: Sequence[int], work: Work) -> list
 
     groups: list[list[Aim]] = []
     for one in sorted(work.spread(aim, [(v,) for v in counted]), key=lambda each: each.across):
-        if own := next((group for group in groups if _are_alike(group[0], one)), None):
+        apart = (g for g in groups if not any(lies_in(a, one) or lies_in(one, a) for a in g))
+        if own := next((g for g in apart if likeness(g[0].lens, one.lens) > -0.5), None):
             own.append(one)
         else:
             groups.append([one])
@@ -112,14 +126,10 @@ def aims_at(sheets: Sequence[Sheet], counted: Sequence[int], work: Work) -> list
     ]
     return [
         own._replace(
-            smaller=frozenset(v for a in aims if ALIKE * a.across <= own.across for v in a.values)
+            smaller=frozenset(v for a in aims if a is not own and lies_in(a, own) for v in a.values)
         )
         for own in aims
     ]
-
-
-def _are_alike(smaller: Aim, larger: Aim) -> bool:
-    return larger.across < ALIKE * smaller.across and likeness(smaller.lens, larger.lens) > -0.5
 
 
 def likeness(one: Lens, other: Lens) -> float:
