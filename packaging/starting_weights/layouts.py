@@ -18,6 +18,14 @@ def blobs(chance: Chance, size: float) -> np.ndarray:
     return _laid(chance, shapes, size, chance.uniform(0.6, 1.05), chance.between(0.01, 0.07))
 
 
+def ovals(chance: Chance, size: float) -> np.ndarray:
+    """Smooth things of about one size, in twos, threes and clumps."""
+    cover, oblong = chance.between(0.12, 0.6), chance.uniform(0.3, 0.7)
+    shapes = _shapes(chance, size, cover, chance.between(0.08, 0.25), oblong)
+    shapes[:, 5], shapes[:, 6:] = 0, shapes[:, 6:] * chance.between(0.005, 0.025)
+    return _laid(chance, shapes, size, chance.uniform(0.68, 0.95), chance.between(0.005, 0.025))
+
+
 def spread_cells(chance: Chance, size: float) -> np.ndarray:
     """Angular, starry and spindly things, alone and in sheets."""
     cover = chance.between(0.1, 1.8)

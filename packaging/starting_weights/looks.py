@@ -100,6 +100,21 @@ def fluorescent(scene: Scene) -> np.ndarray:
     return body + glow + ground + 0.4 * scene.debris()
 
 
+def seamless(scene: Scene) -> np.ndarray:
+    """Things that run into each other with no line between, so that only their shape parts them."""
+    chance, size = scene.chance, scene.size
+    body = scene.inside * scene.each(chance.between(0.02, 0.25))
+    if chance.often(0.3):
+        body *= 1 + chance.between(1, 4) * scene.some(0.06)
+    body *= 1 - chance.uniform(0, 0.9) * (
+        1 - blurred(scene.inside, size * chance.uniform(0.1, 0.25))
+    )
+    body *= 1 + chance.uniform(-0.2, 0.1) * scene.rim(chance.between(1, 2.5), 0.6)
+    body *= np.exp(chance.between(0.02, 0.15) * chance.texture(0.7, size / 4))
+    glow = chance.between(0.03, 0.4) * blurred(body, chance.between(2, 10))
+    return blurred(body, chance.between(0.4, 1 + size / 25)) + glow
+
+
 def stained(scene: Scene) -> np.ndarray:
     """Nuclei in tissue, from dense to hollow."""
     chance, size = scene.chance, scene.size

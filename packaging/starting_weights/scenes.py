@@ -2,7 +2,7 @@
 
 import numpy as np
 from fields import Chance
-from layouts import blobs, mosaic, rods, spread_cells
+from layouts import blobs, mosaic, ovals, rods, spread_cells
 from looks import (
     Scene,
     anyhow,
@@ -11,6 +11,7 @@ from looks import (
     fluorescent,
     parted,
     photographed,
+    seamless,
     stained,
     walled,
 )
@@ -38,9 +39,11 @@ KINDS = (  # how often, a layout, and a look
 SHARES = np.array([share for share, _, _ in KINDS]) / sum(share for share, _, _ in KINDS)
 
 
-def draw(number: int) -> Example:
+def draw(number: int, seamless_share: float) -> Example:
     chance = Chance(number)
     _, layout, look = KINDS[chance.choice(len(KINDS), p=SHARES)]
+    if seamless_share and chance.often(seamless_share):
+        layout, look = ovals, seamless
     size = float(np.clip(20 * np.exp(chance.normal(0, 0.33)), 8, 48))
     ids = layout(chance, size)
     if look is walled and chance.often(0.6):

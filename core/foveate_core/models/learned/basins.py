@@ -12,7 +12,7 @@ from foveate_core.learners.unet.targets import DEPTH, DOWN, INSIDE, RIGHT
 from foveate_core.pixels.box import Box
 
 LINKED = -2.0  # the log odds of being inside, below which a pixel has no links
-DEEP, SINK = 0.52, 0.33  # the least depths for links between neighbours
+DEEP, SINK = 0.56, 0.33  # the least depths for links between neighbours
 
 
 def find_basins(outputs: np.ndarray, box: Box, plane: Box) -> tuple[np.ndarray, np.ndarray]:

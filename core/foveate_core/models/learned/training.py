@@ -40,7 +40,7 @@ def course(outlines: int, painted: float) -> list[Stage]:
     """For so many outlines, and paint that would cover so many objects."""
     worth = (outlines + PAINT_WORTH * painted) / FEW
     steps = int(np.clip(STEPS * worth**0.8, LEAST_STEPS, MOST_STEPS))
-    rate, trust = RATE * float(np.clip(worth**0.5, 0.3, 1)), TRUST * (1 - outlines / FEW)
+    rate, trust = RATE * float(np.clip(worth**0.5, 0.3, 1.5)), TRUST * (1 - outlines / FEW)
     return [GLANCE, Stage(steps, rate, trust)] if trust > 0 else [Stage(steps, rate)]
 
 
