@@ -12,13 +12,17 @@ from foveate_core.learners.unet.targets import DEPTH, DOWN, INSIDE, RIGHT
 from foveate_core.pixels.box import Box
 
 LINKED = -2.0  # the log odds of being inside, below which a pixel has no links
-DEEP, SINK = 0.56, 0.33  # the least depths for links between neighbours
+# The least depths for links between neighbours. Untaught, the network hedges between two objects
+# that touch; taught, it rather hedges within a large one.
+DEEP, TAUGHT_DEEP, SINK = 0.6, 0.48, 0.33
 
 
-def find_basins(outputs: np.ndarray, box: Box, plane: Box) -> tuple[np.ndarray, np.ndarray]:
+def find_basins(
+    outputs: np.ndarray, box: Box, plane: Box, deep: float = DEEP
+) -> tuple[np.ndarray, np.ndarray]:
     """For a box of the outputs, numbers from 1, or 0 far from any object; and each number's
     greatest depth. The outputs reach a pixel beyond the box, or to the edge of the `plane`."""
-    return _find(outputs, tuple(box), tuple(plane), DEEP, SINK)
+    return _find(outputs, tuple(box), tuple(plane), deep, SINK)
 
 
 @kernel

@@ -20,7 +20,7 @@ from foveate_core.learners.unet.network import (
     aligned_zeros,
 )
 from foveate_core.learners.unet.targets import INSIDE
-from foveate_core.models.learned.basins import basins_under, find_basins
+from foveate_core.models.learned.basins import DEEP, basins_under, find_basins
 from foveate_core.models.learned.pieces import Pieces
 from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.runs import Runs
@@ -71,6 +71,7 @@ class Finder:
     lens: Lens
     network: UNet
     smallest: float  # an object's least area, in the network's pixels
+    deep: float = DEEP
 
     @classmethod
     def all_in(cls, arrays: Arrays) -> tuple["Finder", ...]:
@@ -79,7 +80,9 @@ class Finder:
             lens = Lens(own["mixing"], own["offsets"], float(own["zoom"][0]))
             network = UNet.from_arrays(len(lens.mixing), part("net", own))
             values = tuple(own["values"].tolist())
-            finders.append(cls(values, lens, network, float(own["smallest"][0])))
+            finders.append(
+                cls(values, lens, network, float(own["smallest"][0]), float(own["deep"][0]))
+            )
         return tuple(finders)
 
     def to_arrays(self, index: int) -> Arrays:
@@ -88,6 +91,7 @@ class Finder:
             "mixing": self.lens.mixing,
             "offsets": self.lens.offsets,
             "zoom": np.array([self.lens.zoom]),
+            "deep": np.array([self.deep]),
             "smallest": np.array([self.smallest]),
         }
         return under(f"finder{index}", own | under("net", self.network.to_arrays()))
@@ -129,7 +133,7 @@ class Sight:
         extent, own_shape = self.view.extent, self.view.image.shape
         near, zooms = _near(self.view, box, STEP), np.divide(self.view.shape, own_shape)
         basins, depths = find_basins(
-            self.outputs, near.within(self.region), extent.within(self.region)
+            self.outputs, near.within(self.region), extent.within(self.region), self.finder.deep
         )
         rows, columns = (
             ((np.arange(box[k], box[k + 2]) + 0.5) * zooms[k] - 0.5).clip(near[k], near[k + 2] - 1)

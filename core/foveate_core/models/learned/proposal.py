@@ -22,6 +22,7 @@ from foveate_core.work import Work
 
 SIDE = 160  # of the network's pixels, around the click
 SCALED = 256  # pixels around it that set the contrast
+LEAST_SCORE = 0.4  # of the starting network, which at some zoom sees a shape even in noise
 LENIENCE = 1.0  # on the log odds: the click itself says that something is there
 
 
@@ -45,7 +46,9 @@ def proposed(
         if (found := _under(finder, _spot(segmenter.view(*frame), click, value), work)).area:
             return found
     spot = _spot(_plain_view(frame, click.box), click, value)
-    lens = clearest([spot.sheet], (value,), work)[0]
+    lens, _, score = clearest([spot.sheet], (value,), work)
+    if score < LEAST_SCORE:
+        return Runs.joined()
     return _under(Finder((value,), lens, starting_network(len(lens.mixing)), 0), spot, work)
 
 

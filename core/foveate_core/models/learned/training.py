@@ -9,6 +9,7 @@ import numpy as np
 from foveate_core.learners.unet.descent import Descent, falling
 from foveate_core.learners.unet.network import UNet
 from foveate_core.learners.unet.patches import Cut, Variety
+from foveate_core.models.learned.basins import DEEP, TAUGHT_DEEP
 from foveate_core.models.learned.finder import Finder
 from foveate_core.models.learned.guesses import deepen, starting_network
 from foveate_core.models.learned.lenses import ALL_VALUES, Aim, likeness
@@ -104,7 +105,8 @@ class _Pupil:
         return starting_network(len(self.aim.lens.mixing))
 
     def finder(self, network: UNet) -> Finder:
-        return Finder(self.aim.values, self.aim.lens, network, self._smallest)
+        deep = float(np.interp(self.aim.outlines, (0, FEW), (DEEP, TAUGHT_DEEP)))
+        return Finder(self.aim.values, self.aim.lens, network, self._smallest, deep)
 
     def refreshed(self, earlier: UNet, work: Work) -> UNet:
         """An earlier network, after a brief look at the labels as they are now."""
