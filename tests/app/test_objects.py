@@ -249,8 +249,10 @@ def test_clean_up_shows_a_counted_class_s_defaults_and_spares_the_background(cou
 
 
 def test_accuracy_says_how_many_outlined_objects_were_found(counting):
-    user, image = counting, counting.document.image
-    twin = labelled(image.image.pixels.read(0) + 1, np.zeros(SHAPE, "u1"))
+    user, places = counting, ((20, 50), (25, 110), (60, 25), (60, 75), (95, 40), (95, 130))
+    inside = np.any([disc(*place, 10) for place in places], 0)
+    pixels = 500 + 2000 * inside + np.random.default_rng(1).normal(0, 60, SHAPE)
+    twin = labelled(pixels.astype("u2")[None], np.zeros(SHAPE, "u1"))
     user.document.edit(
         "Add", user.document.project.with_images(ImageSet("T", Role.TESTING), [twin])
     )
