@@ -13,6 +13,9 @@ def test_accuracy_on_strokes_says_its_limits_and_leads_to_a_real_error(user):
     accuracy = user.window.dialogs.accuracy_dialog
     assert "on your strokes only" in accuracy.headline.text()
     assert "smaller or" in accuracy.limits.text()
+    tabs = accuracy.tabs
+    shown = [tabs.tabText(k) for k in range(tabs.count()) if tabs.isTabVisible(k)]
+    assert shown == ["By class", "Confusion"]
 
     user.click("Measure the real error…", accuracy)
     user.wait()
@@ -26,6 +29,7 @@ def test_accuracy_on_strokes_says_its_limits_and_leads_to_a_real_error(user):
         user.wait()
         user.click("Done, next", dialog)
     assert user.document.project.model.card.key == model.card.key
+    assert not user.window.commands["train"].isEnabled()  # which would waste the corrections
     user.click("Enough", dialog)
     user.wait()
     assert "too low (95% interval" in dialog.headline.text() and "3 squares" in dialog.words.text()

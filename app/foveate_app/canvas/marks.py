@@ -46,9 +46,12 @@ def draw_name(painter: QPainter, corner: QPointF, name: str, colour: str) -> Non
 
 
 def draw_frame(painter: QPainter, viewport: Viewport, box: Box) -> None:
-    path = QPainterPath()
+    """All else is dimmed, or the frame would be lost among the outlines of objects."""
+    path, view = QPainterPath(), QPainterPath()
     path.addRect(viewport.to_screen(box))
-    draw_line(painter, path, "white")
+    view.addRect(0, 0, viewport.size.width(), viewport.size.height())
+    painter.fillPath(view.subtracted(path), QColor(0, 0, 0, 90))
+    draw_line(painter, path, "white", 2.5)
 
 
 def draw_scale_bar(painter: QPainter, viewport: Viewport, size: PixelSize | None) -> None:

@@ -13,7 +13,6 @@ from foveate_core.jobs.evaluate import Evaluation
 from foveate_core.project.project import Project
 from foveate_core.viewing.overlay import agreement_picture
 
-NEEDS = "This needs an image that is labelled completely, not with strokes."
 KEY = "Yellow: only labelled. Blue: only found. White: both. Grey: neither."
 OUTCOMES = (
     "Split: one object found in pieces. Merged: several found as one. Noise: found, but not there."
@@ -46,13 +45,23 @@ class ObjectTabs:
         )
         left = column(self.outcomes, match, theme.text(OUTCOMES, "hint"))
         right = column(self._choice, self.picture, theme.text(KEY, "hint"), stretch=self.picture)
-        tabs.addTab(holder(row(left, right, stretch=left), 8), "Objects")
-        tabs.addTab(holder(column(self._summary, self.quantities), 8), "Areas and counts")
+        self._tabs, self._own = (
+            tabs,
+            (
+                tabs.addTab(holder(row(left, right, stretch=left), 8), "Objects"),
+                tabs.addTab(holder(column(self._summary, self.quantities), 8), "Areas and counts"),
+            ),
+        )
+        self._show_tabs()
         self.picture.setMinimumWidth(300)
 
     def display(self, evaluation: Evaluation, project: Project) -> None:
         self._shown = evaluation, project
         self._compare()
+
+    def _show_tabs(self) -> None:
+        for each in self._own:
+            self._tabs.setTabVisible(each, bool(self._found))
 
     def _compare(self) -> None:
         if self._shown:
@@ -96,7 +105,8 @@ class ObjectTabs:
             + f"the count by {own.count_error:.1f}."
             for value, own in list(totals.items())[:6]
         ]
-        self._summary.setText("\n".join(lines) or NEEDS)
+        self._summary.setText("\n".join(lines))
+        self._show_tabs()
         if (names := [f"{own[1]} in {own[0]}" for own in rows]) != [
             self._choice.itemText(k) for k in range(self._choice.count())
         ]:
@@ -105,7 +115,7 @@ class ObjectTabs:
         self._draw()
 
     def _draw(self) -> None:
-        self.picture.display(None, "" if self._found else NEEDS)
+        self.picture.display(None, "")
         if 0 <= (index := self._choice.currentIndex()) < len(self._found):
             trial, value, *_ = self._found[index]
             plane = trial.analysis.frame.plane

@@ -12,10 +12,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.jobs.spot_check import Error, SpotCheck
 
 LEAST = 3  # squares, for any interval
-TASK = (
-    "Correct all that is wrong inside the white frame, right up to the borders: paint, or put "
-    "objects right. The model is held still meanwhile."
-)
+TASK = "Correct all that is wrong inside the white frame, right up to the borders."
 AFTER = (
     "From {} drawn at random from the images for training. Whatever you overlooked counts as "
     "right. Your corrections stay as labels, so the next model will learn from them."
@@ -32,7 +29,7 @@ class SpotCheckDialog(QDialog):
         self._document, self._tools, self._canvas = document, tools, canvas
         self._running = Latest(document.tasks)
         self.check: SpotCheck | None = None
-        self._done, self._was_live = 0, False
+        self._done = 0
         self.headline, self.words = theme.text(kind="heading"), theme.text(kind="paragraph")
         self.headline.setWordWrap(True)
         self._next = button("Done, next", self._go_on, primary=True)
@@ -42,18 +39,22 @@ class SpotCheckDialog(QDialog):
         layout.setContentsMargins(16, 16, 16, 16)
         self.setMinimumWidth(300)
         self.finished.connect(self._let_go)
-        document.replaced.connect(self._abandon)
+        document.replaced.connect(self.reject)
 
     def start(self) -> None:
         project = self._document.project
         if (model := project.model) is None:
             return
         self._let_go()
-        self._was_live, self._done = self._tools.is_live, 0
-        self._tools.set(is_live=False, shows_result=True, shows_labels=True, tool=Tool.BRUSH)
+        self._done = 0
+        self._tools.set(is_checking=True, shows_result=True, shows_labels=True, tool=Tool.BRUSH)
         self._say("Drawing squares…", "")
         self._running.run(
-            "Drawing squares", lambda w: SpotCheck.drawn(project, model, w), self._begin, self._fail
+            "Drawing squares",
+            lambda w: SpotCheck.drawn(project, model, w),
+            self._begin,
+            self._fail,
+            self.reject,
         )
 
     def _begin(self, check: SpotCheck) -> None:
@@ -89,7 +90,9 @@ class SpotCheckDialog(QDialog):
             self._say("\n".join(map(str, errors)) or "No result", after if errors else TOO_FEW)
 
         self._say("Measuring…", "")
-        self._running.run("Measuring", lambda w: check.errors(project, done, w), show, self._fail)
+        self._running.run(
+            "Measuring", lambda w: check.errors(project, done, w), show, self._fail, self.reject
+        )
 
     def _fail(self, error: Exception) -> None:
         self._let_go()
@@ -107,10 +110,5 @@ class SpotCheckDialog(QDialog):
     def _let_go(self) -> None:
         self._running.drop()
         self._canvas.frame(None)
-        if self._was_live:
-            self._tools.set(is_live=True)
-        self.check, self._was_live = None, False
-
-    def _abandon(self) -> None:
-        self._was_live = False  # the new project decides that
-        self.reject()
+        self._tools.set(is_checking=False)
+        self.check = None

@@ -14,6 +14,8 @@ from foveate_core.jobs.live.sorting import LiveSorting
 from foveate_core.jobs.live.training import LiveTraining, lacks
 from foveate_core.jobs.places import Place
 
+HELD = "The model is held still until the spot check ends."
+
 
 class Training(QObject):
     def __init__(self, document: Document, tools: Tools, canvas: Canvas) -> None:
@@ -41,13 +43,15 @@ class Training(QObject):
         return self._live.problem
 
     def lacks(self) -> str:
-        return lacks(self._document.project)
+        return HELD if self._tools.is_checking else lacks(self._document.project)
 
     def state(self) -> str:
         project = self._document.project
         if self.is_running:
             remark = " What you see is a rough draft." * bool(self._document.draft)
             return f"Learning from {counted(len(project.training_images), 'image')}…{remark}"
+        if self._tools.is_checking:
+            return HELD
         if self.problem:
             return self.problem
         if project.model is None:
@@ -109,7 +113,7 @@ class Training(QObject):
 
     def _follow(self) -> None:
         self._live.holds_still = self._tools.needs_still_objects
-        self._live.follow(self._tools.is_live)
+        self._live.follow(self._tools.is_live and not self._tools.is_checking)
 
     def _forget(self) -> None:
         self._live.forget()

@@ -6,6 +6,7 @@ does not waste the user's time on empty glass, and the estimate is still of the 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +51,8 @@ class Error(NamedTuple):
             f"{self.of.name}: the model’s {figure} is {abs(self.estimate):.0f}% too "
             f"{'high' if self.estimate > 0 else 'low'} ({CONFIDENCE:.0%} interval: "
             f"{self.low:+.0f}% to {self.high:+.0f}%)."
+            + " It may also be right."
+            * (self.low < 0 < self.high)
         )
 
 
@@ -62,13 +65,8 @@ class SpotCheck:
     def drawn(cls, project: Project, model: Model, work: Work) -> "SpotCheck":
         """From the training sets' images, where nothing is painted yet."""
         segmenter, side = Segmenter(model), SIDE * model.card.settings.shrink
-        free = (
-            place
-            for place in random_tiles(project, segmenter, side)
-            if not (image := project.images[place.image_key]).labels.read(*place[1:3]).any()
-            and not image.excluded.read(*place[1:3]).any()
-        )
-        places = [place for _, place in zip(range(CANDIDATES), free, strict=False)]
+        if len(places := _unpainted(project, segmenter, side)) < SQUARES:
+            places = _unpainted(project, segmenter, side // 2)  # these fit between strokes
 
         def tally(place: Place) -> np.ndarray:
             view = segmenter.view(project.images[place.image_key].image, place.plane)
@@ -125,6 +123,16 @@ class SpotCheck:
                 ends = 100 * (np.maximum(ratio + np.array([0, -half, half]), 0) - 1)
                 errors.append(Error(of, *ends.tolist()))
         return errors
+
+
+def _unpainted(project: Project, segmenter: Segmenter, side: int) -> list[Place]:
+    free = (
+        place
+        for place in random_tiles(project, segmenter, side)
+        if not (image := project.images[place.image_key]).labels.read(*place[1:3]).any()
+        and not image.excluded.read(*place[1:3]).any()
+    )
+    return list(islice(free, CANDIDATES))
 
 
 def _figures(analysis: Analysis, box: Box, weight: float) -> list[float]:

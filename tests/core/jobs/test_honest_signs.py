@@ -85,3 +85,11 @@ def test_cropped_and_converted_copies_are_known_and_other_images_are_not(draw):
     others = *(draw(seed)[0] for seed in (1, 2, 3)), 0 * pixels, pixels[:, :3, :3]
     images = [labelled(own, np.ones(own.shape[1:], "u1")) for own in (pixels, *same, *others)]
     assert copies(images[1:], images[:1], Work()) == [[0]] * len(same) + [[]] * len(others)
+
+
+def test_a_spot_check_finds_squares_between_the_strokes_of_a_single_image(dabbed):
+    pixels, truth = discs(0)
+    labels = 0 * truth
+    labels[5::96] = truth[5::96]
+    squares = SpotCheck.drawn(project_of((pixels, labels)), dabbed.model, Work()).squares
+    assert len(squares) >= 3 and not any(labels[each.place.box.slices].any() for each in squares)
