@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from scipy import ndimage
 
 from batches import table
+from foveate_app.dialogs.review import ReviewDialog
 from foveate_core.files.project_file import open_project
 from foveate_core.jobs.train import train
 from foveate_core.project.classes import Use
@@ -87,6 +88,14 @@ def test_percent_positive_in_a_region_from_clicks_to_the_batch(sorting):
     rows = [r for r in table(user.folder / "tiles results/kinds.csv") if r["kind"] == "Positive"]
     found = [(r["file"], r["region"], int(r["objects"])) for r in rows]
     assert found == [("0.tif", "", 10), ("0.tif", "Tumour", count), ("5.tif", "", 10)]
+    user.click("Review the results", window.dialogs.batch_dialog)
+    user.wait()
+    review = window.findChild(ReviewDialog)
+    said = set()
+    for row in (0, 1):
+        review.list.setCurrentIndex(review.list.model().index(row))
+        said.add(review.figures.text().partition(" (")[0])
+    assert said == {"In Tumour. Nucleus: 15", "Nucleus: 30"}
 
 
 def test_a_click_holds_on_its_object_until_it_is_clicked_again_or_undone(sorting):
@@ -208,3 +217,19 @@ def test_regions_serve_an_area_which_never_meets_the_rest(user):
     assert (user.document.image.regions.read(0)[0, :, :96] == 1).all()
     user.press("B")
     assert user.window.classes.isVisible() and not user.window.regions.isVisible()
+
+
+def test_a_region_tells_only_of_the_corrected_objects_inside_it(sorting):
+    user, card = sorting, sorting.window.answer
+    user.press("K")
+    places = sorted(middles(1), key=lambda place: place[1])
+    for place in (places[0], *places[-2:]):
+        user.drag(place)
+        user.wait()
+    assert card.remark.text().startswith("Includes 3 ")
+    user.press("X")
+    user.click("Add region")
+    user.type("Tumour")
+    user.drag(*LEFT_HALF)
+    user.wait()
+    assert card.remark.text().startswith("Includes 1 ")

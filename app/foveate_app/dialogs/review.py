@@ -19,6 +19,7 @@ from foveate_app.document import Document
 from foveate_app.tasks import OnDemand, Tasks
 from foveate_app.widgets import button, column, draw_fitted, having, holder, row, tick
 from foveate_core.jobs.batch.earlier import news_of
+from foveate_core.jobs.batch.measures import Measure
 from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
 from foveate_core.jobs.batch.points import Target
 from foveate_core.jobs.batch.run import regrouped
@@ -26,6 +27,7 @@ from foveate_core.jobs.batch.spreadsheet import workbook_in
 from foveate_core.jobs.batch.study import Study
 from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
+from foveate_core.project.counting import Tag
 from foveate_core.project.measuring import Measuring
 from foveate_core.viewing.axes import shortened
 from foveate_core.viewing.overlay import Display
@@ -54,8 +56,7 @@ class _Thumbnails(QAbstractListModel):
             name = self._metrics.elidedText(
                 entry.title, Qt.TextElideMode.ElideMiddle, SMALL.width()
             )
-            state = "Check" if entry.record.remarks else f"Doubt {entry.record.doubt:.0f}%"
-            return f"{name}\n{state}"
+            return f"{name}\n" + "Check" * bool(entry.record.remarks)
         if role == Qt.ItemDataRole.ToolTipRole:
             return theme.tip(" ".join([entry.title, *entry.record.messages]))
         if role != Qt.ItemDataRole.DecorationRole:
@@ -92,6 +93,7 @@ class ReviewDialog(QDialog):
         self._document, self._study, self._view, self._paint = document, study, view, paint
         self._planes = {id(each): k for k, each in enumerate(study.entries)}
         self._on_regrouped, self._is_open, tasks = on_regrouped, True, document.tasks
+        self._region: Tag | None = None  # that is plotted
         self.plots, self.picture = PlotPanel(tasks), ResultView(tasks)
         self.list = having(QListView(), accessibleName="Results")
         self.list.setViewMode(QListView.ViewMode.IconMode)
@@ -161,7 +163,7 @@ class ReviewDialog(QDialog):
             QShortcut(QKeySequence(key), self).activated.connect(run)
         self.shows.toggled.connect(picture.show_result)
         self.plots.view.picked.connect(self._pick)
-        self.plots.changed.connect(lambda measure: self.tables.display(self._study, measure))
+        self.plots.changed.connect(self._follow_plot)
         self.list.selectionModel().currentChanged.connect(self._show)
         self.list.activated.connect(self._add)
         self.finished.connect(self._let_go)
@@ -217,11 +219,24 @@ class ReviewDialog(QDialog):
         self.list.setCurrentIndex(self._model.index(index))
         self.picture.point_out(target.id)
 
+    def _follow_plot(self, measure: Measure) -> None:
+        self._region = measure.region
+        self.tables.display(self._study, measure)
+        self._describe()
+
+    def _describe(self) -> None:
+        """In the region that is plotted, if the image has it."""
+        entry = self.entry
+        region = self._region if self._region in entry.regions else None
+        own = (self._described(each, region) for each in self._classes)
+        figures = "; ".join([*filter(None, own)][:8])
+        words = [f"In {shortened(region.name, 30)}." if region else "", figures and f"{figures}."]
+        self.figures.setText(" ".join(filter(None, [*words, *entry.record.messages])))
+
     def _show(self) -> None:
         entry = self.entry
-        figures = "; ".join([*filter(None, map(self._described, self._classes))][:8])
         self.title.setText(shortened(entry.title))
-        self.figures.setText(" ".join([f"{figures}." * bool(figures), *entry.record.messages]))
+        self._describe()
         self.plots.view.choose(self._planes[id(entry)])
         self.picture.display(self._study.overview.batch, entry, self._view)
 
@@ -229,14 +244,15 @@ class ReviewDialog(QDialog):
     def _classes(self) -> list[Class]:
         return sorted(self._study.rules.shown, key=lambda each: not each.is_counted)
 
-    def _described(self, of: Class) -> str:
+    def _described(self, of: Class, region: Tag | None) -> str:
         """Empty for an area that is not there."""
         entry, name, rules = self.entry, shortened(of.name, 30), self._study.rules
-        count, percent = entry.record.counts.get(of.value, 0), entry.figure("percent", of)
+        figure = partial(entry.figure, of=of, region=region)
+        count, percent = int(figure("objects") or 0), figure("percent")
         if of.is_counted:
-            area, pixels = (entry.figure(n, of) for n in ("median_area_um2", "median_pixels"))
+            area, pixels = (figure(n) for n in ("median_area_um2", "median_pixels"))
             size = f"{float(f'{area:.3g}'):,.10g} µm²" if area else f"{pixels or 0:,.0f} pixels"
-            kinds = {k: entry.figure("objects", of, k) for k in rules.counting(of.value).kinds}
+            kinds = {k: figure("objects", kind=k) for k in rules.counting(of.value).kinds}
             each = some_of([f"{n:,} {shortened(k.name, 30)}" for k, n in kinds.items() if n], 5)
             return (
                 f"{name}: {count:,}" + f" ({each})" * bool(each) + f", median {size}" * bool(count)

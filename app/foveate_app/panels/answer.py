@@ -49,9 +49,9 @@ class AnswerCard(QFrame):
             source.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        answer, model = self._result.answer, self._document.shown_model
+        answer, model = self._result.answer, self._document.image and self._document.shown_model
         # The classes keep their places while their figures are on the way.
-        rules = self._document.project.rules_for(model)
+        rules = self._document.project.rules_for(self._document.shown_model)
         waiting = tuple(Line(each, "–", "") for each in in_order(rules)) if model else ()
         if (drawn := self._tools.region_in(self._document.project)) != self._last_drawn:
             self._last_drawn, self._place = drawn, drawn.value
@@ -73,17 +73,19 @@ class AnswerCard(QFrame):
         self._list.setEnabled(not self._document.draft)
         self._of.setVisible(bool(model) and len(rules.shown) > len(rules.counted))
         self.whole.setText(self._caption(answer.whole if answer else ""))
-        self.remark.setText(self._remark())
+        self.remark.setText(self._remark(region.value if region else 0))
 
     def _caption(self, words: str) -> str:
         words = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, 190)
         return f"{theme.caption(words)} ▾"
 
-    def _remark(self) -> str:
+    def _remark(self, place: int) -> str:
         document, result = self._document, self._result
         image, model, answer = document.image, document.shown_model, result.answer
-        if image is None or model is None:
+        if model is None:
             return "The figures of the image on show appear here once there is a model."
+        if image is None:
+            return "Add an image to see its figures, or segment a folder."
         if answer is None:
             if result.problem:
                 return "There are no figures: the note above the image says why."
@@ -102,7 +104,7 @@ class AnswerCard(QFrame):
             return "A test image: this is the model’s result alone, without your labels."
         remarks = [
             f"By “{model.card.name}”." * bool(document.compared_model),
-            answer.own_part,
+            answer.own_part.get(place, ""),
             f"The model has not learned “{unknown[0].name}” yet." if unknown else "",
         ]
         return " ".join(filter(None, remarks)) or "For the image on show."
@@ -149,7 +151,7 @@ def _line(line: Line) -> QWidget:
     name.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
     figures = (
         theme.text(line.headline, "heading" if line.kind else "figure"),
-        theme.text(line.detail, "aside"),
+        theme.text(f"({line.detail})" if line.kind and line.detail else line.detail, "aside"),
     )
     return having(
         holder(row(*[18] * bool(line.kind), swatch, name, *figures, None)),

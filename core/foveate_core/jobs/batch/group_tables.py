@@ -42,10 +42,12 @@ def groups_table(
                 replicates.spreads(replicates.figures(own)),
                 study.pooled_title(measure),
             )
+            lacking = replicates.lacking.get(measure.region, ())
+            counts = {name: own.without(lacking).counts for name, own in replicates.groups.items()}
             for k, time in _moments(study, moment):
                 for name, each in spreads.items():
                     figures = int(each.n[k]), *(float(x[k]) for x in (*each[1:], each.sem))
-                    yield title, name, *time, *figures, *replicates.groups[name].counts
+                    yield title, name, *time, *figures, *counts[name]
 
     figures = f"n ({samples.replicate_title})", "Mean", "SD", "SEM"
     titles = "Figure", samples.treatment_title, *[study.clock.title] * study.is_timed, *figures
@@ -58,12 +60,14 @@ def replicates_table(
     """A row for each replicate and moment. A last one names the images that are in no group."""
     replicates, samples = study.replicates, study.samples
     figures = [replicates.figures(each) for each in study.amounts(measures, work)]
+    regions = dict.fromkeys(each.region for each in measures if each.region)
+    lacking = {each.name: replicates.lacking.get(each, set()) for each in regions}
 
     def rows() -> Iterator[Row]:
         for place, (sample, members) in enumerate(replicates.members.items()):
             for k, time in _moments(study, moment):
                 own = (float(each[place, k]) for each in figures)
-                yield *sample, *time, *own, *members.counts, _named(members)
+                yield *sample, *time, *own, *members.counts, _named(members, lacking)
         if (strays := replicates.strays).measured or strays.failed:
             names = some_of([*strays.measured, *strays.failed], MOST_NAMED)
             blanks = [None] * (study.is_timed + len(figures))
@@ -81,6 +85,8 @@ def _moments(study: Study, only: int | None) -> Iterator[tuple[int, list[float]]
             yield k, [time] * study.is_timed
 
 
-def _named(members: Members) -> str:
+def _named(members: Members, lacking: dict[str, set[str]]) -> str:
     named = {"To check": members.marked, "Failed": members.failed}
+    for region, names in lacking.items():
+        named[f"Without {region}"] = [each for each in members.measured if each in names]
     return " ".join(f"{why}: {some_of(own, MOST_NAMED)}." for why, own in named.items() if own)

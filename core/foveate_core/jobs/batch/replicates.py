@@ -1,7 +1,7 @@
 """Each replicate's figure, and each group's mean and spread. Only replicates are ever n."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from foveate_core.files.names import natural
 from foveate_core.jobs.batch.overview import Entry, Failure
 from foveate_core.jobs.batch.pooling import Amounts, Clock
 from foveate_core.jobs.groups.samples import Sample, Samples, doubts_about
+from foveate_core.project.counting import Tag
 from foveate_core.words import listed, some_of
 
 
@@ -25,6 +26,12 @@ class Members:
     @property
     def counts(self) -> tuple[int, int, int]:
         return len(self.measured), len(self.marked), len(self.failed)
+
+    def without(self, names: Container[str]) -> "Members":
+        measured, marked = (
+            [n for n in own if n not in names] for own in (self.measured, self.marked)
+        )
+        return Members(measured, marked, self.failed)
 
 
 class Spread(NamedTuple):
@@ -55,6 +62,14 @@ class Replicates:
         self._sizes = {each.image.name: each.image.pixel_size for each in entries}
         marked = dict.fromkeys(each.image.name for each in entries if each.record.remarks)
         self.all = Members([*self._sizes], [*marked], [each.name for each in failures])
+        drawn: dict[Tag, set[str]] = {}
+        for each in entries:
+            for region in each.regions:
+                drawn.setdefault(region, set()).add(each.image.name)
+        # The images that have no part in a region's figures.
+        self.lacking: dict[Tag | None, set[str]] = {
+            region: self._sizes.keys() - own for region, own in drawn.items()
+        }
         found: dict[Sample | None, Members] = {}
         groups: dict[str | None, Members] = {}
         for role, names in vars(self.all).items():
@@ -99,6 +114,10 @@ class Replicates:
             yield f"Failed, and so left out: {len(names):,} ({some_of(names, most)})."
         if names := self.all.marked:
             yield f"Marked to check, and included: {len(names):,} ({some_of(names, most)})."
+        for region, own in self.lacking.items():
+            if region and (names := sorted(own, key=natural)):
+                some = f"{len(names):,} ({some_of(names, most)})"
+                yield f"Without {region.name}, and so left out of its figures: {some}."
 
     def methods(self) -> Iterator[str]:
         samples, grouping = self._samples, self._samples.grouping

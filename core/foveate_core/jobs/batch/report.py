@@ -128,7 +128,7 @@ def _picture(overview: Overview, entry: Entry, work: Work) -> str:
         encoded = base64.b64encode(data.getvalue()).decode()
         image = f'<img alt="" src="data:image/jpeg;base64,{encoded}">'
     remarks = f'<span class="check">{escape(" ".join(entry.record.messages))}</span>'
-    caption = f"<b>{escape(entry.title)}</b><br>Doubt {entry.record.doubt:.1f}%. {remarks}"
+    caption = f"<b>{escape(entry.title)}</b><br>{remarks}"
     return f'<figure class="small">{image}<figcaption>{caption}</figcaption></figure>'
 
 

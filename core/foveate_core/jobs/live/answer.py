@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.analysis.figures import Figure
-from foveate_core.analysis.regions import WHOLE_PLANE, Part
+from foveate_core.analysis.regions import WHOLE_PLANE, Part, drawn, lying_in
 from foveate_core.analysis.result import Analysis
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import runs_in
 from foveate_core.project.classes import Class
 from foveate_core.project.counting import Tag
-from foveate_core.project.edits import Edits
 from foveate_core.project.rules import Rules
 from foveate_core.viewing.axes import amount
 from foveate_core.work import Work
@@ -35,7 +35,7 @@ class Line(NamedTuple):
 class Answer(NamedTuple):
     lines: tuple[Line, ...]
     whole: str  # what the percentages are of; empty if no class is an area
-    own_part: str  # what the user's own labels do to the figures, if that matters
+    own_part: dict[int, str]  # by region: what the user's labels do to the figures, if that matters
     regions: dict[Tag, tuple[Line, ...]]  # the lines of each that the plane has
     problems: Sequence[str]  # why figures are blank
 
@@ -52,7 +52,7 @@ def answer(analysis: Analysis, predicted: PackedPixels, work: Work) -> Answer:
     return Answer(
         lines(WHOLE_PLANE),
         _whole(analysis) * has_areas,
-        _own_part(analysis, predicted, analysis.edits),
+        _own_parts(analysis, predicted, list(parts)),
         {each: lines(each.value) for each in rules.measuring.regions if each.value in parts},
         measurer.problems,
     )
@@ -105,18 +105,44 @@ def _whole(analysis: Analysis) -> str:
     return f"all but {', '.join(outside)}" if len(outside) < len(inside) else " + ".join(inside)
 
 
-def _own_part(analysis: Analysis, predicted: PackedPixels, edits: Edits) -> str:
+def _own_parts(analysis: Analysis, predicted: PackedPixels, places: list[int]) -> dict[int, str]:
+    """Outlines are counted in each region. What is said of paint is of the whole plane."""
+    edits = analysis.edits
     if not (analysis.is_edited and edits.labels):
-        return ""
+        return {}
     plane, counted = (
         analysis.frame.plane,
         [analysis.separated[c.value] for c in analysis.rules.counted],
     )
     if edits.outlines and counted:
-        drawn = runs_in(edits.outlines, plane)[0]
-        if count := sum(int((2 * own.shared(drawn) > own.pixels).sum()) for own in counted):
-            return f"Includes {count:,} that you drew, corrected or accepted."
-    labels, area = edits.labels.of_plane(plane), Box.of(predicted.shape).area
+        outlined = runs_in(edits.outlines, plane)[0]
+        regions = drawn(edits.regions, plane, analysis.rules.measuring.regions)
+        wholes = (
+            analysis.families.wholes.get(c.value) or own
+            for c, own in zip(analysis.rules.counted, counted, strict=True)
+        )
+        where = np.concatenate(
+            [
+                lying_in(whole, regions)[2 * own.shared(outlined) > own.pixels]
+                for own, whole in zip(counted, wholes, strict=True)
+            ]
+        )
+        if len(where):
+            counts = {k: np.count_nonzero(where == k) for k in places} | {WHOLE_PLANE: len(where)}
+            return {
+                k: f"Includes {n:,} that you drew, corrected or accepted."
+                for k, n in counts.items()
+                if n
+            }
+    return dict.fromkeys(
+        places, _paint_part(edits.labels.of_plane(plane), predicted, plane, counted)
+    )
+
+
+def _paint_part(
+    labels: PackedPixels, predicted: PackedPixels, plane: int, counted: Sequence[Objects]
+) -> str:
+    area = Box.of(predicted.shape).area
     if (share := labels.counts[1:].sum() / area) >= MUCH:
         return f"{share:.0%} of this image is your own labels, not the model’s result."
     overruled = 0
