@@ -124,8 +124,7 @@ def _cells(model: Model, project: Project) -> list[object]:
     states = {
         "in use": model is project.model,
         "kept": card.is_kept,
-        "older than your labels or settings": bool(project.training_images)
-        and card.lessons != project.fingerprint,
+        "out of date": bool(project.training_images) and card.lessons != project.fingerprint,
     }
     state = ", ".join(words for words, holds in states.items() if holds).capitalize()
     return [

@@ -105,6 +105,8 @@ class Imports:
             words = f"Added {counted(len(new), 'image')}."
             if known := len(loaded.images) - len(new):
                 words += f" The project already had {known:,}."
+            if known and not new and scene is not None:
+                words = "Paint or correct it, and run the batch again."
             if new:
                 joining = replace(now, reading=replace(now.reading, joined=marks))
                 joining = joining if seen is None else recoloured(joining, now, seen)

@@ -97,8 +97,8 @@ class Status(QStatusBar):
             if label := value_at(shown.labels, plane, pixel):
                 facts.append(f"labelled {project.name_of(label)}")
             if values and confidence and (sure := value_at(confidence, plane, pixel)):
-                name = names.get(value_at(values, plane, pixel), "No class")
-                facts.append(f"{whose} {name}, {sure}% sure")
+                name = names.get(value_at(values, plane, pixel))
+                facts.append(f"{whose} {name}, {sure}% sure" if name else "no class")
             return facts
 
         # In a thread, as a pixel may have to come from a file. The notice tells if that fails.

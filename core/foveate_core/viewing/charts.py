@@ -116,7 +116,7 @@ class Chart:
         """An axis that is cut short makes any difference look large."""
         if not any((each.y < 0).any() for each in self.series):
             top = axes.dataLim.y1 * 1.08 or 1
-            axes.set_ylim(min(-0.025 * top, axes.dataLim.y0), top)
+            axes.set_ylim(min(0, axes.dataLim.y0) - 0.025 * top, top)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,6 +164,8 @@ class Strip(Chart):
         names = [shortened(name, 18) + f" ({n})" * bool(n) for name, n in pairs[::step]]
         look = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         axes.set_xticks(range(0, len(pairs), step), names, **look)
+        below = 0.7 * LETTER * max(map(len, names))  # what the slanted names take of the height
+        axes.set_ylabel(_wrapped(self.upward, 0.78 * axes.figure.get_size_inches()[1] - below / 2))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -43,7 +43,9 @@ def standing_out(seen: np.ndarray, taken: Sequence[str]) -> str | None:
     is_grey = np.ptp(seen, axis=1).max(initial=0) == 0  # then any hue shows
     scores = ENOUGH if is_grey else np.minimum(usual, 4 * np.min(blind, 0)).clip(0, ENOUGH)
     is_apart = apart >= min(APART, apart.max())
-    return free[int((scores * is_apart * (apart / ENOUGH).clip(0, 1) ** 2).argmax())]
+    in_hue = distances(as_bytes(free), as_bytes(taken), 0.3)[0].min(1, initial=np.inf)
+    unlike = (np.minimum(apart, in_hue) / ENOUGH).clip(0, 1) ** 2
+    return free[int((scores * is_apart * unlike).argmax())]
 
 
 def distances(ones: np.ndarray, others: np.ndarray, lightness: float = 1) -> np.ndarray:

@@ -58,3 +58,9 @@ def test_a_chosen_whole_follows_the_background():
     assert project.rules_for(None).outside == (3, 4)
     assert used_as(project, 3, Use.AREA).rules_for(None).outside == (4,)
     assert with_whole(project, {3}).measuring.outside is None
+
+
+def test_two_classes_on_purple_and_pink_differ_in_hue():
+    seen = as_bytes(["#5a3282", "#8c5aaa", "#c8a0d2", "#e6b4dc", "#f0ebf0"])
+    one, other = colours(recoloured(with_classes(2), Project(), seen))
+    assert distances(as_bytes([one]), as_bytes([other]), 0)[0].min() > APART
