@@ -73,11 +73,12 @@ def test_outlines_teach_what_an_object_is():
     assert taught.card.title == "Learned N-tree, from 12 outlines"
 
 
-def test_a_few_outlines_with_no_background_around_them_keep_objects_their_size():
-    (pixels, ids), (others, wanted) = nuclei(0), nuclei(1)
+@pytest.mark.parametrize("across", [20, 40])
+def test_a_few_outlines_with_no_background_around_them_keep_objects_their_size(across):
+    (pixels, ids), (others, wanted) = nuclei(0, across), nuclei(1, across)
     found = predicted(train(outlining(pixels, ids, 5), Work(2)), others).objects[2]
     assert object_f1(found, wanted) > 0.95
-    assert found.pixels.sum() == pytest.approx((wanted > 0).sum(), rel=0.05)
+    assert found.pixels.sum() == pytest.approx((wanted > 0).sum(), rel=0.03)
 
 
 def test_an_odd_correction_does_not_cost_the_objects_that_it_leaves_alone():

@@ -79,8 +79,10 @@ class Sheet:
         own = slice(*np.searchsorted(self.runs.rows, (source.top, source.bottom)))
         runs, kinds = self.runs.at(own), np.uint8(1) + np.isin(self.values[own], list(values))
         labels = _sampled(runs, kinds, image.shape, shape, box)
-        if shape[0] < image.shape[0]:  # a thin stroke survives shrinking
-            labels = np.where(labels, labels, _shrunk(runs, image.shape, shape).drawn(box, kinds))
+        if shape[0] < image.shape[0]:  # a thin stroke survives shrinking, but no outline swells
+            paint, of = runs.without(outlines.runs)
+            thick = _shrunk(paint, image.shape, shape).drawn(box, kinds[of])
+            labels = np.where(labels, labels, thick)
         is_whole = outlines.total(~_within(outlines.runs, source)) == 0
         ids = _sampled(
             outlines.runs,
