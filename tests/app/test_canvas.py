@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 from scipy import ndimage
 
-from foveate_core.viewing.overlay import picture
+from foveate_core.viewing.overlay import Display, Picture
 from foveate_core.work import Work
 from scenes import cells, image_of
 from user import LEFT
@@ -95,7 +95,8 @@ def test_paint_stays_on_its_plane(user):
 def test_contrast_comes_from_the_data_and_ignores_hot_pixels_and_nan():
     ramp = np.tile(np.linspace(33_000, 37_000, 200, dtype="f4"), (1, 100, 1))
     ramp[0, 0, :2] = 1e9, np.nan
-    assert picture(image_of(ramp), 0, 512, (), Work())[50, [0, 100, -1], 0].tolist() == [
+    picture = Picture.of(image_of(ramp), 0, Display(), Work())
+    assert picture.colours(*picture.whole(512), Work())[50, [0, 100, -1], 0].tolist() == [
         0,
         128,
         255,
@@ -200,12 +201,9 @@ def test_the_result_as_fill_outline_or_doubt_and_the_facts_under_the_pointer(use
     doubted = user.colour_at(*np.unravel_index(confidence.argmin(), confidence.shape))
     assert doubted.red() > doubted.green() + 80
     QTest.mouseMove(user.window.canvas, user.on_screen(*deep))
-    facts = f"result Class 2, {confidence[deep]}% sure"
+    facts = f"x {deep[1]}, y {deep[0]}   ·   value {cells(0, size=9)[0][0][deep]}"
     user.qtbot.waitUntil(lambda: facts in user.window.status.facts.text())
-    assert (
-        f"x {deep[1]}, y {deep[0]}   ·   value {cells(0, size=9)[0][0][deep]}"
-        in user.window.status.facts.text()
-    )
+    assert f"result Class 2, {confidence[deep]}% sure" in user.window.status.facts.text()
 
 
 def test_a_large_linked_image_is_drawn_painted_and_segmented_only_where_it_is_seen(
