@@ -233,3 +233,14 @@ def test_a_region_tells_only_of_the_corrected_objects_inside_it(sorting):
     user.drag(*LEFT_HALF)
     user.wait()
     assert card.remark.text().startswith("Includes 1 ")
+
+
+def test_the_first_drag_with_region_measures_inside_it_and_is_one_step_to_undo(sorting):
+    user, before = sorting, sorting.document.project.measuring
+    user.click("region")
+    assert user.document.project.measuring == before
+    user.drag(*LEFT_HALF)
+    assert user.answer()[0].startswith("Nucleus: 15") and user.result().all()
+    assert [each.name for each in user.document.project.measuring.regions] == ["Region 1"]
+    user.press("Ctrl+Z")
+    assert user.document.project.measuring == before and user.answer()[0].startswith("Nucleus: 30")

@@ -23,7 +23,7 @@ from foveate_core.pixels.shapes import inside
 from foveate_core.project.counting import Tag
 from foveate_core.project.project import Project
 from foveate_core.project.sets import LabelledImage
-from foveate_core.project.tags import with_usual_kinds
+from foveate_core.project.tags import with_usual_kinds, with_usual_region
 from foveate_core.work import Work
 
 # Each with its title, and what is said if it finds nothing to do.
@@ -67,6 +67,7 @@ class Editing:
             self._edit(
                 "Draw region" if tag.value else "Leave out",
                 lambda image, _: marking.with_region(image, plane, region(image), tag, is_for_all),
+                prepared=with_usual_region if tag.value else lambda project: project,
             )
         elif tool is Tool.OUTLINE:
             self._edit(

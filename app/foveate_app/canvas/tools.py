@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from foveate_core.pixels.images import Image
 from foveate_core.project.counting import Tag
 from foveate_core.project.project import Project
-from foveate_core.project.tags import LEFT_OUT
+from foveate_core.project.tags import LEFT_OUT, with_usual_region
 from foveate_core.viewing.looks import Look
 from foveate_core.viewing.overlay import Display, sort_of
 
@@ -24,7 +24,7 @@ class Tool(Enum):
     LASSO = "Drag around a region to label it, or click its corners and press Enter."
     FILL = "Click inside a closed stroke to fill it, or on a label to change its class."
     ACCEPT = "Click an object, or drag around a region, to keep the result there as labels."
-    REGION = "Drag around what is to be left out, or measured on its own. Click it to undo that."
+    REGION = "Drag around a place to measure it on its own, or to leave it out."
     MOVE = "Drag to move the image."
     OUTLINE = "Click inside an object for its outline, or drag around it."
     CUT = "Drag a line across an object to cut it in two."
@@ -55,7 +55,7 @@ class Tools(QObject):
 
     tool = Tool.BRUSH
     page = Page.STEPS
-    kind = region = 0  # rows of their lists
+    kind, region = 0, 1  # rows of their lists; the first region is what is left out
     is_for_all_planes = False  # a region that is drawn
     size = 5  # image pixels
     is_live = True
@@ -79,8 +79,8 @@ class Tools(QObject):
         return Display(self.result_opacity, self.outlines_result, self.hidden, self._looks)
 
     def region_in(self, project: Project) -> Tag:
-        regions = LEFT_OUT, *project.measuring.regions
-        return regions[self.region if self.region < len(regions) else 0]
+        regions = LEFT_OUT, *with_usual_region(project).measuring.regions
+        return regions[min(self.region, len(regions) - 1)]
 
     def set(self, **values: Any) -> None:
         """A tool that has a page comes and goes with it, and one that paints needs the classes."""
@@ -114,6 +114,6 @@ class Tools(QObject):
             shows_table=False,
             page=Page.STEPS,
             kind=0,
-            region=0,
+            region=1,
             is_live=is_live,
         )

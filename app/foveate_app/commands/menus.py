@@ -4,7 +4,7 @@ MENUS = {
     "&File": ("new open recent import_ilastik", "save save_as", "quit"),
     "&Edit": (
         "undo redo",
-        "brush eraser lasso fill accept region move",
+        "brush eraser lasso fill accept region leave_out move",
         "outline cut join delete",
         "larger smaller",
     ),

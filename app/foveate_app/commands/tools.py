@@ -18,6 +18,8 @@ def for_tools(needs: Needs, document: Document, tools: Tools, classes: Classes) 
         def take() -> None:
             if chosen in (Tool.OUTLINE, Tool.KIND):
                 classes.choose_counted()
+            if chosen is Tool.REGION:
+                tools.set(region=tools.region or 1)
             tools.set(tool=chosen, shows_result=tools.shows_result or chosen in LINES)
             tools.changed.emit()  # pressing the tool in hand must not untick it
             document.said.emit(chosen.value)
@@ -66,7 +68,10 @@ def for_tools(needs: Needs, document: Document, tools: Tools, classes: Classes) 
         "lasso": tool("&Lasso", Tool.LASSO, "P"),
         "fill": tool("&Fill", Tool.FILL, "G"),
         "accept": tool("&Accept", Tool.ACCEPT, "K", needs.result),
-        "region": tool("Regi&on", Tool.REGION, "X", needs.image),
+        "region": tool("Regi&on", Tool.REGION, "Shift+X", needs.image),
+        "leave_out": Command(
+            "Lea&ve out", lambda: tools.set(tool=Tool.REGION, region=0), ["X"], lacks=needs.image
+        ),
         "move": tool("&Move", Tool.MOVE, "M"),
         "outline": tool("Ou&tline", Tool.OUTLINE, "Q", needs.counted),
         "cut": tool("&Cut", Tool.CUT, "V", needs.objects),

@@ -47,7 +47,7 @@ class Classes(QObject):
     def _choose_tag(self, index: int) -> None:
         """The digits pick from whichever list is on show."""
         project, value = self._document.project, self._document.class_value
-        if self._tools.page is Page.REGIONS and index <= len(project.measuring.regions):
+        if self._tools.page is Page.REGIONS and index <= (len(project.measuring.regions) or 1):
             self._tools.set(region=index, tool=Tool.REGION)
         elif self._tools.page is Page.KINDS and index < (
             len(project.measuring.of(value).kinds) or 2

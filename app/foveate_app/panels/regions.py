@@ -11,11 +11,11 @@ from foveate_core.project import tags
 from foveate_core.project.counting import Tag
 from foveate_core.project.project import unused_name
 
-LEAVING = (
-    "Drag around what is not to be measured, such as a fold. To measure inside a place of its "
-    "own, add a region."
+LEAVING = "Drag around what is not to be measured, such as a fold. Click inside it to undo that."
+DRAWING = (
+    "Drag around it in each image that has it, to measure inside it. Click inside it to take it "
+    "away. Double-click its name to change that."
 )
-DRAWING = "Drag around it in each image that has it. Click inside it to take it away."
 
 
 class RegionsPanel(PagePanel):
@@ -24,7 +24,9 @@ class RegionsPanel(PagePanel):
         self.list, self.remark = TagList("region"), theme.text(kind="hint")
         self.list.chosen.connect(lambda index: tools.set(region=index, tool=Tool.REGION))
         self.list.edited.connect(
-            lambda new: self._edit("Change region", lambda now: tags.with_region(now, new))
+            lambda new: self._edit(
+                "Change region", lambda now: tags.with_region(tags.with_usual_region(now), new)
+            )
         )
         self.list.deleted.connect(self._delete)
         self.all_planes = tick(
@@ -52,12 +54,14 @@ class RegionsPanel(PagePanel):
             self.list.rename()
 
     def _delete(self, region: Tag) -> None:
-        if self._edit("Delete region", lambda now: tags.without_region(now, region)):
+        is_there = region in self._document.project.measuring.regions
+        if is_there and self._edit("Delete region", lambda now: tags.without_region(now, region)):
             self._document.said.emit("Deleted the region from every image. Undo brings it back.")
 
     def _refresh(self) -> None:
         project, image = self._document.project, self._document.image
-        own, chosen = project.measuring.regions, self._tools.region_in(project)
+        own = tags.with_usual_region(project).measuring.regions
+        chosen = self._tools.region_in(project)
         stacks = [each.regions for each in project.images.values() if each.regions]
         counts = [
             sum(bool(each.left_out and each.left_out.chunks) for each in project.images.values())

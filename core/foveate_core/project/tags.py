@@ -70,6 +70,11 @@ def with_new_region(project: Project, name: str, colour: str = "") -> Project:
     return _with_regions(project, (*own, new))
 
 
+def with_usual_region(project: Project) -> Project:
+    """So that there is one to draw. A project gets it only when it is drawn or named."""
+    return project if project.measuring.regions else with_new_region(project, "Region 1")
+
+
 def with_region(project: Project, new: Tag) -> Project:
     """Change a region's name or colour."""
     return _with_regions(

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 from statistics import mean, stdev
 
 import numpy as np
@@ -8,17 +9,22 @@ from hypothesis import strategies as st
 
 from batches import aside, table
 from foveate_core.errors import Cancelled, FoveateError
+from foveate_core.files.channel_sets import FileGroup
 from foveate_core.jobs.batch.earlier import news_of
 from foveate_core.jobs.batch.folder import SIGN
 from foveate_core.jobs.batch.recall import recalled
 from foveate_core.jobs.batch.replicates import Spread
 from foveate_core.jobs.batch.run import regrouped
+from foveate_core.jobs.load import load_images
 from foveate_core.project.classes import Use
 from foveate_core.project.counting import Counting, Tag, Threshold
 from foveate_core.project.grouping import Grouping
 from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.outputs import LastBatch
+from foveate_core.project.sets import ImageSet
+from foveate_core.project.tags import with_new_region
 from foveate_core.work import Work
+from scenes import packed
 from studies import GROUPED, field, sheet, slide, stained, studied, write
 
 
@@ -146,3 +152,20 @@ def test_groups_with_nothing_in_them_still_give_their_tables(tmp_path, name):
     out = studied(stained(), tmp_path / "in", report=True).overview.batch.out
     (row,) = sheet(out, "Replicates")
     assert name in row["Message"] and not sheet(out, "Groups")
+
+
+def test_an_image_without_a_region_is_named_and_not_counted_for_its_figures(tmp_path):
+    for name, widths in {"ctrl_1_a": (36, 4), "ctrl_1_b": (5, 5)}.items():
+        write(tmp_path / "in", f"{name}.tif", slide(*widths))
+    project = with_new_region(stained(), "Tumour")
+    files = FileGroup((tmp_path / "in/ctrl_1_a.tif",), Path("ctrl_1_a.tif"))
+    (image,) = load_images([files], project, Work()).images
+    drawn = replace(image, regions=packed(np.ones((40, 50), "u1")))
+    project = project.with_images(ImageSet("Drawn"), [drawn])
+    out = studied(project, tmp_path / "in", report=True).overview.batch.out
+    assert {("Tumour" in r["Figure"], r["Images"]) for r in sheet(out, "Groups")} == {
+        (True, 1),
+        (False, 2),
+    }
+    assert sheet(out, "Replicates")[0]["Message"] == "Without Tumour: ctrl_1_b.tif."
+    assert "left out of its figures: 1 (ctrl_1_b.tif)" in (out / "report.html").read_text("utf-8")
