@@ -51,7 +51,7 @@ def in_words(rows):
     _, is_wrong, is_marked, is_early = np.array(rows).T
     caught, false = (is_wrong & (is_marked | is_early)).sum(), (is_marked & ~is_wrong).sum()
     return (
-        f"{caught} of {is_wrong.sum()} wrong caught; {false} of {(~is_wrong).sum()} others marked"
+        f"{caught} of {is_wrong.sum()} wrong caught; {false} of {(~is_wrong).sum()} others marked "
     )
 
 

@@ -21,10 +21,9 @@ from foveate_core.work import Work
 SAMPLES, MAX_SAMPLE_BYTES = 300_000, 500 * 2**20
 STEPS, PIXELS_PER_STEP = 4000, 80  # few labelled pixels get fewer steps
 BALANCE, UNBALANCE = 0.75, 0.8  # rare classes are drawn more, and then given back some of that
-ALTERED_BALANCE = 0.4  # less, as crowding already makes rare classes common
 CONTEXT_PLANES = 3
-GAIN = 0.05  # more would hide from the network how pale the whole image is
-ALTERED, ALTERED_PIXELS, ALTERED_SAY = 80_000, 4_000_000, 0.25
+GAIN = 0.15  # more would hide from the network how pale the whole image is
+ALTERED, ALTERED_PIXELS, ALTERED_SAY = 80_000, 9_000_000, 0.35
 # A coarse level has few independent samples, so a network would learn the images by heart there.
 NOISE, NOISE_GROWTH = dict.fromkeys(Tap, 0.2), 1.3
 
@@ -56,7 +55,8 @@ def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work
     )
     sufficiency = by_colour(tree, plain, classes, seed, work.quiet()).sufficiency
     altered = _altered(sampler, scale, picks, seed, work.part(0.25, 0.35))
-    lessons = mixed(([plain], 1 - ALTERED_SAY), (altered, ALTERED_SAY))
+    say = ALTERED_SAY * (1 - sufficiency / 2)  # without its coarse levels, it has less to unlearn
+    lessons = mixed(([plain], 1 - say), (altered, say))
     del plain, altered  # as large again as the lessons
     steps = min(STEPS, data.mask_area // PIXELS_PER_STEP)
     course = Course(steps, (60, 30), decay=0.5, turned=0.5, replicas=2)
@@ -71,7 +71,7 @@ def _altered(
 ) -> list[Lessons]:
     data, tree = sampler.data, sampler.tree
     chosen = excerpts(data, picks, ALTERED_PIXELS)
-    plan, boosts = schedule(chosen, ALTERED_PIXELS), data.shares**-ALTERED_BALANCE
+    plan, boosts = schedule(chosen, ALTERED_PIXELS), data.shares**-BALANCE
 
     def lessons(number: int) -> Lessons:
         excerpt = chosen[plan[number]]
