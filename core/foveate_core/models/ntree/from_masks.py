@@ -19,7 +19,7 @@ from foveate_core.project.settings import Settings
 from foveate_core.work import Work
 
 SAMPLES, MAX_SAMPLE_BYTES = 300_000, 500 * 2**20
-STEPS, PIXELS_PER_STEP = 4000, 80  # few labelled pixels get fewer steps
+STEPS, PIXELS_PER_STEP = 4000, 40  # few labelled pixels get fewer steps
 BALANCE, UNBALANCE = 0.75, 0.8  # rare classes are drawn more, and then given back some of that
 CONTEXT_PLANES = 3
 GAIN = 0.15  # more would hide from the network how pale the whole image is
@@ -60,7 +60,7 @@ def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work
     del plain, altered  # as large again as the lessons
     steps = min(STEPS, data.mask_area // PIXELS_PER_STEP)
     course = Course(steps, (60, 30), decay=0.5, turned=0.5, replicas=2)
-    variation = sampler.variation(NOISE, GAIN, NOISE_GROWTH)
+    variation = sampler.variation(NOISE, GAIN * (1 - sufficiency), NOISE_GROWTH)
     taps = taps_needed(tree, sufficiency, len(data.values))
     network = train_on_first(taps, lessons, variation, course, seed, work.part(0.35, 1))
     return Stage(tree, scale, network)
