@@ -9,7 +9,8 @@ from foveate_core.project.classes import FIRST_COLOURS
 from foveate_core.viewing.looks import Look, coloured, settled
 
 CHOICES = (*FIRST_COLOURS, "#e6198c", "#7a4dff", "#00e0c8", "#7fe000")
-ENOUGH = 0.16  # in Oklab, where 0.02 is just seen; the first choice that is this far off is taken
+CLEAR = 0.22  # in Oklab, where 0.02 is just seen; the first choice this far from the image is taken
+ENOUGH = 0.16  # from another class; any nearer counts against a choice
 APART = 0.12  # two classes are, to any sight, while the choices last
 RARE = 3  # percent of an image that may have a class's colour
 MOST_SEEN = 2000  # pixels
@@ -41,7 +42,7 @@ def standing_out(seen: np.ndarray, taken: Sequence[str]) -> str | None:
     usual, *blind = np.percentile(distances(as_bytes(free), seen, 0.3), RARE, axis=2)
     apart = distances(as_bytes(free), as_bytes(taken)).min((0, 2), initial=np.inf)
     is_grey = np.ptp(seen, axis=1).max(initial=0) == 0  # then any hue shows
-    scores = ENOUGH if is_grey else np.minimum(usual, 4 * np.min(blind, 0)).clip(0, ENOUGH)
+    scores = CLEAR if is_grey else np.minimum(usual, 4 * np.min(blind, 0)).clip(0, CLEAR)
     is_apart = apart >= min(APART, apart.max())
     in_hue = distances(as_bytes(free), as_bytes(taken), 0.3)[0].min(1, initial=np.inf)
     unlike = (np.minimum(apart, in_hue) / ENOUGH).clip(0, 1) ** 2

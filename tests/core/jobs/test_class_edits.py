@@ -64,3 +64,4 @@ def test_two_classes_on_purple_and_pink_differ_in_hue():
     seen = as_bytes(["#5a3282", "#8c5aaa", "#c8a0d2", "#e6b4dc", "#f0ebf0"])
     one, other = colours(recoloured(with_classes(2), Project(), seen))
     assert distances(as_bytes([one]), as_bytes([other]), 0)[0].min() > APART
+    assert distances(as_bytes([one, other]), seen, 0)[0].min() > APART
