@@ -17,6 +17,7 @@ from foveate_app.window import Window
 from foveate_core.jobs.examples import examples
 from foveate_core.project.grouping import Grouping
 from foveate_core.project.measuring import Measuring
+from foveate_core.project.project import Project
 from foveate_core.project.tags import with_kind
 
 MANUAL = Path(__file__).resolve().parents[1] / "docs/manual"
@@ -83,6 +84,7 @@ def take_all(window: Window, folder: Path) -> None:
     batch.show()
     batch.resize(760, 620)
     shoot(window, batch, "batch")
+    window.document.reset(Project())  # or it would wait for an answer on saving the groups
     window.projects.open_example(next(each for each in examples() if each.counted))
     settle(window)
     window.commands["table"].trigger()
