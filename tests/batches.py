@@ -10,8 +10,8 @@ from foveate_core.errors import Cancelled
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.plan import plan_batch
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.batch.run import run_batch
-from foveate_core.jobs.batch.study import Study
 from foveate_core.work import Work
 
 CALIBRATED = {"imagej": True, "resolution": (2, 2), "metadata": {"unit": "um"}}

@@ -10,7 +10,7 @@ import openpyxl
 import tifffile
 
 from batches import run
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.train import train
 from foveate_core.models.habits import Signs
 from foveate_core.models.prediction import Prediction

@@ -16,7 +16,7 @@ import batches
 from foveate_core.files.finding import files_in
 from foveate_core.files.images import open_image
 from foveate_core.jobs.batch.overview import most_doubtful_first
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.train import train
 from foveate_core.work import Work
 

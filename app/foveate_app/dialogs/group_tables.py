@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QTabWidget
 from foveate_app.tasks import Latest, Tasks
 from foveate_app.widgets import fill_table, having, table
 from foveate_core.files.exports.workbook import Sheet
-from foveate_core.jobs.batch.group_tables import groups_table, replicates_table
-from foveate_core.jobs.batch.measures import Measure
-from foveate_core.jobs.batch.plots import shown_moment
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.group_tables import groups_table, replicates_table
+from foveate_core.jobs.batch.reporting.measures import Measure
+from foveate_core.jobs.batch.reporting.plots import shown_moment
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.viewing.axes import precise
 from foveate_core.work import Work
 

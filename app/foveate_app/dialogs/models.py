@@ -11,7 +11,7 @@ from foveate_app.dialogs.form import Form
 from foveate_app.dialogs.messages import ask
 from foveate_app.document import Document
 from foveate_app.widgets import button, column, fill_table, row, table
-from foveate_core.jobs.batch.methods import model_sentences
+from foveate_core.jobs.batch.reporting.methods import model_sentences
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
 from foveate_core.project.score import Basis, Score

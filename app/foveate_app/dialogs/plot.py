@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from foveate_app import theme
 from foveate_app.tasks import Latest, Tasks
-from foveate_core.jobs.batch.plots import Plot
-from foveate_core.jobs.batch.points import Target
+from foveate_core.jobs.batch.reporting.plots import Plot
+from foveate_core.jobs.batch.reporting.points import Target
 from foveate_core.viewing.drawing import Drawing, Paper, pixels
 from foveate_core.work import Work
 

@@ -14,9 +14,9 @@ from foveate_app.dialogs.plot import PlotView
 from foveate_app.tasks import Latest, Tasks
 from foveate_app.widgets import column, having, row
 from foveate_core.files.names import file_safe
-from foveate_core.jobs.batch.measures import Mean, Measure, label_of, subject, usual_means
-from foveate_core.jobs.batch.plots import Form, Plot, Wish, forms_for, plot_of
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.measures import Mean, Measure, label_of, subject, usual_means
+from foveate_core.jobs.batch.reporting.plots import Form, Plot, Wish, forms_for, plot_of
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.plot_files import printed, save_plot
 from foveate_core.viewing.axes import shortened
 

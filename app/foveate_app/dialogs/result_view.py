@@ -22,7 +22,7 @@ from foveate_app.tasks import Latest, Tasks
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.overview import Entry
-from foveate_core.jobs.batch.thumbnails import ResultPicture
+from foveate_core.jobs.batch.reporting.thumbnails import ResultPicture
 from foveate_core.pixels.box import Box
 from foveate_core.viewing.overlay import Display
 from foveate_core.viewing.pyramid import box_at

@@ -19,13 +19,13 @@ from foveate_app.document import Document
 from foveate_app.tasks import OnDemand, Tasks
 from foveate_app.widgets import button, column, draw_fitted, having, holder, row, tick
 from foveate_core.jobs.batch.earlier import news_of
-from foveate_core.jobs.batch.measures import Measure
 from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
-from foveate_core.jobs.batch.points import Target
+from foveate_core.jobs.batch.reporting.measures import Measure
+from foveate_core.jobs.batch.reporting.points import Target
+from foveate_core.jobs.batch.reporting.spreadsheet import workbook_in
+from foveate_core.jobs.batch.reporting.study import Study
+from foveate_core.jobs.batch.reporting.thumbnails import thumbnail
 from foveate_core.jobs.batch.run import regrouped
-from foveate_core.jobs.batch.spreadsheet import workbook_in
-from foveate_core.jobs.batch.study import Study
-from foveate_core.jobs.batch.thumbnails import thumbnail
 from foveate_core.project.classes import Class
 from foveate_core.project.counting import Tag
 from foveate_core.project.measuring import Measuring

@@ -24,7 +24,7 @@ from foveate_app.flows.training import Training
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.overview import Entry, Overview
 from foveate_core.jobs.batch.recall import recalled
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.work import Work
 
 

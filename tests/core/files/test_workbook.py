@@ -25,7 +25,7 @@ def test_rows_in_blocks_are_what_the_library_would_have_written(tmp_path):
 
 
 def test_objects_fill_excel_and_past_that_the_user_is_told(tmp_path, monkeypatch):
-    monkeypatch.setattr("foveate_core.jobs.batch.spreadsheet.MOST_ROWS", 5)
+    monkeypatch.setattr("foveate_core.jobs.batch.reporting.spreadsheet.MOST_ROWS", 5)
     for count, rows in ((5, 5), (6, 1)):
         write(tmp_path / "in", "a.tif", field(*[200] * count))
         project = stained(Measuring(), Use.COUNTED)

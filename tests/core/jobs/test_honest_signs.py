@@ -11,7 +11,7 @@ from PIL import Image as Pillow
 import batches
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.overview import most_doubtful_first
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.copies import copies
 from foveate_core.jobs.doubt import area_plays, places_to_paint
 from foveate_core.jobs.places import Reason

@@ -14,10 +14,10 @@ from foveate_core.files.names import file_safe
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.folder import ASIDE, SIGN, Folder, files_in_form
 from foveate_core.jobs.batch.overview import Overview
-from foveate_core.jobs.batch.part_tables import KINDS, REGIONS
 from foveate_core.jobs.batch.records import NOTES, Finished, load, store
-from foveate_core.jobs.batch.spreadsheet import WORKBOOK, workbook_in
-from foveate_core.jobs.batch.tables import OBJECTS, SUMMARY
+from foveate_core.jobs.batch.reporting.part_tables import KINDS, REGIONS
+from foveate_core.jobs.batch.reporting.spreadsheet import WORKBOOK, workbook_in
+from foveate_core.jobs.batch.reporting.tables import OBJECTS, SUMMARY
 from foveate_core.jobs.outputs import LEGEND
 from foveate_core.project.grouping import Grouping
 from foveate_core.project.measuring import Cleanup, Measuring

@@ -10,16 +10,16 @@ from foveate_core.files.atomic import require_writable
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.earlier import REPORT, Earlier
 from foveate_core.jobs.batch.folder import SIGN, Folder, locked
-from foveate_core.jobs.batch.methods import CITATIONS, methods_paragraph
 from foveate_core.jobs.batch.one_file import process, tried
 from foveate_core.jobs.batch.overview import Overview
-from foveate_core.jobs.batch.part_tables import write_kinds, write_regions
 from foveate_core.jobs.batch.plan import Input
 from foveate_core.jobs.batch.records import Finished, State
-from foveate_core.jobs.batch.report import write_report
-from foveate_core.jobs.batch.spreadsheet import WORKBOOK, past_excel, write_spreadsheet
-from foveate_core.jobs.batch.study import Study
-from foveate_core.jobs.batch.tables import write_objects, write_summary
+from foveate_core.jobs.batch.reporting.methods import CITATIONS, methods_paragraph
+from foveate_core.jobs.batch.reporting.part_tables import write_kinds, write_regions
+from foveate_core.jobs.batch.reporting.report import write_report
+from foveate_core.jobs.batch.reporting.spreadsheet import WORKBOOK, past_excel, write_spreadsheet
+from foveate_core.jobs.batch.reporting.study import Study
+from foveate_core.jobs.batch.reporting.tables import write_objects, write_summary
 from foveate_core.jobs.kinds import with_kinds
 from foveate_core.jobs.outputs import write_legend
 from foveate_core.project.measuring import Measuring

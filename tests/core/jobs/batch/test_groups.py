@@ -13,7 +13,7 @@ from foveate_core.files.channel_sets import FileGroup
 from foveate_core.jobs.batch.earlier import news_of
 from foveate_core.jobs.batch.folder import SIGN
 from foveate_core.jobs.batch.recall import recalled
-from foveate_core.jobs.batch.replicates import Spread
+from foveate_core.jobs.batch.reporting.replicates import Spread
 from foveate_core.jobs.batch.run import regrouped
 from foveate_core.jobs.load import load_images
 from foveate_core.project.classes import Use

@@ -8,7 +8,7 @@ import tifffile
 from batches import CALIBRATED, entries, reused, run, table, tables
 from foveate_core.files.channel_sets import grouped
 from foveate_core.files.finding import expand
-from foveate_core.jobs.batch.thumbnails import thumbnail
+from foveate_core.jobs.batch.reporting.thumbnails import thumbnail
 from foveate_core.jobs.load import load_images
 from foveate_core.project.classes import Class, Use
 from foveate_core.project.measuring import Measuring

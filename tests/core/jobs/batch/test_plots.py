@@ -7,8 +7,8 @@ from PIL import Image
 
 from foveate_core.analysis.figures import Figure
 from foveate_core.files.exports.marks import is_ours
-from foveate_core.jobs.batch.measures import Mean
-from foveate_core.jobs.batch.plots import Form, Wish, forms_for, plot_of
+from foveate_core.jobs.batch.reporting.measures import Mean
+from foveate_core.jobs.batch.reporting.plots import Form, Wish, forms_for, plot_of
 from foveate_core.jobs.plot_files import save_plot
 from foveate_core.project.classes import Use
 from foveate_core.project.measuring import Measuring

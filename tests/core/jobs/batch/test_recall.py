@@ -8,7 +8,7 @@ from batches import CALIBRATED, entries, retrained, run, stopped
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.batch.folder import ASIDE
 from foveate_core.jobs.batch.recall import recalled
-from foveate_core.jobs.batch.thumbnails import thumbnail
+from foveate_core.jobs.batch.reporting.thumbnails import thumbnail
 from foveate_core.project.measuring import Cleanup, Measuring
 from foveate_core.project.outputs import LastBatch
 from foveate_core.work import Work

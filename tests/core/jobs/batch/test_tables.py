@@ -14,8 +14,8 @@ from batches import reused, run, table, tables
 from foveate_core.analysis.columns import COLUMNS, column
 from foveate_core.files.channel_sets import grouped
 from foveate_core.files.finding import expand
-from foveate_core.jobs.batch.plots import Form, Wish, plot_of
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.plots import Form, Wish, plot_of
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.evaluate import evaluate
 from foveate_core.jobs.load import load_images
 from foveate_core.pixels.images import Image, Metadata, PixelSize

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
 from foveate_core.analysis.cleanup import SMALLEST, SPECK_SHARE
-from foveate_core.jobs.batch.methods_of_objects import object_sentences, region_sentences
 from foveate_core.jobs.batch.overview import Failure, Overview
 from foveate_core.jobs.batch.records import EDITED, LEFT_OUT
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.methods_of_objects import object_sentences, region_sentences
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.project.classes import Class
 from foveate_core.project.model import Labelling, ModelCard
 from foveate_core.project.project import Project

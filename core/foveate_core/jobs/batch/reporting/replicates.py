@@ -9,7 +9,7 @@ import numpy as np
 
 from foveate_core.files.names import natural
 from foveate_core.jobs.batch.overview import Entry, Failure
-from foveate_core.jobs.batch.pooling import Amounts, Clock
+from foveate_core.jobs.batch.reporting.pooling import Amounts, Clock
 from foveate_core.jobs.groups.samples import Sample, Samples, doubts_about
 from foveate_core.project.counting import Tag
 from foveate_core.words import listed, some_of

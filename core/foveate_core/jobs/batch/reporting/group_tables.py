@@ -7,9 +7,9 @@ import numpy as np
 from foveate_core.analysis.figures import Figure
 from foveate_core.files.exports.tables import Row
 from foveate_core.files.exports.workbook import Sheet
-from foveate_core.jobs.batch.measures import Measure, usual_means
-from foveate_core.jobs.batch.replicates import Members
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.measures import Measure, usual_means
+from foveate_core.jobs.batch.reporting.replicates import Members
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.words import some_of
 from foveate_core.work import Work
 

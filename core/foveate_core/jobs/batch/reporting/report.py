@@ -9,12 +9,12 @@ from pathlib import Path
 from PIL import Image as Pillow
 
 from foveate_core.files.exports.marks import HTML_START, OTHER, writing
-from foveate_core.jobs.batch.group_tables import COUNTS, groups_table, replicates_table
-from foveate_core.jobs.batch.measures import Mean, Measure
 from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
-from foveate_core.jobs.batch.plots import Form, Wish, forms_for, plot_of, shown_moment
-from foveate_core.jobs.batch.study import Study
-from foveate_core.jobs.batch.thumbnails import thumbnail
+from foveate_core.jobs.batch.reporting.group_tables import COUNTS, groups_table, replicates_table
+from foveate_core.jobs.batch.reporting.measures import Mean, Measure
+from foveate_core.jobs.batch.reporting.plots import Form, Wish, forms_for, plot_of, shown_moment
+from foveate_core.jobs.batch.reporting.study import Study
+from foveate_core.jobs.batch.reporting.thumbnails import thumbnail
 from foveate_core.project.model import ModelCard
 from foveate_core.project.score import KindScore, Score
 from foveate_core.viewing.axes import cell_text, precise

@@ -7,10 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.files.names import bare, natural
-from foveate_core.jobs.batch.measures import Measure
-from foveate_core.jobs.batch.points import Points, Target, of_objects, of_planes, series_of
-from foveate_core.jobs.batch.pooling import last_shared
-from foveate_core.jobs.batch.study import Study
+from foveate_core.jobs.batch.reporting.measures import Measure
+from foveate_core.jobs.batch.reporting.points import (
+    Points,
+    Target,
+    of_objects,
+    of_planes,
+    series_of,
+)
+from foveate_core.jobs.batch.reporting.pooling import last_shared
+from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.groups.wells import plate_shape
 from foveate_core.viewing.axes import amount, distinguishing
 from foveate_core.viewing.charts import (

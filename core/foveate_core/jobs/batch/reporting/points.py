@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.jobs.batch.measures import (
+from foveate_core.jobs.batch.reporting.measures import (
     Mean,
     Measure,
     axis_title,
@@ -13,7 +13,7 @@ from foveate_core.jobs.batch.measures import (
     subject,
     uncapitalised,
 )
-from foveate_core.jobs.batch.study import Study, among
+from foveate_core.jobs.batch.reporting.study import Study, among
 from foveate_core.viewing.axes import amount
 from foveate_core.viewing.charts import COLOURS, GREY, Series, look_of
 from foveate_core.work import Work

@@ -7,7 +7,7 @@ from pathlib import Path
 from foveate_core.files.exports.tables import Row, Table
 from foveate_core.jobs.batch.overview import Entry, Failure, Overview
 from foveate_core.jobs.batch.records import State
-from foveate_core.jobs.batch.tables import Cells, name_cells, name_titles
+from foveate_core.jobs.batch.reporting.tables import Cells, name_cells, name_titles
 from foveate_core.words import free_name
 from foveate_core.work import Work
 

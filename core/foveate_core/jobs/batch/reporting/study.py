@@ -9,7 +9,8 @@ import numpy as np
 
 from foveate_core.analysis.columns import Table
 from foveate_core.analysis.figures import Figure
-from foveate_core.jobs.batch.measures import (
+from foveate_core.jobs.batch.overview import Entry, Failure, Overview
+from foveate_core.jobs.batch.reporting.measures import (
     Mean,
     Measure,
     axis_title,
@@ -18,9 +19,8 @@ from foveate_core.jobs.batch.measures import (
     leading,
     measures_of,
 )
-from foveate_core.jobs.batch.overview import Entry, Failure, Overview
-from foveate_core.jobs.batch.pooling import Amounts, Clock
-from foveate_core.jobs.batch.replicates import Replicates
+from foveate_core.jobs.batch.reporting.pooling import Amounts, Clock
+from foveate_core.jobs.batch.reporting.replicates import Replicates
 from foveate_core.jobs.groups.samples import Samples
 from foveate_core.jobs.groups.wells import Well, wells_of
 from foveate_core.project.rules import Rules

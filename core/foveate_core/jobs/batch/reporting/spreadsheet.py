@@ -9,12 +9,12 @@ from foveate_core.analysis.figures import Figure, figures_for
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import Row
 from foveate_core.files.exports.workbook import MOST_ROWS, Sheet, write_workbook
-from foveate_core.jobs.batch.group_tables import group_sheets
-from foveate_core.jobs.batch.measures import Measure, usual_means
 from foveate_core.jobs.batch.overview import Entry
 from foveate_core.jobs.batch.records import State
-from foveate_core.jobs.batch.study import Amounts, Study
-from foveate_core.jobs.batch.tables import name_cells, name_titles, object_rows
+from foveate_core.jobs.batch.reporting.group_tables import group_sheets
+from foveate_core.jobs.batch.reporting.measures import Measure, usual_means
+from foveate_core.jobs.batch.reporting.study import Amounts, Study
+from foveate_core.jobs.batch.reporting.tables import name_cells, name_titles, object_rows
 from foveate_core.words import free_name
 from foveate_core.work import Work
 

@@ -1,0 +1,1 @@
+"""From a batch's records to what people read: tables, the workbook, plots and the report."""
