@@ -30,7 +30,10 @@ def test_live_models_do_not_pile_up_and_settle_on_what_training_gives(user):
     user.wait()
     project = user.document.project
     assert len(project.models) == 1 and user.document.draft is None
-    assert (user.result() == segmented(train(project, Work()), cells(0, size=9)[0])).all()
+    pixels, labels = cells(0, size=9)[0], user.labels()
+    fresh = segmented(train(project, Work()), pixels)
+    assert (segmented(project.model, pixels) == fresh).all()
+    assert (user.result() == np.where(labels, labels, fresh)).all()
 
 
 def test_with_live_off_it_is_clear_that_the_labels_are_newer(user):
