@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ class Work:
     threads: int = field(default_factory=usual_threads)
     on_progress: Callable[[float], object] = lambda fraction: None
     is_cancelled: Callable[[], bool] = lambda: False
+    pool: ThreadPoolExecutor | None = None  # if there is none, each `map` starts its own
 
     def check(self) -> None:
         if self.is_cancelled():
@@ -40,6 +42,18 @@ class Work:
     def quiet(self, threads: int | None = None) -> "Work":
         """For a step whose progress is reported by its caller."""
         return Work(threads or self.threads, is_cancelled=self.is_cancelled)
+
+    @contextmanager
+    def lasting(self) -> Iterator["Work"]:
+        """For many short maps in a row, none inside another: their threads are started once."""
+        if self.pool:
+            yield self
+            return
+        pool = ThreadPoolExecutor(self.threads, "foveate")
+        try:
+            yield replace(self, pool=pool)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """Results in the order of `items`, so that none depends on the number of threads."""
@@ -65,14 +79,12 @@ class Work:
         if self.threads == 1 or len(items) == 1:
             yield from map(function, items)
             return
-        pool = ThreadPoolExecutor(self.threads, "foveate")
         ahead: deque[Future[Result]] = deque()  # bounded, since finished results take memory
-        try:
+        with self.lasting() as own:
+            assert own.pool
             for item in items:
-                ahead.append(pool.submit(function, item))
+                ahead.append(own.pool.submit(function, item))
                 if len(ahead) > 2 * self.threads:
                     yield ahead.popleft().result()
             while ahead:
                 yield ahead.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)

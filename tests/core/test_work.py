@@ -1,4 +1,5 @@
 import time
+from threading import current_thread
 
 import pytest
 
@@ -25,3 +26,9 @@ def test_a_cancel_stops_the_rest():
 def test_spread_gives_few_items_all_threads_and_many_one_each():
     assert list(Work(4).spread(lambda _, own: own.threads, range(2))) == [4, 4]
     assert list(Work(4).spread(lambda _, own: own.threads, range(8))) == [1] * 8
+
+
+def test_lasting_work_starts_its_threads_once():
+    with Work(2).lasting() as work:
+        used = {own for _ in range(20) for own in work.map(lambda _: current_thread(), range(4))}
+    assert len(used) <= 2 and not any(each.is_alive() for each in used)

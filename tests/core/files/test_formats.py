@@ -141,7 +141,7 @@ def test_a_pyramid_is_viewed_from_its_own_levels_and_other_files_are_averaged(tm
     tifffile.imwrite(tmp_path / "b.tif", whole, tile=(256, 256))
     for name, want in (("a.ome.tif", 255 - RGB[0]), ("b.tif", RGB[0])):
         pyramid = Pyramid(open_image(tmp_path / name).pixels, 0, ArrayCache(2**20))
-        assert np.array_equal(pyramid.whole(4, Work())[0], want)
+        assert np.array_equal(pyramid.part(4, Box.of(want.shape), Work())[0], want)
 
 
 def test_czi_scenes_mosaics_and_colour(tmp_path):
@@ -160,7 +160,7 @@ def test_czi_scenes_mosaics_and_colour(tmp_path):
         file.write(np.moveaxis(large[::-1], 0, 2).copy())
     pixels = open_image(tmp_path / "b.czi").pixels
     assert np.array_equal(pixels.read(0), large)
-    assert np.array_equal(Pyramid(pixels, 0, ArrayCache(0)).whole(5, Work()), RGB)
+    assert np.array_equal(Pyramid(pixels, 0, ArrayCache(0)).part(5, Box.of(RGB.shape), Work()), RGB)
 
 
 @pytest.mark.parametrize(

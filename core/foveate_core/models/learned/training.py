@@ -73,10 +73,11 @@ def train_finders(
         network, own = pupil.start(), work.part(k / len(aims), (k + 1) / len(aims))
         finders[k], stages = pupil.finder(network), pupil.course
         steps = sum(stage.steps for stage in stages)
-        for step, _ in enumerate(pupil.learning(network, stages, own.quiet()), 1):
-            own.report(step / steps)
-            if on_draft and not known[k] and step in DRAFT_STEPS and 2 * step < steps:
-                on_draft(finders)
+        with own.quiet().lasting() as stepping:
+            for step, _ in enumerate(pupil.learning(network, stages, stepping), 1):
+                own.report(step / steps)
+                if on_draft and not known[k] and step in DRAFT_STEPS and 2 * step < steps:
+                    on_draft(finders)
     return finders
 
 
