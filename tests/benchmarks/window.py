@@ -33,8 +33,8 @@ def live(driver, truth):
         spot = np.argwhere(truth[:, :-30] == value)[30_000 * number + 5000]
         driver.stroke(value, spot, np.add(spot, (0, 30)))
         if number:
-            old = preview.values
-            firsts.append(driver.until(lambda old=old: preview.values is not old))
+            old = preview.confidence  # the classes show the paint at once, with no new model
+            firsts.append(driver.until(lambda old=old: preview.confidence is not old))
             finals.append(firsts[-1] + driver.settle())
     show(
         "first update after a stroke, 1024² RGB",
