@@ -33,7 +33,7 @@ def analyse(
     """Each step is taken for all classes before the next. `splits` only saves time, for a plane
     that is analysed again and again."""
     paint = _paint(frame, prediction, rules, edits)
-    classes, separated = by_pixel(frame, prediction, rules, edits), {}
+    classes, separated = _under(paint, frame, prediction, rules, edits), {}
     if not rules.is_by_pixel:
         tidier = _Tidier(frame, prediction.classes, classes, paint, rules, edits, work)
         tidier.fill_holes()
@@ -55,10 +55,16 @@ def analyse(
 
 def by_pixel(frame: Frame, prediction: Prediction, rules: Rules, edits: Edits) -> PackedPixels:
     """The steps that hold for any part of a plane: least confidence, paint and leaving out."""
+    return _under(_paint(frame, prediction, rules, edits), frame, prediction, rules, edits)
+
+
+def _under(
+    paint: PackedPixels, frame: Frame, prediction: Prediction, rules: Rules, edits: Edits
+) -> PackedPixels:
     classes, least = prediction.classes, rules.cleanup.min_confidence
     if least and prediction.confidence:
         classes = classes.where(prediction.confidence, lambda percent: percent >= least)
-    classes = _paint(frame, prediction, rules, edits).over(classes)
+    classes = paint.over(classes)
     return classes.outside(edits.left_out.of_plane(frame.plane)) if edits.left_out else classes
 
 

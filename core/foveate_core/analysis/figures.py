@@ -11,6 +11,11 @@ from foveate_core.project.counting import Tag
 from foveate_core.project.rules import Rules
 
 
+def named(of: Class, kind: Tag | None, region: Tag | None) -> str:
+    """Such as "Nucleus, Positive in Tumour"."""
+    return of.name + (f", {kind.name}" if kind else "") + (f" in {region.name}" if region else "")
+
+
 class Amount(NamedTuple):
     """To pool several, add up each side."""
 
@@ -29,9 +34,7 @@ class Figure(NamedTuple):
 
     @property
     def title(self) -> str:
-        kind = f", {self.kind.name}" if self.kind else ""
-        where = f" in {self.region.name}" if self.region else ""
-        return f"{self.of.name}{kind}{where}: {column(self.name).title.lower()}"
+        return f"{named(self.of, self.kind, self.region)}: {column(self.name).title.lower()}"
 
     def value(self, part: Part, size: PixelSize | None, rules: Rules) -> float | None:
         """None where it does not apply. `part` is that of its region."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from foveate_core.analysis.columns import NAMED, column
-from foveate_core.analysis.figures import Figure, all_figures
+from foveate_core.analysis.figures import Figure, all_figures, named
 from foveate_core.project.classes import Class
 from foveate_core.project.counting import Tag
 from foveate_core.project.rules import Rules
@@ -35,9 +35,7 @@ Measure = Figure | Mean
 
 
 def subject(measure: Measure) -> str:
-    """Such as "Nucleus, Positive in Tumour"."""
-    kind = f", {measure.kind.name}" if measure.kind else ""
-    return measure.of.name + kind + (f" in {measure.region.name}" if measure.region else "")
+    return named(measure.of, measure.kind, measure.region)
 
 
 def label_of(measure: Measure, is_pooled: bool) -> str:
