@@ -5,9 +5,22 @@ from functools import cache
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 from threadpoolctl import threadpool_limits
 
 from foveate_core.shipped_kernels import FOLDER, ShippedCache
+
+
+class _LocalCache(FunctionCache):
+    """numba reads an index before it looks at its date, and fails on one from an earlier Foveate
+    that names a type which has since been renamed or moved."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (AttributeError, ImportError):
+            self.flush()
+            return None
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -15,9 +28,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
     Kernels that call each other stay in one file: numba's cache misses an edit in another.
     """
-    compiled = numba.njit(function, nogil=True, cache=not FOLDER, error_model="numpy")
-    if FOLDER:
-        compiled._cache = ShippedCache(function)
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled._cache = ShippedCache(function) if FOLDER else _LocalCache(function)
     return compiled
 
 
