@@ -20,10 +20,9 @@ from foveate_app.panels.page import ClassBox, PagePanel
 from foveate_app.panels.tag_list import TagList
 from foveate_app.tasks import Latest
 from foveate_app.widgets import DecimalBox, button, column, having, holder, offer_choices, row
-from foveate_core.analysis.columns import Table
+from foveate_core.analysis.columns import Table, chief_names
 from foveate_core.analysis.columns import column as column_named
 from foveate_core.errors import FoveateError
-from foveate_core.jobs.live.census import chief_names
 from foveate_core.jobs.thresholds import even_cuts, is_stained, with_likely_threshold
 from foveate_core.project import tags
 from foveate_core.project.counting import Counting, Tag, Threshold

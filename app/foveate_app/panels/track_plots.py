@@ -17,8 +17,8 @@ from foveate_app.document import Document
 from foveate_app.tasks import Latest
 from foveate_app.widgets import column, offer_choices, row, tick
 from foveate_core.analysis import columns
+from foveate_core.analysis.columns import chief_names
 from foveate_core.files.names import bare
-from foveate_core.jobs.live.census import chief_names
 from foveate_core.jobs.live.followed import Followed
 from foveate_core.jobs.track_plots import Lineages, View, speed_among
 from foveate_core.viewing.names import shortened

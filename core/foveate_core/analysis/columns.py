@@ -1,6 +1,7 @@
 """What each figure is called and what it means: for tables, the workbook, plots and the manual."""
 
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
@@ -189,3 +190,15 @@ def column(name: str) -> Column:
 def is_later(name: str) -> bool:
     """Whether a column of objects is one that only some projects have."""
     return any(each.meaning == column(name).meaning for each in _LATER)
+
+
+def chief_names(known: Collection[str]) -> list[str]:
+    """Of a batch's columns: the chief ones first, and each in one unit."""
+    size = next((name for name in ("volume_um3", "area_um2", "area_px") if name in known), "pixels")
+    unit, children = ("um", "children_um") if "_um" in size else ("px", "children_px_")
+    first = ["id", "kind", "parent", "region", "count_", "ring_ratio_", size]
+    first += ["circularity", "sphericity", "mean_"]
+    names = "length", "width", "thickness", "perimeter", "surface", "x", "y", "z"
+    lengths = (f"{name}_{unit}" for name in names)
+    rest = "max_", "total_", "ring_mean_", children, "children_mean_", "children_total_"
+    return [name for start in (*first, *lengths, *rest) for name in known if name.startswith(start)]

@@ -1,12 +1,12 @@
 """The counted objects of a result as the rows of one table, to point at and to list."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from foveate_core.analysis.columns import Table
+from foveate_core.analysis.columns import Table, chief_names
 from foveate_core.analysis.measures import intensities, shapes
 from foveate_core.analysis.result import Analysis, Listed
 from foveate_core.analysis.tracking.summary import object_columns
@@ -98,18 +98,6 @@ class Census:
             return self.analysis.rules.names(name)[int(value)]
         is_whole = name.startswith(("count_", "children_px_", "pixels", "track", "parent_track"))
         return amount(int(value) if is_whole else value)
-
-
-def chief_names(known: Collection[str]) -> list[str]:
-    """Of a batch's columns: the chief ones first, and each in one unit."""
-    size = next((name for name in ("volume_um3", "area_um2", "area_px") if name in known), "pixels")
-    unit, children = ("um", "children_um") if "_um" in size else ("px", "children_px_")
-    first = ["id", "kind", "parent", "region", "count_", "ring_ratio_", size]
-    first += ["circularity", "sphericity", "mean_"]
-    names = "length", "width", "thickness", "perimeter", "surface", "x", "y", "z"
-    lengths = (f"{name}_{unit}" for name in names)
-    rest = "max_", "total_", "ring_mean_", children, "children_mean_", "children_total_"
-    return [name for start in (*first, *lengths, *rest) for name in known if name.startswith(start)]
 
 
 def _chief(tables: list[Table]) -> Table:

@@ -5,7 +5,7 @@ from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
 
-from foveate_core.analysis.columns import column
+from foveate_core.analysis.columns import chief_names, column
 from foveate_core.analysis.figures import Figure, figures_for
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.tables import Row
@@ -17,7 +17,6 @@ from foveate_core.jobs.batch.reporting.measures import Measure, usual_means
 from foveate_core.jobs.batch.reporting.study import Amounts, Study
 from foveate_core.jobs.batch.reporting.tables import later, name_cells, name_titles, object_rows
 from foveate_core.jobs.batch.reporting.track_tables import track_rows
-from foveate_core.jobs.live.census import chief_names
 from foveate_core.words import free_name
 from foveate_core.work import Work
 
