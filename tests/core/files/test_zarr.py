@@ -17,7 +17,7 @@ from foveate_core.files.fingerprints import fingerprint
 from foveate_core.files.images import open_image, open_images
 from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.project_file import open_project
-from foveate_core.files.readers import zarr_nodes
+from foveate_core.files.readers import blocks
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.stacks import ArrayPixels
@@ -38,7 +38,7 @@ from zarr_files import group, write_zarr
     ],
 )
 def test_an_image_is_read_by_region_with_all_that_it_says(tmp_path, monkeypatch, version, layout):
-    monkeypatch.setattr(zarr_nodes, "LEAST_BLOCK", 1)
+    monkeypatch.setattr(blocks, "LEAST_SIDE", 1)
     values, said = (
         noise((2, 2, 3, 19, 30)),
         {"omero": {"channels": [{"label": "DNA"}, {"label": "GFP"}]}},

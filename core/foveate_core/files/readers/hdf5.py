@@ -3,7 +3,6 @@
 import json
 from contextlib import ExitStack
 from dataclasses import replace
-from math import prod
 from pathlib import Path
 
 import h5py
@@ -11,7 +10,8 @@ import numpy as np
 
 from foveate_core.files.readers import imaris
 from foveate_core.files.readers.axes import FEW_CHANNELS, guessed_axes, is_open_to_doubt, own_axes
-from foveate_core.files.readers.limits import Unreadable, check_piece
+from foveate_core.files.readers.blocks import Blocks, in_squares
+from foveate_core.files.readers.limits import Unreadable
 from foveate_core.files.readers.scene import Purpose, Scene
 from foveate_core.files.readers.units import Steps, microns
 
@@ -43,9 +43,11 @@ def array_scene(array: h5py.Dataset, named: str, purpose: Purpose = Purpose.IMAG
         said += [_joined(array.attrs.get(key, "")) for key in ("axes", "dimension_order")]
     own = next(filter(None, (own_axes(each, array.ndim) for each in said)), None)
     axes = own or _guessed(array.shape, purpose)
-    check_piece(prod(array.chunks or ()) * array.dtype.itemsize)
     letters = "".join(axis if axis in "TZCYX" else "Q" for axis in axes)
-    scene = Scene.of_array(array.__getitem__, array.shape, array.dtype, letters)
+    part = array.__getitem__
+    if array.chunks:  # HDF5's own cache is too small for a plane's
+        part = Blocks(part, array.shape, in_squares(array.chunks, letters), array.dtype, letters)
+    scene = Scene.of_array(part, array.shape, array.dtype, letters)
     steps = [0, 0, 0, *np.ravel(array.attrs.get("element_size_um", ()))]
     z, y, x = (microns(step, "um") for step in steps[-3:])
     scene = replace(scene, name=array.name.lstrip("/")).calibrated(Steps(x, y, z))

@@ -85,7 +85,7 @@ def _level(group: h5py.Group, info: h5py.Group) -> Scene:
         names = f"TimePoint {t}", f"Channel {c}", "Data"
         array = _own(group, *names)
         block = array.chunks or (1, min(array.shape[1], 256), array.shape[2])
-        return Blocks(_fetcher(group, names), array.shape, block, array.dtype)
+        return Blocks(_fetcher(group, names), array.shape, block, array.dtype, "ZYX", lengths[1])
 
     def read(index: Index, box: Box) -> np.ndarray:
         t, c, z = index

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from foveate_core.files.readers.blocks import Blocks, Slices
+from foveate_core.files.readers.blocks import Blocks, Slices, in_squares
 from foveate_core.files.readers.limits import Unreadable
 
 # A store names its own codecs, and one that the library knows would unpickle its chunks.
@@ -16,7 +16,6 @@ CODECS = {
     *("bytes", "transpose", "sharding_indexed", "crc32c", "blosc", "zstd", "gzip", "zlib"),
     *("lz4", "bz2", "lzma", "delta", "shuffle", "fletcher32", "crc32", "adler32"),
 }
-LEAST_BLOCK = 256  # pixels along a side; each call of the library costs as much as so many
 
 
 @dataclass(frozen=True)
@@ -74,8 +73,6 @@ class Node:
         grids = [header.get("chunk_grid", {}), *codecs]
         shapes = filter(None, (each.get("configuration", {}).get("chunk_shape") for each in grids))
         *_, chunks = header.get("chunks"), *shapes  # the innermost, if they lie in shards
-        sides = zip(chunks, axes, strict=True)
-        block = tuple(n * max(LEAST_BLOCK // n, 1) if axis in "YX" else n for n, axis in sides)
 
         @cache
         def array() -> Any:
@@ -91,7 +88,7 @@ class Node:
             self.path.stat()  # a chunk that is not there is blank, but its array must be
             return np.asarray(array()[slices])
 
-        return Blocks(fetch, self.shape, block, self.dtype)
+        return Blocks(fetch, self.shape, in_squares(chunks, axes), self.dtype, axes)
 
 
 def _codecs(header: dict[str, Any]) -> list[dict[str, Any]]:
