@@ -74,6 +74,6 @@ def expand(
         """Whether it only holds later planes of images that begin in other of these files."""
         check()
         sets = sets_with(path)
-        return bool(sets) and all(first != path and first in found for first, *_ in sets)
+        return bool(sets) and all(own[0] != path and own[0] in found for own in sets)
 
     return dict(own for whole, own in found.items() if not is_continuation(whole))

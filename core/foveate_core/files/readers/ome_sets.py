@@ -18,7 +18,7 @@ _OWN_ID = re.compile(r"""\sUUID=["']([^"']*)["']""")
 
 class _Image(NamedTuple):
     element: ElementTree.Element
-    files: list[str]
+    files: tuple[str, ...]
 
 
 class _Description(NamedTuple):
@@ -50,7 +50,7 @@ def _companion(path: Path, tiff: TiffFile) -> Path | None:
     if "BinaryOnly" not in (own := tiff.ome_metadata or ""):
         return None
     pointer = ElementTree.fromstring(own).find("{*}BinaryOnly")
-    other = _beside(path, "" if pointer is None else pointer.get("MetadataFile", ""))
+    other = _within(path.parent, "" if pointer is None else pointer.get("MetadataFile", ""))
     if not other.is_file():
         raise Unreadable(f'its description is in "{other.name}". Put that file beside it.')
     return other
@@ -78,8 +78,13 @@ def sets_in(path: Path, tiff: TiffFile) -> list[list[Path]]:
     """
     other = _companion(path, tiff)
     images = _images_by_file(_description(other, tiff)).get(path.name, [])
-    files = ([_beside(path, name) for name in each.files] for each in images)
-    return [[*own, other] if other and other not in own else own for own in files]
+    return [_set(path.parent, each.files, other) for each in images]
+
+
+@lru_cache(16)  # each of a movie's thousands of files names them all
+def _set(folder: Path, names: tuple[str, ...], companion: Path | None) -> list[Path]:
+    own = [_within(folder, name) for name in names]
+    return [*own, companion] if companion and companion not in own else own
 
 
 def _images_by_file(description: str) -> Mapping[str, list[_Image]]:
@@ -103,14 +108,14 @@ def _parsed(description: str) -> _Description:
     return _Description(root.tag, by_file, sum(bool(each.files) for each in images), rest)
 
 
-def _files(image: ElementTree.Element) -> list[str]:
+def _files(image: ElementTree.Element) -> tuple[str, ...]:
     places = sorted(
         (sum(int(data.get(f"First{axis}", 0)) for axis in "TZC"), file.attrib["FileName"])
         for data in image.iterfind("{*}Pixels/{*}TiffData")
         for file in data.iterfind("{*}UUID[@FileName]")
     )
-    return list(dict.fromkeys(name for _, name in places))
+    return tuple(dict.fromkeys(name for _, name in places))
 
 
-def _beside(path: Path, name: str) -> Path:
-    return path.parent / PureWindowsPath(name).name
+def _within(folder: Path, name: str) -> Path:
+    return folder / PureWindowsPath(name).name
