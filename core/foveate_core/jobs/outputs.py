@@ -12,7 +12,7 @@ from foveate_core.analysis.result import Analysis, ids_in
 from foveate_core.analysis.tracking.stretches import Stretches
 from foveate_core.files.exports.challenge import challenge_names, write_track_list, write_track_mask
 from foveate_core.files.exports.outlines import Outline, write_geojson, write_rois
-from foveate_core.files.exports.pngs import write_class_png, write_picture
+from foveate_core.files.exports.pngs import write_class_png, write_overlay
 from foveate_core.files.exports.tables import Table
 from foveate_core.files.exports.tiffs import (
     write_classes,
@@ -99,7 +99,7 @@ def write_outputs(
         tints = Overlay.of(values, plane, rules, objects, kinds_in(own), view)
         tints = tints.with_regions(own.edits.regions, plane, rules)
         picture = picture_of(own.frame.plane).at_plane(plane)
-        write_picture(path, figure_of(image, picture, tints, work.quiet()))
+        write_overlay(path, figure_of(image, picture, tints, work.quiet()))
 
     writers: dict[Output, Callable[[Path, int], None]] = {  # also given the part's number
         Output.LABELS: lambda path, _: write_classes(path, values, image, classes, work, model),

@@ -23,6 +23,7 @@ from foveate_core.viewing.shades import FIRST, Shader, shaded_sorts
 from foveate_core.work import Work
 
 LARGEST = 4096  # the longer side of an exported overlay
+BAND = 2**15  # pixels
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class Picture:
 
     def colours(self, level: int, box: Box, work: Work) -> np.ndarray:
         """(rows, columns, 3) bytes"""
-        return coloured(self.pyramid.part(level, box, work), self.looks)
+        values = self.pyramid.part(level, box, work)
+        return np.concatenate([coloured(values[:, own], self.looks) for own in _bands(box)])
 
 
 @dataclass(frozen=True)
@@ -123,9 +125,13 @@ class Overlay:
         shades, tint = reduced_classes(self.shades, self.plane, level, box), self.view.opacity / 100
         strengths = np.array([0 if self.view.as_edges else tint, min(3 * tint, 1)], np.float32)
         is_shown = np.array([each is not None for each in self.owners])
-        strength = (is_shown[shades] * strengths[edges(shades).view(np.uint8)])[..., None]
+        weights = is_shown[:, None] * strengths  # by shade, and inside or on an edge
         table = np.array([rgb_of(each.colour if each else "#000000") for each in self.owners], "u1")
-        mixed = np.asarray(colours * (1 - strength) + table[shades] * strength).astype(np.uint8)
+        weights = weights.reshape(-1, 1).repeat(3, 1)
+        keeps, adds = 1 - weights, table.repeat(2, 0) * weights
+        sorts, mixed = 2 * shades.astype(np.uint16) + edges(shades), np.empty_like(colours)
+        for own in _bands(box):
+            mixed[own] = colours[own] * keeps.take(sorts[own], 0) + adds.take(sorts[own], 0)
         if self.regions:
             stack, plane, tags = self.regions
             values = reduced_classes(stack, plane, level, box)
@@ -135,12 +141,19 @@ class Overlay:
         return mixed
 
 
+def _bands(box: Box) -> list[slice]:
+    """Of its rows, so few that their floats stay in the processor's cache."""
+    rows, step = box.shape[0], max(BAND // max(box.shape[1], 1), 1)
+    return [slice(top, top + step) for top in range(0, rows or 1, step)]
+
+
 def figure_of(image: Image, picture: Picture, overlay: Overlay, work: Work) -> Pillow.Image:
     """A whole plane, with a scale bar and a legend."""
     level, box = picture.whole(LARGEST)
     colours = overlay.over(picture.colours(level, box, work), level, box)
     zoom = -(-SMALLEST // max(box.shape))
-    enlarged, keys = colours.repeat(zoom, 0).repeat(zoom, 1), [*overlay.keys, *picture.keys]
+    enlarged = colours.repeat(zoom, 0).repeat(zoom, 1) if zoom > 1 else colours
+    keys = [*overlay.keys, *picture.keys]
     return captioned(enlarged, zoom / 2**level, image.metadata.pixel_size, keys)
 
 

@@ -1,19 +1,22 @@
 """Class images and overlay pictures as PNG."""
 
+import struct
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import PngInfo, putchunk
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import CLASSES, OTHER, legend_text, signed, writing
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.packed import deflated
 from foveate_core.pixels.stacks import Pixels
 from foveate_core.project.classes import Class, palette
 
 MAX_PIXELS = 500_000_000  # a PNG is written whole
+UP, TRUE_COLOUR = 2, 2  # as PNG numbers its filters, and its kinds of picture
 
 
 def write_class_png(
@@ -31,6 +34,21 @@ def write_class_png(
 
 def write_picture(path: Path, picture: Image.Image) -> None:
     _write(path, picture, Software=OTHER)
+
+
+def write_overlay(path: Path, picture: Image.Image) -> None:
+    """Of RGB, with each row as its difference from the one above. Pillow tries every filter, and
+    takes longer than a model does for a file of the same size."""
+    rows = np.asarray(picture).reshape(picture.height, -1)
+    lines = np.empty((len(rows), 1 + rows.shape[1]), np.uint8)
+    lines[:, 0], lines[0, 1:] = UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=lines[1:, 1:])
+    with writing(path) as draft, draft.open("wb") as stream:
+        stream.write(b"\x89PNG\r\n\x1a\n")
+        putchunk(stream, b"IHDR", struct.pack(">IIBB3x", *picture.size, 8, TRUE_COLOUR))
+        putchunk(stream, b"tEXt", b"Software\0", OTHER.encode())
+        putchunk(stream, b"IDAT", deflated(lines, False))
+        putchunk(stream, b"IEND")
 
 
 def _write(path: Path, picture: Image.Image, **texts: str) -> None:
