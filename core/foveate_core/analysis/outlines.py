@@ -23,18 +23,15 @@ def trace(objects: Objects) -> Iterator[list[Polygon]]:
     parts = objects.pieces(joins_corners=False).owners
     x = np.concatenate([runs.starts, runs.starts, runs.ends, runs.ends])
     order, starts = _cycles(_following(runs, x, parts), x)
-    ends, first = np.append(starts[1:], len(order)), order[starts] % size
-
-    def ring(index: int) -> np.ndarray:
-        corners = order[starts[index] : ends[index]]
-        corner, run = np.divmod(corners, size)
-        return np.column_stack([x[corners], runs.rows[run] + LOWER[corner]])
-
+    first, bounds = order[starts] % size, [*starts.tolist(), len(order)]
+    corner, run = np.divmod(order, size)
+    points = np.column_stack([x[order], runs.rows[run] + LOWER[corner]])
+    del x, order, corner, run
     owners, parts = objects.owners[first], parts[first]
-    for _, own in groupby(
-        np.lexsort((parts, owners)), owners.__getitem__
-    ):  # outer rings stay first
-        yield [list(map(ring, rings)) for _, rings in groupby(own, parts.__getitem__)]
+    rings = np.lexsort((parts, owners)).tolist()  # outer rings stay first
+    part_of = parts.tolist().__getitem__
+    for _, own in groupby(rings, owners.tolist().__getitem__):
+        yield [[points[bounds[k] : bounds[k + 1]] for k in of] for _, of in groupby(own, part_of)]
 
 
 def _following(runs: Runs, x: np.ndarray, parts: np.ndarray) -> np.ndarray:

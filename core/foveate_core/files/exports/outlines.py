@@ -3,6 +3,7 @@
 import json
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from foveate_core.project.classes import Class, rgb_of
 
 SHORT = 2**15 - 1  # the most that ImageJ's plain polygons can count or reach
 MAX_ANNOTATIONS = 1000  # QuPath is slow with more, and quick with any number of detections
+WORTH_PACKING = 1000  # bytes of an ROI; deflate takes as long to start as the rest does to write
 COUNTED = "counted"  # a property of the objects of such a class
 PAINTED = "painted"  # a property of labels that are no object
 SECTION_OF = "section_of"  # a property of a slice through an object, with the object's number
@@ -58,9 +60,9 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
     from roifile import ROI_TYPE, ImagejRoi  # seldom needed
 
     lengths = image.metadata.frames, image.slices, fiji_channels(image)
-    is_hyperstack = sum(length > 1 for length in lengths) > 1
+    is_hyperstack, planes = sum(length > 1 for length in lengths) > 1, image.planes
     mark = f"{UNTURNED}-" * (image.metadata.turn != UPRIGHT)
-    with writing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    with writing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.comment = OTHER.encode()
         for count, each in enumerate(_unturned(outlines, image), 1):
             plane, kind, number, polygons, *_ = each
@@ -68,10 +70,7 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
             points = np.concatenate([polygon[0] for polygon in polygons])  # holes lie within
             left, top = points.min(0).tolist()
             right, bottom = points.max(0).tolist()
-            escaped = json.dumps(kind.name)[1:-1]  # as Java's properties are
-            props = f"class: {escaped}\n" + "".join(
-                f"{key}: {json.dumps(value)}\n" for key, value in each.properties.items()
-            )
+            props = _java_properties(kind.name, *each.properties.items())
             roi = ImagejRoi(name=_JavaText(f"{kind.name}-{number}"), props=props)
             roi.stroke_color = bytes.fromhex(f"ff{kind.colour[1:]}")
             if len(rings) == 1 and max(len(points), right, bottom) <= SHORT:
@@ -85,9 +84,17 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
             )
             if is_hyperstack:
                 roi.t_position, roi.z_position = (n + 1 for n in t_and_z(plane, image.slices))
-            elif image.planes > 1:
+            elif planes > 1:
                 roi.position = plane + 1
-            archive.writestr(f"{count:06}-{mark}{file_safe(roi.name)}.roi", roi.tobytes())
+            data = roi.tobytes()
+            packing = zipfile.ZIP_DEFLATED if len(data) > WORTH_PACKING else zipfile.ZIP_STORED
+            archive.writestr(f"{count:06}-{mark}{file_safe(roi.name)}.roi", data, packing)
+
+
+@lru_cache(64)
+def _java_properties(name: str, *others: tuple[str, int]) -> str:
+    lines = (f"{key}: {json.dumps(value)}\n" for key, value in others)
+    return f"class: {json.dumps(name)[1:-1]}\n{''.join(lines)}"
 
 
 def write_geojson(path: Path, outlines: Iterable[Outline], image: Image) -> None:
