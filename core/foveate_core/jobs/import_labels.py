@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import takewhile
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import NamedTuple
@@ -35,11 +36,9 @@ class Targets(NamedTuple):
 
     def with_uses(self, uses: Mapping[int, Use]) -> "Targets":
         """By class value."""
-        classes = {
-            number: each and replace(each, use=uses.get(each.value, each.use))
-            for number, each in self.classes.items()
-        }
-        return self._replace(classes=classes)
+        distinct = filter(None, set(self.classes.values()))  # cell ids are many, and share a class
+        new = {each: replace(each, use=uses.get(each.value, each.use)) for each in distinct}
+        return self._replace(classes={n: each and new[each] for n, each in self.classes.items()})
 
 
 @dataclass(frozen=True)
@@ -96,11 +95,16 @@ class LabelImport:
     def preset(self, project: Project, targets: Targets) -> Targets:
         """With the project's uses, but for areas of which the files or a new name suggest more."""
         uses: dict[int, Use] = {}
-        for number, each in ((n, each) for n, each in targets.classes.items() if each):
+
+        @cache  # cell ids are many, and share a class
+        def usual(each: Class) -> Use:
             old = project.class_of(each.value)
-            use = (
+            return (
                 old if old and old.name == each.name else replace(each, use=Use.AREA).preset()
             ).use
+
+        for number, each in ((n, each) for n, each in targets.classes.items() if each):
+            use = usual(each)
             if use is Use.AREA and targets.are_ids:
                 use = Use.COUNTED if number else Use.BACKGROUND
             elif use is Use.AREA and number in self.masks.cells:

@@ -215,9 +215,14 @@ def chunk_counts(chunk: bytes) -> np.ndarray:
 
 def count_bytes(values: np.ndarray) -> np.ndarray:
     """How often each of the 256 values occurs. Quick where they come in runs."""
+    return np.bincount(*stretches(values), 256).astype(np.int32)
+
+
+def stretches(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The value and the length of each run of equal ones, in reading order."""
     flat = values.ravel()
-    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-    return np.bincount(flat[starts], np.diff(starts, append=len(flat)), 256).astype(np.int32)
+    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)[: len(flat)]
+    return flat[starts], np.diff(starts, append=len(flat))
 
 
 class Packer:

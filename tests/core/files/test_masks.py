@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 import tifffile
@@ -8,6 +10,7 @@ import labelling
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.tiffs import write_classes
 from foveate_core.files.finding import files_in
+from foveate_core.files.labels.edges import COLOUR, FLAT, Tally, rgb
 from foveate_core.files.labels.masks import Mask, Meaning
 from foveate_core.files.labels.meanings import MaskSet
 from foveate_core.jobs.import_labels import LabelImport
@@ -252,3 +255,30 @@ def test_a_stack_of_labels_has_its_images_planes(tmp_path, slices, written):
     tifffile.imwrite(tmp_path / "a.tif", values, **written)
     found = labelling.imported(tmp_path / "a.tif", labelling.blank(*THREE.shape, slices))
     assert (found["Class 1"] + 2 * found["Class 2"] == values).all()
+
+
+@pytest.mark.parametrize("values", [[0, 9, 130, 255], [0, 200, COLOUR + 9, COLOUR + 0xFFFEFF]])
+def test_a_tally_is_that_of_looking_at_each_pixel(values):
+    indices = np.random.default_rng(0).integers(0, 4, (12, 15), "u1")
+    indices[:7, :8], values, inner = 3, np.array(values, "u4"), np.s_[2:10, 2:13]
+    colours, wanted = rgb(values)[indices], Tally(*(Counter() for _ in range(4)))
+    for y, x in np.argwhere(np.ones((8, 11))) + 2:
+        near, wide = (colours[y - n : y + n + 1, x - n : x + n + 1] for n in (1, 2))
+        own, shades = indices[y, x], near.sum(2)
+        kinds = (
+            shades[1, 1] in (shades.min(), shades.max()),
+            np.ptp(near, (0, 1)).max() <= FLAT,
+            not np.ptp(wide.sum(2)),
+            own not in indices[[y - 1, y + 1, y, y], [x, x, x - 1, x + 1]],
+        )
+        for counts, is_so in zip(wanted, kinds, strict=True):
+            counts.update([int(values[own])] * int(is_so))
+    assert Tally.of(values, indices, inner) == wanted
+
+
+def test_files_for_slices_may_name_their_classes_in_any_order(tmp_path):
+    rois = labelling.box("Cell", 0, 2), labelling.box("Gap", 4, 3)
+    files = {
+        f"{z}/2/": labelling.roi_set(tmp_path / f"{z}.zip", rois[:: 1 - 2 * z]) for z in (0, 1)
+    }
+    assert labelling.areas(files, labelling.blank(8, 8, 2)) == {"Cell": 8, "Gap": 18}

@@ -168,7 +168,7 @@ def test_real_annotations():
     for name in ("roi_freehand.roi", "roi_composite_hole.roi", "RoiSet.zip"):
         found = [
             f.runs.lengths.sum()
-            for f in imagej.figures(FORMATS / name, Extent(1, 1, 1, (300, 300)))
+            for f in imagej.figures(imagej.rois_in(FORMATS / name), Extent(1, 1, 1, (300, 300)))
         ]
         assert found == [roi["pixels_inside_imagej_1_53t"] for roi in known[name]["rois"]]
     assert (

@@ -105,12 +105,12 @@ def _mark(path: Path) -> tuple[str, str, list[str]]:
                 return picture.info.get("Software", ""), picture.info.get("Legend", ""), _hex(table)
         if path.name == TRACK_LIST:
             return _mark(next(path.parent.glob("mask*.tif")))[0], "", []
-        if kind == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                return archive.comment.decode(), "", []
         if kind == ".xlsx":  # Excel names whoever saves it next, and then it is theirs
             return OTHER * (_authors(path) == 2), "", []
         with path.open("rb") as stream:
+            if kind == ".zip":  # its comment comes last; zipfile would first list every ROI
+                stream.seek(-len(end := len(OTHER).to_bytes(2, "little") + OTHER.encode()), 2)
+                return OTHER * (stream.read() == end), "", []
             starts = GEOJSON_START.encode(), HTML_START.encode(), SVG_START.encode()
             return OTHER * stream.read(200).startswith(starts), "", []
     return "", "", []

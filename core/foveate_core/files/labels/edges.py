@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.pixels.packed import stretches
 from foveate_core.project.classes import MAX_CLASSES
 
 COLOUR = 2**24  # added to 0xRRGGBB, so that no colour is taken for a grey
@@ -31,12 +32,17 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, values: np.ndarray, indices: np.ndarray, inner: tuple[slice, slice]) -> "Tally":
         """`indices` is a picture of places among `values`."""
-        colours = rgb(values).astype(np.int32)
-        shades = colours.sum(1, np.int32)[indices]
+        colours, (own, lengths) = rgb(values), stretches(indices)
+
+        def picture(table: np.ndarray) -> np.ndarray:
+            narrow = table.astype(np.min_scalar_type(table.max()))
+            return narrow[own].repeat(lengths).reshape(indices.shape)
+
+        shades = picture(colours.sum(1))
         darkest, brightest = _extremes(shades)
         is_flat = np.ones(indices.shape, bool)
         for channel in colours.T[: 3 if values[-1] >= COLOUR else 1]:
-            low, high = _extremes(channel[indices])
+            low, high = _extremes(picture(channel))
             is_flat &= high - low <= FLAT
         is_even = _extremes(darkest == brightest)[0]
         around = np.pad(indices, 1, "reflect")
@@ -54,7 +60,7 @@ class Tally(NamedTuple):
 
 
 def counted(values: np.ndarray, indices: np.ndarray) -> Counter[int]:
-    found = np.bincount(indices.ravel(), minlength=len(values)).tolist()
+    found = np.bincount(*stretches(indices), len(values)).astype(np.int64).tolist()
     return Counter({value: n for value, n in zip(values.tolist(), found, strict=True) if n})
 
 

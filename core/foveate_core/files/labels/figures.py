@@ -2,11 +2,11 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum, auto
 from math import isfinite
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -88,41 +88,52 @@ def mask_of(path: Path, figures: Iterable[Figure], extent: Extent, zero: Meaning
         name = tidied(figure.name) or UNCLASSIFIED
         number = numbers.setdefault(name.casefold(), len(numbers) + 1)
         check_count(number, MAX_CLASSES, "classes")
-        legend.setdefault(number, Class(number, name, figure.colour))
+        if number not in legend:
+            legend[number] = Class(number, name, figure.colour)
         planes.setdefault(figure.plane, []).append((number, figure))
     stack, ids = (PackedPixels.blank(extent.planes, extent.shape, t) for t in (np.uint8, np.uint32))
     known: dict[tuple[int, ...], int] = {}  # each object's id
     for plane, own in planes.items():
-        own.sort(key=lambda each: (legend[each[0]].name != UNCLASSIFIED, -each[1].runs.area))
-        stack = _painted(stack, plane, [(number, figure.runs) for number, figure in own])
+        runs, owners, order = _laid(own, legend)
+        stack = painted(stack, plane, runs, np.array([number for number, _ in own], "u1")[owners])
         if not extent.are_places:
-            parts, t = [], plane // extent.slices
-            for number, each in _objects(own):
+            found, t = np.zeros(len(own), np.uint32), plane // extent.slices
+            for k in filter(_objects(own).__getitem__, order):
+                number, each = own[k]
                 key = (t, number, each.section_of) if each.section_of else (len(known),)
-                parts.append((known.setdefault(key, len(known) + 1), each.runs))
-            ids = _painted(ids, plane, parts)
+                found[k] = known.setdefault(key, len(known) + 1)
+            kept = found[owners] > 0
+            ids = painted(ids, plane, runs.at(kept), found[owners[kept]])
     cells = {n for own in planes.values() for n, figure in own if figure.sort is Sort.CELL}
     mask = Mask.named(path, stack, legend, zero)
     return replace(mask, is_drawn=True, ids=ids, cells=frozenset(cells | crowded(stack, ids)))
 
 
-def _objects(figures: list[tuple[int, Figure]]) -> Iterator[tuple[int, Figure]]:
-    """Among those of a plane. A class's only outline, if it is in pieces, is a selection of all
-    that the class has. One around cells of its own class is a place."""
+def _laid(
+    figures: list[tuple[int, Figure]], legend: dict[int, Class]
+) -> tuple[Runs, np.ndarray, list[int]]:
+    """Their runs from the lowest up, the figure of each run, and the figures in that order."""
+    parts = [figure.runs for _, figure in figures]
+    runs, lengths = Runs.joined(parts), [len(each.rows) for each in parts]
+    owners = np.arange(len(parts), dtype=np.int32).repeat(lengths)
+    is_named = np.array([legend[number].name != UNCLASSIFIED for number, _ in figures])
+    order = np.lexsort((-np.bincount(owners, runs.lengths, len(parts)), is_named))
+    turns = np.argsort(np.argsort(order)[owners], kind="stable")
+    return runs.at(turns), owners[turns], order.tolist()
+
+
+def _objects(figures: list[tuple[int, Figure]]) -> list[bool]:
+    """Marks them among those of a plane. A class's only outline, if it is in pieces, is a selection
+    of all that the class has. One around cells of its own class is a place."""
     counts = Counter(number for number, figure in figures if figure.sort is not Sort.STROKE)
     cells = {number for number, figure in figures if figure.sort is Sort.CELL}
-    for number, figure in figures:
+
+    def is_object(number: int, figure: Figure) -> bool:
         if figure.sort is Sort.OUTLINE and number not in cells:
-            if counts[number] > 1 or Objects.of(Runs.union([figure.runs])).count == 1:
-                yield number, figure
-        elif figure.sort is Sort.CELL:
-            yield number, figure
+            return counts[number] > 1 or Objects.of(Runs.union([figure.runs])).count == 1
+        return figure.sort is Sort.CELL
 
-
-def _painted(stack: PackedPixels, plane: int, parts: list[tuple[int, Runs]]) -> PackedPixels:
-    lengths = np.array([len(runs.rows) for _, runs in parts], np.intp)
-    values = np.repeat([value for value, _ in parts], lengths)
-    return painted(stack, plane, Runs.joined([runs for _, runs in parts]), values)
+    return [is_object(*each) for each in figures]
 
 
 def zipped(archive: zipfile.ZipFile, *suffixes: str) -> list[zipfile.ZipInfo]:
@@ -130,11 +141,14 @@ def zipped(archive: zipfile.ZipFile, *suffixes: str) -> list[zipfile.ZipInfo]:
     entries = [
         each
         for each in archive.infolist()
-        if each.filename.lower().endswith(suffixes)
-        and not PurePosixPath(each.filename).name.startswith("._")
+        if each.filename.lower().endswith(suffixes) and not name_of(each).startswith("._")
     ]
     check_count(sum(each.file_size for each in entries) >> 20, MAX_MEGABYTES, "MB of outlines")
     return entries
+
+
+def name_of(entry: zipfile.ZipInfo) -> str:
+    return entry.filename.rpartition("/")[2]
 
 
 def hex_colour(parts: Iterable[int]) -> str:

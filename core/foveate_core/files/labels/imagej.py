@@ -3,14 +3,15 @@
 import re
 import zipfile
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
 from foveate_core.files.exports.outlines import COUNTED, PAINTED, SECTION_OF
-from foveate_core.files.labels.figures import Extent, Figure, Sort, hex_colour, zipped
+from foveate_core.files.labels.figures import Extent, Figure, Sort, hex_colour, name_of, zipped
 from foveate_core.files.labels.imagej_shapes import LINES, MIDDLE, rings_of, runs_of
 from foveate_core.files.labels.masks import UNNAMED
 from foveate_core.files.readers.limits import Unreadable
@@ -21,18 +22,19 @@ from foveate_core.project.classes import MAX_CLASSES
 _REMARKS = (ROI_SUBTYPE.TEXT, ROI_SUBTYPE.ARROW, ROI_SUBTYPE.IMAGE)
 _GENERATED = re.compile(r"(roi)?[\d\s_-]*|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _PLACE = r"(?:(\d{4,6})-)?\d{4,6}-\d{4,6}"  # the ROI Manager's name: any slice, then y and x
+_PLACED = re.compile(rf"^{_PLACE}[\s_-]*|[\s_-]+{_PLACE}$")
 
 
-def figures(path: Path, extent: Extent) -> Iterator[Figure]:
-    rois = deque(roi for roi in _rois(path) if roi.subtype not in _REMARKS)
+def figures(rois: deque[ImagejRoi], extent: Extent) -> Iterator[Figure]:
     # A plain position counts planes, as ImageJ shows it, unless it must be counting channels too.
-    step = extent.channels if any(_position(roi) > extent.planes for roi in rois) else 1
+    is_beyond = extent.channels > 1 and any(_position(roi) > extent.planes for roi in rois)
+    step = extent.channels if is_beyond else 1
     for name in _classes(rois):
         roi = rois.popleft()  # so that its memory is free for its runs
         is_area = roi.roitype not in (*LINES, ROI_TYPE.POINT)
         if not (rings := rings_of(roi)) or (extent.are_places and not is_area):
             continue
-        extent.check_near(np.concatenate(rings))
+        extent.check_near(np.concatenate(rings) if rings[1:] else rings[0])
         colour = hex_colour(roi.stroke_color[1:]) if roi.stroke_color else ""
         if roi.roitype != ROI_TYPE.POINT:
             runs, plane = runs_of(roi, rings, extent.shape), _plane(roi, step, extent)
@@ -48,20 +50,27 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
             )
 
 
-def _rois(path: Path) -> Iterator[ImagejRoi]:
+def rois_in(path: Path) -> deque[ImagejRoi] | None:
+    """None for an archive of other files."""
     with path.open("rb") as stream:
         if stream.read(4) == b"Iout":
-            roi = ImagejRoi.frombytes(path.read_bytes())
-            roi.name = roi.name or path.stem * bool(re.fullmatch(_PLACE, path.stem))
-            yield roi
-            return
+            stem = path.stem * bool(re.fullmatch(_PLACE, path.stem))
+            return _shapes([(path.read_bytes(), stem)])
     with zipfile.ZipFile(path) as archive:
         if not (entries := zipped(archive, ".roi")) and archive.namelist():
-            raise Unreadable("it holds no ImageJ ROIs. Unzip it, and import the files inside.")
-        for entry in entries:
-            roi = ImagejRoi.frombytes(archive.read(entry))
-            roi.name = roi.name or PurePosixPath(entry.filename).stem
-            yield roi
+            return None
+        return _shapes((archive.read(each), name_of(each)[:-4]) for each in entries)
+
+
+def _shapes(files: Iterable[tuple[bytes, str]]) -> deque[ImagejRoi]:
+    """From each one's bytes, and a name for it if it has none."""
+    rois = deque[ImagejRoi]()
+    for data, name in files:
+        roi = ImagejRoi.frombytes(data)
+        roi.name = roi.name or name
+        if roi.subtype not in _REMARKS:
+            rois.append(roi)
+    return rois
 
 
 def _sort(roi: ImagejRoi) -> Sort:
@@ -71,7 +80,7 @@ def _sort(roi: ImagejRoi) -> Sort:
 
 
 def _section_of(roi: ImagejRoi) -> int:
-    noted = re.search(rf"^{SECTION_OF}: (\d{{1,9}})$", roi.props, re.MULTILINE)
+    noted = roi.props and re.search(rf"^{SECTION_OF}: (\d{{1,9}})$", roi.props, re.MULTILINE)
     return int(noted[1]) if noted else 0
 
 
@@ -90,7 +99,7 @@ def _by_counter(roi: ImagejRoi, points: np.ndarray) -> Iterator[tuple[list[int],
 
 def _classes(rois: Sequence[ImagejRoi]) -> list[str]:
     """Empty where an ROI has none."""
-    names = [re.sub(rf"^{_PLACE}[\s_-]*|[\s_-]+{_PLACE}$", "", roi.name) for roi in rois]
+    names = [_PLACED.sub("", roi.name) for roi in rois]
     uses = Counter(form for name in names for form in {name, _unnumbered(name)})
     classes = [
         _joined(_class(name, roi.props, uses[name] > 1), "group", roi.group)
@@ -100,6 +109,7 @@ def _classes(rois: Sequence[ImagejRoi]) -> list[str]:
     return [""] * len(classes) if are_of_objects else classes
 
 
+@lru_cache(64)
 def _class(name: str, properties: str, is_shared: bool) -> str:
     """A number only tells an ROI from its like, unless others have it too, as with "Type 1".
 
@@ -115,6 +125,7 @@ def _class(name: str, properties: str, is_shared: bool) -> str:
     return own
 
 
+@lru_cache(64)
 def _unnumbered(name: str) -> str:
     """The number in cell12 goes, but not that in CD4 or Ki67."""
     return re.sub(r"([\s_#(-]+|(?<=[a-z]{3})|(?<=^bg))\d+\)?$", "", name)

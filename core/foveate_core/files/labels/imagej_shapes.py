@@ -12,20 +12,20 @@ MOST_STEPS = 100_000  # along a spline
 LAPPED = 7  # handles by which ImageJ carries a closed spline on at each end, to smooth the seam
 LINES = (ROI_TYPE.LINE, ROI_TYPE.FREELINE, ROI_TYPE.POLYLINE, ROI_TYPE.ANGLE)
 _MOVE, _CLOSE = 0, 4  # in a composite's path, 1 to 3 are curves of that degree
+_ANGLES = (np.arange(720) + 0.5) * np.pi / 360
+_RIM = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], 1)
 
 
 def rings_of(roi: ImagejRoi) -> list[np.ndarray]:
     """Each (n, 2) x and y: the outlines of an area, or the points of a line or of a multi-point."""
     if roi.multi_coordinates is not None:  # a composite, though it calls itself a rectangle
         return _flattened(roi.multi_coordinates.tolist())
-    corner = np.array([roi.left, roi.top])
-    size = np.array([roi.right - roi.left, roi.bottom - roi.top])
-    if roi.roitype == ROI_TYPE.OVAL:
-        return [_rounded(corner, size, size)]
-    if roi.roitype == ROI_TYPE.RECT:
-        return [_rounded(corner, size, np.minimum(roi.rounded_rect_arc_size, size))]
+    if roi.roitype in (ROI_TYPE.OVAL, ROI_TYPE.RECT):
+        size = np.array([roi.right - roi.left, roi.bottom - roi.top])
+        arc = size if roi.roitype == ROI_TYPE.OVAL else np.minimum(roi.rounded_rect_arc_size, size)
+        return [_rounded(np.array([roi.left, roi.top]), size, arc)]
     points = np.asarray(roi.coordinates(), np.float64)
-    if roi.options & ROI_OPTIONS.SPLINE_FIT and roi.roitype != ROI_TYPE.POINT and len(points) > 2:
+    if ROI_OPTIONS.SPLINE_FIT in roi.options and roi.roitype != ROI_TYPE.POINT and len(points) > 2:
         points = _spline(points, roi.roitype not in LINES)
     return [points] if len(points) else []
 
@@ -67,8 +67,7 @@ def natural_spline(places: np.ndarray, points: np.ndarray, at: np.ndarray) -> np
 
 def _rounded(corner: np.ndarray, size: np.ndarray, arc: np.ndarray) -> np.ndarray:
     """A rectangle whose corners are quarters of an ellipse that is `arc` across."""
-    angles = (np.arange(720) + 0.5) * np.pi / 360
-    rim = np.stack([np.cos(angles), np.sin(angles)], 1)
+    rim = _RIM if arc.any() else _RIM[::180]
     return np.asarray(corner + size / 2 + np.sign(rim) * (size - arc) / 2 + rim * arc / 2)
 
 

@@ -18,7 +18,7 @@ from foveate_core.files.labels.ids import one_for_each
 from foveate_core.files.readers.pictures import clear_indices, palette_in
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image
-from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels, Packer
+from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels, Packer, stretches
 from foveate_core.pixels.stacks import Rearranged
 from foveate_core.project.classes import Class
 from foveate_core.work import Work
@@ -58,7 +58,8 @@ class Mask:
     def read(cls, path: Path, work: Work, planes: int = 1) -> "Mask":
         """`planes` is what its image has."""
         image = _only_image(path, planes)
-        packer = Packer(PackedPixels((image.planes, 1, *image.shape), np.dtype(np.uint32)))
+        kind = np.uint8 if image.pixels.dtype == np.uint8 and image.channels == 1 else np.uint32
+        packer = Packer(PackedPixels.blank(image.planes, image.shape, kind))
         whole, counts, tally = Box.of(image.shape), Counter[int](), Tally.total([])
         pieces: list[bool] = []
         is_colour = False
@@ -110,6 +111,10 @@ class Mask:
         ids = self.labels(solid or {number: number for number in self.counts}, np.uint32)
         return ids if self.is_ours else one_for_each(ids, image)
 
+    def widened(self) -> PackedPixels:
+        """Its numbers, in chunks that can lie beside those of any other mask."""
+        return self.labels({number: number for number in self.counts}, np.uint32)
+
     def placed(self, move: Callable[[PackedPixels], PackedPixels]) -> "Mask":
         return replace(self, numbers=move(self.numbers), ids=self.ids and move(self.ids))
 
@@ -145,6 +150,8 @@ class Mask:
         """Given the class value of each number."""
         numbers, known = self.numbers, np.array(sorted(self.counts))
         table: np.ndarray = np.array([classes[number] for number in known.tolist()], kind)
+        if table.dtype == numbers.dtype and np.array_equal(table, known):
+            return numbers
         blank = PackedPixels(numbers.shape, np.dtype(kind))
         cells = list(numbers.cells(Box.of(numbers.shape)))
         empty = {
@@ -157,8 +164,9 @@ class Mask:
                 key = plane, cell.top, cell.left
                 chunks[key] = empty[cell.shape]
                 if key in numbers.chunks:
-                    indices = np.searchsorted(known, numbers.read(plane, cell))
-                    chunks[key] = blank.deflate(table[indices])
+                    own, lengths = stretches(numbers.read(plane, cell))
+                    values = table[np.searchsorted(known, own)].repeat(lengths)
+                    chunks[key] = blank.deflate(values.reshape(1, *cell.shape))
         return blank.changed(chunks)
 
 
@@ -196,24 +204,31 @@ def _palette(path: Path) -> np.ndarray | None:
 
 def _numbers(values: np.ndarray, path: Path) -> np.ndarray:
     """From (1 or 3, rows, columns) to (rows, columns). NaN, like 0, is no value."""
+    values = np.ascontiguousarray(values)
     if values.dtype.kind == "f":
         values = np.nan_to_num(values, posinf=-1, neginf=-1)
     if values.min() < 0 or (values.dtype.kind == "f" and (values % 1).any()):
         raise _no_mask(path, "has negative or fractional values")
     if int(values.max()) >= 2**32:
         raise _no_mask(path, "has values of over 4 billion")
-    if (values == values[0]).all():
-        return values[0].astype(np.uint32)
-    red, green, blue = (values >> 8 if values.dtype == np.uint16 else values).astype(np.uint32)
-    is_grey = (red == green) & (green == blue)
-    return np.where(is_grey, red, COLOUR + (red << 16) + (green << 8) + blue)
+    if (values[1:] == values[0]).all():
+        return values[0].astype(np.uint8 if values.dtype == np.uint8 else np.uint32)
+    red, green, blue = values >> 8 if values.dtype == np.uint16 else values
+    numbers = red.astype(np.uint32)
+    for channel in green, blue:  # in place, as fresh memory would take most of the time
+        numbers <<= 8
+        np.add(numbers, channel, out=numbers, dtype=np.uint32, casting="unsafe")
+    numbers += COLOUR
+    np.copyto(numbers, red, "unsafe", (red == green) & (green == blue))
+    return numbers
 
 
 def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct numbers, and each pixel's index among them."""
-    changes = numbers[:, 1:][numbers[:, 1:] != numbers[:, :-1]]  # far fewer to sort
-    values = np.union1d(changes, numbers[:, 0])
-    return values, np.searchsorted(values, numbers).astype(np.min_scalar_type(len(values)))
+    own, lengths = stretches(numbers)  # far fewer to sort
+    values = np.unique(own)
+    indices = np.searchsorted(values, own).astype(np.min_scalar_type(len(values)))
+    return values, indices.repeat(lengths).reshape(numbers.shape)
 
 
 def _are_single(indices: np.ndarray) -> list[bool]:

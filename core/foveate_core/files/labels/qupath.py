@@ -4,6 +4,7 @@ import gzip
 import re
 import zipfile
 from collections.abc import Iterator
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +20,7 @@ from foveate_core.pixels.shapes import along, inside, under
 
 SUFFIXES = (".geojson", ".json")
 REGION = "Region*"  # QuPath's class for a place to work in, on which it never trains
-
-
-def is_zipped_in(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return bool(zipped(archive, *SUFFIXES)) and not zipped(archive, ".roi")
+_AROUND_ROLE = re.compile(r"^path|object$|_")
 
 
 def figures(path: Path, extent: Extent) -> Iterator[Figure]:
@@ -33,23 +28,23 @@ def figures(path: Path, extent: Extent) -> Iterator[Figure]:
     cells = () if is_ours(path) else ("cell", "detection")  # ours are detections if they are many
     has_cells = any(role in cells for _, role in features)
     for feature, role in features:
-        name, colour = _class(_properties(feature).get("classification"))
+        name, colour = _class((said := _properties(feature)).get("classification"))
         is_searched_area = has_cells and not name and role == "annotation"
         is_place = is_searched_area or name == REGION or role == "tmacore"
         geometry, is_wanted = feature.get("geometry", feature), not is_place
         if extent.are_places:
-            name = name * (name != REGION) or tidied(str(_properties(feature).get("name") or ""))
+            name = name * (name != REGION) or tidied(str(said.get("name") or ""))
             is_wanted = role not in (*cells, "tile", "tmacore") and _is_area(
                 geometry or {"type": ""}
             )
         if geometry and is_wanted:
             place = geometry.get("plane") or {}
             plane = extent.plane(int(place.get("t") or 0), int(place.get("z") or 0))
-            sort = Sort.CELL if role in cells or _properties(feature).get(COUNTED) else Sort.OUTLINE
-            if role == "tile" or _properties(feature).get(PAINTED) or not _is_area(geometry):
+            sort = Sort.CELL if role in cells or said.get(COUNTED) else Sort.OUTLINE
+            if role == "tile" or said.get(PAINTED) or not _is_area(geometry):
                 sort = Sort.STROKE
-            runs = Runs.joined(list(_runs(geometry, extent)))
-            section_of = int(_properties(feature).get(SECTION_OF) or 0)
+            parts, section_of = list(_runs(geometry, extent)), int(said.get(SECTION_OF) or 0)
+            runs = parts[0] if len(parts) == 1 else Runs.joined(parts)
             yield Figure(name, colour, plane, runs, sort, section_of)
 
 
@@ -61,13 +56,14 @@ def _unpacked(path: Path) -> bytes:
             check_count(size >> 20, MAX_MEGABYTES, "MB of text or more")
             stream.rewind()
             return stream.read()
-    if path.suffix.lower() != ".zip":
+    if path.suffix.lower() not in (".zip", ".roi"):
         return read_bytes(path)
     with zipfile.ZipFile(path) as archive:
-        entry, *others = zipped(archive, *SUFFIXES)
-        if others:
+        if not (entries := zipped(archive, *SUFFIXES)):
+            raise Unreadable("it holds no ImageJ ROIs. Unzip it, and import the files inside.")
+        if entries[1:]:
             raise Unreadable("it holds several GeoJSON files. Unzip it, and import those.")
-        return archive.read(entry)
+        return archive.read(entries[0])
 
 
 def _lean(own: dict[str, Any]) -> dict[str, Any]:
@@ -87,7 +83,8 @@ def _features(document: Any) -> Iterator[Any]:
         if not (isinstance(each, dict) and "type" in each):
             raise Unreadable("it is not GeoJSON. In QuPath, use File ▸ Export objects as GeoJSON.")
         yield each
-        yield from _features(_properties(each).get("childObjects") or [])
+        if children := _properties(each).get("childObjects"):
+            yield from _features(children)
 
 
 def _properties(feature: Any) -> Any:
@@ -98,7 +95,7 @@ def _role(feature: Any) -> str:
     """Such as "cell". Earlier versions of QuPath wrote object_type, or the id PathCellObject."""
     own = _properties(feature)
     given = own.get("objectType") or own.get("object_type") or feature.get("id")
-    return re.sub(r"^path|object$|_", "", str(given).lower())
+    return _AROUND_ROLE.sub("", str(given).lower())
 
 
 def _class(given: Any) -> tuple[str, str]:
@@ -119,7 +116,7 @@ def _is_area(geometry: Any) -> bool:
 
 def _runs(geometry: Any, extent: Extent) -> Iterator[Runs]:
     def points(listed: list[list[float]]) -> np.ndarray:
-        if not np.isfinite(found := np.asarray(listed, np.float64)[:, :2]).all():
+        if not isfinite((found := np.asarray(listed, np.float64)[:, :2]).sum()):
             raise Unreadable("an outline has a point that is not a number. Export it again.")
         return found
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from foveate_core.errors import FoveateError
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.outlines import fiji_channels, is_unturned
@@ -144,9 +146,9 @@ def _stacked(files: Mapping[Stretch, Mapping[str, Path]], image: LabelledImage, 
     ids = None
     for part, mask in zip(files, masks.masks, strict=True):
         planes += (own := range(part.number * size, (part.number + 1) * size))
-        chunks |= mask.numbers.moved(own, whole.planes).chunks
+        chunks |= mask.widened().moved(own, whole.planes).chunks
         ids = beneath(ids, mask.ids.moved(own, whole.planes)) if mask.ids else ids
-    numbers = replace(first.numbers, shape=image.labels.shape, chunks=chunks)
+    numbers = PackedPixels(image.labels.shape, np.dtype(np.uint32), chunks)
     single = fmean(each.single for each in masks.masks)
     mask = replace(first, numbers=numbers, counts=masks.counts, tally=masks.tally, single=single)
     return replace(mask, planes=planes, ids=ids, cells=frozenset(masks.cells))
@@ -196,8 +198,8 @@ def _figures(path: Path, extent: Extent) -> Iterator[Figure]:
     from foveate_core.files.labels import imagej  # seldom needed
 
     kind = path.suffix.lower()
-    if kind in (".roi", ".zip") and not qupath.is_zipped_in(path):
-        return imagej.figures(path, extent)
+    if kind in (".roi", ".zip") and (rois := imagej.rois_in(path)) is not None:
+        return imagej.figures(rois, extent)
     return (labkit if kind == ".labeling" else qupath).figures(path, extent)
 
 
