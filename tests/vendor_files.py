@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 
 
-def write_imaris(path, values, packing="gzip"):
+def write_imaris(path, values, packing="gzip", chunk=(2, 8, 8)):
     """`values` is (T, C, Z, Y, X), in pixels of 0.5 × 0.25 × 2 µm, with a second level."""
 
     def say(name, **facts):
@@ -22,7 +22,7 @@ def write_imaris(path, values, packing="gzip"):
                 name = f"DataSet/ResolutionLevel {level}/TimePoint {t}/Channel {c}"
                 sizes = dict(zip("ZYX", own.shape[2:], strict=True))
                 say(name, **{f"ImageSize{axis}": size for axis, size in sizes.items()})
-                _padded(file[name], own[t, c], packing)
+                _padded(file[name], own[t, c], packing, chunk)
         highs = np.multiply(values.shape[:1:-1], (500, 250, 2000)) - 100
         say("DataSetInfo/Image", Unit="nm", ExtMin0=-100, ExtMin1=-100, ExtMin2=-100)
         say("DataSetInfo/Image", **{f"ExtMax{k}": high for k, high in enumerate(highs)})
@@ -32,7 +32,7 @@ def write_imaris(path, values, packing="gzip"):
             say("DataSetInfo/TimeInfo", **{f"TimePoint{t + 1}": f"2024-01-01 10:0{t * t}:00.500"})
 
 
-def _padded(group, values, packing, chunk=(2, 8, 8)):
+def _padded(group, values, packing, chunk):
     padded = np.pad(values, [(0, -size % n) for size, n in zip(values.shape, chunk, strict=True)])
     if packing == "gzip":
         group.create_dataset("Data", data=padded, chunks=chunk, compression="gzip")

@@ -1,4 +1,4 @@
-"""How well drawn cells are linked, what tracking adds to a batch, and a long movie's cost."""
+"""How well drawn cells are linked, and a long movie's cost."""
 
 import resource
 import tempfile
@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
+from costs.cases import frames
 from measuring import command, show
 
-from drawn_movies import Culture, balls, filmed, lit, lives, scores, tracks_of, with_faults
+from drawn_movies import Culture, filmed, scores, tracks_of, with_faults
 
 CULTURE = Culture((1024, 1024), cells=2000, radius=7, dividing=0.01, dying=0.0093)
 SHORT, LONG = 100, 1000  # frames
@@ -46,20 +47,10 @@ def batches():
         project = trained(folder)
         short, long = (movie(folder, frames) for frames in (SHORT, LONG))
         batch(project, movie(folder, 3), "--track")  # loads the kernels
-        plain, tracked = (batch(project, short, each)[0] for each in ("--no-track", "--track"))
-        figures = f"{tracked:.1f} s, {plain:.1f} s without: {tracked / plain - 1:+.0%}"
-        show(f"{SHORT} frames of 2,000 cells", figures, "+20%")
         every = "--track", "--objects", "--also", "ids"
         (few, _), (many, memory) = (batch(project, each, *every) for each in (short, long))
         figures = f"{many:.0f} s, {many / few:.1f} times as long, {memory:.2f} GB"
         show(f"{LONG:,} frames, with objects.csv and ids", figures, f"{LONG // SHORT}, 1.5 GB")
-
-
-def frames(culture):
-    random = np.random.default_rng(0)
-    for numbers, places, radii, bright, _ in lives(culture):
-        ids = balls(culture.shape, numbers, places, radii)
-        yield ids, lit(ids, numbers, bright, random)
 
 
 def movie(folder, count):
