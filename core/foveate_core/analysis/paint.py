@@ -46,6 +46,11 @@ def binding_paint(frame: Frame, prediction: Prediction, rules: Rules, edits: Edi
     return painted(labels, frame.plane, runs, NO_CLASS) if len(runs.rows) else labels
 
 
+def dabs_among(strokes: Objects) -> Objects:
+    """The pieces of paint that are short enough to point at a spot."""
+    return strokes.only(strokes.spans <= WIDEST_DAB)
+
+
 def _crossed(children: Objects, strokes: Objects) -> Runs:
     """An outline of a parent, or a stroke across it, is one of all that lies in it. Only a dab on
     a child says that it is none."""
@@ -56,7 +61,7 @@ def _crossed(children: Objects, strokes: Objects) -> Runs:
 
 def _pointing(strokes: Objects, told: Objects) -> Runs:
     """A dab on a spot that the model finds is wider than the spot, and no second one beside it."""
-    dabs = strokes.only(strokes.spans <= WIDEST_DAB)
+    dabs = dabs_among(strokes)
     own, theirs, shared = dabs.pairs(told)
     is_meant = shared >= COVERED * told.pixels[theirs]
     return dabs.only(np.bincount(own, is_meant, dabs.count) > 0).runs

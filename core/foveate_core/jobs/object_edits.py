@@ -9,12 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from foveate_core.analysis.cleanup import heirs
+from foveate_core.analysis.paint import dabs_among
 from foveate_core.analysis.result import Analysis
 from foveate_core.analysis.separation import fitted_to, shared_out
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.painting import Pixel, piece_at
 from foveate_core.pixels.box import Box, Shape
-from foveate_core.pixels.brush import WIDEST_DAB
 from foveate_core.pixels.lines import Line
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
@@ -128,10 +128,9 @@ def _dabs_on(objects: Objects, paint: dict[int, Runs], shown: Analysis) -> Runs:
     """Those of their own classes, which may be wider than they are."""
     found = []
     for value, own in shown.separated.items():
-        pieces = Objects.of(paint.get(value) or Runs.joined())
+        dabs = dabs_among(Objects.of(paint.get(value) or Runs.joined()))
         lost = overlaps(own.runs, objects.runs)[2]
-        is_dab = (pieces.spans <= WIDEST_DAB) & (pieces.shared(lost) > 0)
-        found.append(pieces.only(is_dab).runs.without(own.runs)[0])
+        found.append(dabs.only(dabs.shared(lost) > 0).runs.without(own.runs)[0])
     return Runs.union(found)
 
 
