@@ -29,6 +29,7 @@ from foveate_core.work import Work
 # New images are copied here too, in case their files go. Past these bytes, only their paths are.
 PIXELS_AT_ONCE, MOST_PIXELS = 64 * 2**20, 2**30
 
+_LIST = b"\xdd"  # in MessagePack, before its length in 32 bits
 _ArrayParts = dict[str, tuple[str, tuple[int, ...], bytes]]
 
 
@@ -61,14 +62,16 @@ class Recovery:
             blobs, spare, total, is_whole = {}, PIXELS_AT_ONCE, 0, True
 
             def put(name: str, contents: object) -> None:
-                sizes[name] = len(data := msgspec.msgpack.encode(contents))
-                database.execute("REPLACE INTO blobs VALUES (?, ?)", (name, data))
+                parts = _encoded(contents)
+                sizes[name] = size = sum(map(len, parts))
+                row = database.execute("REPLACE INTO blobs VALUES (?, zeroblob(?))", (name, size))
+                with database.blobopen("blobs", "data", row.lastrowid or 0) as blob:
+                    for part in parts:
+                        blob.write(part)
 
             for image in project.images.values():
                 for kind, stack in image.stacks.items():
-                    name = (
-                        image.key if kind == "pixels" else self._names.setdefault(stack, new_key())
-                    )
+                    name = image.key if kind == "pixels" else self._name_of(stack)
                     if kind == "pixels" and name not in sizes:
                         if (path and image.key in saved.images) or (
                             image.source.paths and total > MOST_PIXELS
@@ -138,6 +141,9 @@ class Recovery:
             with suppress(OSError):
                 Path(f"{self.path}{ending}").unlink()
 
+    def _name_of(self, stack: PackedPixels) -> str:
+        return self._names.get(stack) or self._names.setdefault(stack, new_key())
+
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
         try:
@@ -150,6 +156,13 @@ class Recovery:
                 yield database
         except (sqlite3.Error, OSError, msgspec.MsgspecError) as error:
             raise FoveateError(f'Cannot use the recovery file "{self.path}": {error}.') from error
+
+
+def _encoded(contents: object) -> list[bytes]:
+    """A list goes item by item, since copying a large image at once would hold up the window."""
+    if not isinstance(contents, list):
+        return [msgspec.msgpack.encode(contents)]
+    return [_LIST + len(contents).to_bytes(4), *map(msgspec.msgpack.encode, contents)]
 
 
 def _blob(database: sqlite3.Connection, name: str) -> bytes:
