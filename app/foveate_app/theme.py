@@ -132,9 +132,10 @@ def icon(name: str) -> QIcon:
 def _icon(name: str, ink: str) -> QIcon:
     made = QIcon()
     looks = {QIcon.Mode.Normal: ink, QIcon.Mode.Disabled: "#8a8d92", QIcon.Mode.Selected: "white"}
+    drawing, sides = icon_svg(name), (16, 20, 32, 40, 60, *[128] * (name == "foveate"))
     for mode, colour in looks.items():
-        renderer = QSvgRenderer(icon_svg(name).replace("currentColor", colour).encode())
-        for side in (16, 20, 32, 40, 60, 128):  # for screens of up to three times the density
+        renderer = QSvgRenderer(drawing.replace("currentColor", colour).encode())
+        for side in sides:  # for screens of up to three times the density
             pixmap = _blank(side)
             with QPainter(pixmap) as painter:
                 renderer.render(painter)

@@ -20,7 +20,7 @@ class Needs:
         return "" if self._document.image else "Add an image first"
 
     def has_stacks(self) -> bool:
-        return any(each.is_stack for each in self._document.project.images.values())
+        return self._document.project.has_stacks
 
     def stack(self) -> str:
         frame = self._document.frame

@@ -129,7 +129,7 @@ class ImagesPanel(QWidget):
 
     def _refresh(self) -> None:
         project = self._document.project
-        outline = [(s.key, s.name, s.role, [i.key for i in s.images]) for s in project.sets]
+        outline = [(s.key, s.name, s.role, len(s.images)) for s in project.sets], [*project.images]
         with QSignalBlocker(self.tree):
             if outline != self._shown:
                 self._shown, self._shown_key = outline, ""

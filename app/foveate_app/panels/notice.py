@@ -112,7 +112,7 @@ def _about(shown: LabelledImage, document: Document) -> tuple[str, str]:
 def _lacking(document: Document) -> str:
     """If no image can give what the user has set out to find."""
     images = () if document.project.models else document.project.images.values()
-    if images and document.aim is Aim.VOLUMES and not any(each.is_stack for each in images):
+    if images and document.aim is Aim.VOLUMES and not document.project.has_stacks:
         return "Volumes need z slices, and these images have none."
     if images and document.aim is Aim.TRACKS and all(e.image.metadata.frames < 2 for e in images):
         return "Tracks need time points, and these images have none."

@@ -177,12 +177,16 @@ class Project:
     def images(self) -> dict[str, LabelledImage]:
         return {image.key: image for each in self.sets for image in each.images}
 
-    @property
+    @cached_property
+    def has_stacks(self) -> bool:
+        return any(each.is_stack for each in self.images.values())
+
+    @cached_property
     def training_images(self) -> list[LabelledImage]:
         sets = (each for each in self.sets if each.role is Role.TRAINING)
         return [image for each in sets for image in each.images if image.has_labels]
 
-    @property
+    @cached_property
     def example_images(self) -> list[LabelledImage]:
         """Those that kinds are learned from."""
         own = ((each, self.edits_of(each).examples) for each in self.images.values())

@@ -1,7 +1,7 @@
 """Shortening names that are much alike, so that what tells them apart stays in sight."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 _WORD = re.compile(r"[^\W_]{1,12}[\W_]?|[\W_]")
@@ -55,10 +55,10 @@ def _telling(users: Sequence[set[str]]) -> list[int]:
 
 def _words(name: str) -> list[Word]:
     """Each with how often it has come before, as a number may be both a well's and a frame's."""
-    seen, words = Counter[str](), []
+    seen, words = dict[str, int](), []
     for word in _WORD.findall(name):
+        seen[word] = seen.get(word, -1) + 1
         words.append((word, seen[word]))
-        seen[word] += 1
     return words
 
 
