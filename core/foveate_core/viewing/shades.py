@@ -5,12 +5,15 @@ A shaded plane is a plane of class values in which objects have the values above
 
 import colorsys
 from collections.abc import Mapping, Sequence
+from hashlib import sha1
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from foveate_core.pixels.objects import Objects
-from foveate_core.pixels.packed import PackedPixels
-from foveate_core.pixels.runs import LAYER, painted
+from foveate_core.pixels.packed import CHUNK, ChunkKey, PackedPixels
+from foveate_core.pixels.runs import LAYER, Runs, overlaps, painted
 from foveate_core.project.classes import MAX_CLASSES, Class, palette, rgb_of
 from foveate_core.project.counting import Tag
 from foveate_core.work import Work
@@ -25,30 +28,46 @@ Tints = Mapping[int, np.ndarray]  # by class: the shade that each object is to h
 Kinds = Sequence[tuple[int, Tag]]  # as `Rules.kinds` has them
 
 
-class Shader:
-    """For one set of objects, by class value. Giving them other kinds costs only the painting."""
+class _Painting(NamedTuple):
+    classes: PackedPixels
+    shaded: PackedPixels
+    digests: dict[int, bytes]  # of the runs and their shades, in each band of chunks that has any
 
-    def __init__(self, classes: PackedPixels, plane: int, objects: Mapping[int, Objects]) -> None:
-        self._plane, self._objects = plane, objects
+
+class Shader:
+    """For one set of objects, by class value. It paints only the bands that differ from its last
+    painting, or from that of the `earlier` objects of the frame."""
+
+    def __init__(
+        self,
+        classes: PackedPixels,
+        plane: int,
+        objects: Mapping[int, Objects],
+        earlier: "Shader | None" = None,
+    ) -> None:
+        self._classes, self._plane, self._objects = classes, plane, objects
         self._touching: dict[int, np.ndarray] = {}
         self._shades: dict[tuple[int, int], np.ndarray] = {}
-        self._last: tuple[PackedPixels, dict[int, np.ndarray]] = classes, {}
+        self._last: _Painting = earlier._last if earlier else _Painting(classes, classes, {})
 
     def touching(self, value: int) -> np.ndarray:
         """(2, pairs) of a class's objects."""
         if value not in self._touching:
-            own = self._objects[value]
-            steps = (0, 1), (1, 0), (1, 1), (1, -1), *[(LAYER, 0)] * (not own.runs.is_flat)
-            pairs = np.stack(own.pairs(own, steps)[:2])
-            self._touching[value] = pairs[:, pairs[0] != pairs[1]]
+            own, keys = self._objects[value], []
+            wider = own.runs._replace(starts=own.runs.starts - 1, ends=own.runs.ends + 1)
+            behind = [own.runs.moved(LAYER, 0)] * (not own.runs.is_flat)
+            for moved in (own.runs.moved(0, 1), wider.moved(1, 0), *behind):
+                other, one = (own.owners[each] for each in overlaps(moved, own.runs)[:2])
+                is_pair = one != other
+                keys.append(one[is_pair].astype(np.int64) * own.count + other[is_pair])
+            self._touching[value] = np.stack(np.divmod(np.unique(np.concatenate(keys)), own.count))
         return self._touching[value]
 
     def shaded(
         self, kinds: Kinds, given: Mapping[int, np.ndarray], work: Work, tints: Tints | None = None
     ) -> PackedPixels:
         """`given` has the kind of each object, for the classes that have `kinds`."""
-        (stack, old), new = self._last, {}
-        sorts = _sorts(list(self._objects), kinds)
+        sorts, parts = _sorts(list(self._objects), kinds), []
         count = _shades_each(len(sorts))
         for value, own in self._objects.items():
             places = np.full(256, sorts.index((value, None)))
@@ -57,12 +76,26 @@ class Shader:
             shades = (tints or {}).get(value, np.full(own.count, -1))
             if (shades < 0).any():
                 shades = np.where(shades < 0, self._by_place(value, count), shades)
-            new[value] = FIRST + place * count + shades % count
-            changed = (new[value] != old.get(value, 0))[own.owners]
-            values = new[value][own.owners[changed]]
-            stack = painted(stack, self._plane, own.runs.at(changed), values, work.quiet())
-        self._last = stack, new
-        return stack
+            values = (FIRST + place * count + shades % count).astype(np.uint8)
+            parts.append((own.runs, values[own.owners]))
+        self._last = self._painting(parts, work)
+        return self._last.shaded
+
+    def _painting(self, parts: Sequence[tuple[Runs, np.ndarray]], work: Work) -> _Painting:
+        classes, last, digests = self._classes, self._last, _digests(parts)
+        if last.classes is classes and last.digests == digests:
+            return last
+
+        def band(key: ChunkKey) -> int:
+            return ((key[0] - self._plane) * LAYER + key[1]) // CHUNK
+
+        same = {k for k, _ in digests.items() & last.digests.items()}
+        same -= {band(key) for key, _ in classes.chunks.items() ^ last.classes.chunks.items()}
+        stack = classes.changed({k: v for k, v in last.shaded.chunks.items() if band(k) in same})
+        for runs, values in parts:
+            is_new = ~np.isin(runs.rows // CHUNK, list(same))
+            stack = painted(stack, self._plane, runs.at(is_new), values[is_new], work.quiet())
+        return _Painting(classes, stack, digests)
 
     def _by_place(self, value: int, count: int) -> np.ndarray:
         if (value, count) not in self._shades:
@@ -72,6 +105,16 @@ class Shader:
             centres = [own.total(own.runs.lengths * each) / own.pixels.clip(1) for each in places]
             self._shades[value, count] = apart(np.stack(centres), self.touching(value), count)
         return self._shades[value, count]
+
+
+def _digests(parts: Sequence[tuple[Runs, np.ndarray]]) -> dict[int, bytes]:
+    found: dict[int, bytes] = {}
+    for runs, values in parts:
+        bands = runs.rows // CHUNK
+        for start, end in pairwise([*np.flatnonzero(np.diff(bands, prepend=-1)), len(bands)]):
+            band, own = int(bands[start]), (each[start:end].tobytes() for each in (*runs, values))
+            found[band] = sha1(b"".join([found.get(band, b""), *own])).digest()
+    return found
 
 
 def shaded_sorts(separated: Sequence[int], kinds: Kinds) -> list[tuple[int, Tag | None]]:

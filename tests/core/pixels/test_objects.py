@@ -10,10 +10,11 @@ from analysed import objects_in, rules
 from foveate_core.analysis.separation import fitted_to
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.objects import Objects
-from foveate_core.pixels.runs import Runs
+from foveate_core.pixels.runs import LAYER, Runs
 from foveate_core.viewing.shades import FIRST, Shader, shaded_classes, shaded_palette
 from foveate_core.work import Work
 from scenes import packed
+from volumes import solids_in
 
 WHOLE = Box(0, 0, 7, 9)
 planes = arrays(np.uint32, WHOLE.shape, elements=st.integers(0, 4), fill=st.nothing())
@@ -53,6 +54,26 @@ def test_objects_fitted_to_a_region_cover_it_and_keep_their_own_pixels(ids, othe
     found = fitted_to(Runs.of(marks), objects_in(ids)).ids(WHOLE)
     assert ((found > 0) == marks).all()
     assert (in_reading_order(found * (ids > 0)) == in_reading_order(ids * marks)).all()
+
+
+@given(planes, planes, planes)
+def test_shading_after_other_objects_is_as_shading_afresh(upper, lower, other):
+    def shader(*parts, earlier=None):
+        ids = np.zeros((2, 600, upper.shape[1]), "u4")
+        for (z, top), part in zip(((0, 250), (1, 250), (1, 520)), parts, strict=True):
+            ids[z, top : top + len(part)] = part
+        classes = (2 * (ids > 0)).astype("u1")
+        classes[0, 0] = 1 + 2 * parts[2].any()  # a band whose classes alone may change
+        return Shader(packed(classes), 0, {2: solids_in(ids)}, earlier)
+
+    first = shader(upper, lower, other)
+    first.shaded((), {}, Work(1))
+    for parts in ((upper, other, other), (other, lower, lower), (upper, lower, 0 * other)):
+        quick, plain = (shader(*parts, earlier=each) for each in (first, None))
+        assert quick.shaded((), {}, Work(1)).chunks == plain.shaded((), {}, Work(1)).chunks
+    own = first._objects[2]
+    pairs = np.stack(own.pairs(own, [(0, 1), (1, 0), (1, 1), (1, -1), (LAYER, 0)])[:2])
+    assert np.array_equal(first.touching(2), pairs[:, pairs[0] != pairs[1]])
 
 
 def test_touching_objects_never_share_a_shade_and_an_edit_leaves_the_far_ones_alone():

@@ -64,7 +64,7 @@ class Predicted:
             shader = last[1]
         else:
             own = replace(again(edits, work), memory={})
-            shader = shader_of(own)
+            shader = shader_of(own, last[1] if last else None)
             work.check()
         self.last, tints = (own, shader), followed.tints_for(own) if followed else {}
         return Analysed(

@@ -50,7 +50,8 @@ class Still:
                 keeps_glimpses=is_kept or bool(rules.sorters),
             )
         own = replace(analyse(frame, prediction, rules, edits, work.quiet()), memory={}).packed()
-        figures, shader = answer(own, prediction.classes, work.quiet()), shader_of(own)
+        figures = answer(own, prediction.classes, work.quiet())
+        shader = shader_of(own, old.shader if old else None)
         kept, shades = prediction if is_kept else None, shaded(shader, own, {}, work)
         return cls(model, prediction.classes, kept, own, figures, shader, shades)
 
@@ -65,7 +66,8 @@ class Still:
         if analysis is self.analysis:
             return self
         figures = answer(analysis, self.predicted, work)
-        return replace(self, analysis=analysis, answer=figures, shader=shader_of(analysis))
+        shader = shader_of(analysis, self.shader)
+        return replace(self, analysis=analysis, answer=figures, shader=shader)
 
     def tinted(self, tints: Tints, work: Work) -> "Still":
         shades = shaded(self.shader, self.analysis, tints, work)
@@ -76,8 +78,8 @@ class Still:
         return _part(self.analysis.edits, self.analysis.frame)
 
 
-def shader_of(analysis: Analysis) -> Shader:
-    return Shader(analysis.classes, analysis.frame.plane, analysis.separated)
+def shader_of(analysis: Analysis, earlier: Shader | None) -> Shader:
+    return Shader(analysis.classes, analysis.frame.plane, analysis.separated, earlier)
 
 
 def shaded(shader: Shader, analysis: Analysis, tints: Tints, work: Work) -> PackedPixels:
