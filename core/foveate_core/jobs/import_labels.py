@@ -75,7 +75,7 @@ class LabelImport:
             if isinstance(lane, str):
                 problems.append(lane)
             else:
-                image = taken_in(lane.image, lane.source, Project(), work)
+                image = taken_in(lane.image, lane.source, Project(), work.quiet())
                 good[image.corrected(lane.correction)] = lane.mask
         return cls._of(good, path.stem, problems or [f'"{path}" has no images.'] * (not good))
 

@@ -50,21 +50,23 @@ def load_images(
         alike = known.get(PurePosixPath(new.stored.name).name, [])
         return next((old for old in alike if _contents(old) == _contents(new)), new)
 
-    def load(group: FileGroup) -> Loaded:
+    def load(group: FileGroup, part: Work) -> Loaded:
         try:
-            scenes, images = open_group(group, work.check), []
+            scenes = open_group(group, work.check)
             paths = tuple(readable(path.absolute()) for path in group.paths)
             source = Source(paths, 0, fingerprint(group.paths, group.series), group.series)
             is_large = sum(byte_size(each.pixels) for each in scenes) > MOST_HELD_OF_FILE
-            for number, scene in enumerate(scenes):
-                if only in (None, number):
-                    at = replace(source, scene=number)
-                    images.append(own(taken_in(scene, at, project, work, is_large)))
+
+            def take(scene: int, rest: Work) -> LabelledImage:
+                at = replace(source, scene=scene)
+                return own(taken_in(scenes[scene], at, project, rest, is_large))
+
+            wanted = [scene for scene in range(len(scenes)) if only in (None, scene)]
+            return Loaded(list(part.spread(take, wanted)), [])
         except FoveateError as error:
             return Loaded([], [str(error)])
-        return Loaded(images, [])
 
-    results = list(work.map(load, groups))
+    results = list(work.spread(load, groups))
     images = {image.key: image for each in results for image in each.images}
     return Loaded(list(images.values()), [words for each in results for words in each.failures])
 
@@ -78,7 +80,7 @@ def taken_in(
         pixels = LinkedPixels(source, pixels.shape, pixels.dtype)
     else:
         image = verified(image, work.check)
-        pixels = PackedPixels.pack(image.pixels, work.check)
+        pixels = PackedPixels.pack(image.pixels, work)
     correction = project.reading.correction_for(image) or project.to_channels(image)
     return LabelledImage.of(
         replace(image, pixels=pixels), source, correction, project.reading.stacks

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import product
 from math import prod
 from threading import Lock
 
@@ -13,6 +14,7 @@ import numpy as np
 from foveate_core.cache import ArrayCache
 from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.stacks import Pixels
+from foveate_core.work import Work
 
 CHUNK = 256
 ChunkKey = tuple[int, int, int]  # plane, top, left
@@ -42,14 +44,12 @@ class PackedPixels:
         return cls((planes, 1, *shape), np.dtype(dtype))
 
     @classmethod
-    def pack(cls, pixels: Pixels, check: Callable[[], object] = lambda: None) -> "PackedPixels":
+    def pack(cls, pixels: Pixels, work: Work | None = None) -> "PackedPixels":
         if isinstance(pixels, PackedPixels):
             return pixels
         packer = Packer(cls(pixels.shape, pixels.dtype))
-        for plane in range(pixels.shape[0]):
-            for band in Box.of(pixels.shape).tiles(CHUNK, 32 * CHUNK):
-                check()
-                packer.add(plane, band, pixels.read(plane, band))
+        bands = product(range(pixels.shape[0]), Box.of(pixels.shape).tiles(CHUNK, 32 * CHUNK))
+        list((work or Work(1)).map(lambda at: packer.add(*at, pixels.read(*at)), list(bands)))
         return packer.packed
 
     @cached_property

@@ -132,7 +132,7 @@ def _image(info: h5py.Group, axes: str, project: Path, work: Work) -> tuple[Imag
     def copied(array: h5py.Dataset, path: Path, name: str) -> tuple[Image, Source]:
         """With the project's axes, which the array's own file may not know."""
         image = array_scene(array, axes).image(path, name)
-        return replace(image, pixels=PackedPixels.pack(image.pixels, work.check)), Source()
+        return replace(image, pixels=PackedPixels.pack(image.pixels, work.quiet(1))), Source()
 
     given = info["filePath"].asstr()[()]
     if info["location"].asstr()[()] == "ProjectInternal":

@@ -131,4 +131,4 @@ def thumbnail(
 
 
 def _plane_of(pixels: Pixels, plane: int, work: Work) -> PackedPixels:
-    return PackedPixels.pack(Rearranged(pixels, np.array([[plane]])), work.check)
+    return PackedPixels.pack(Rearranged(pixels, np.array([[plane]])), work.quiet(1))
