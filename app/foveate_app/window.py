@@ -62,7 +62,7 @@ class Window(QMainWindow):
         self.safety = Safety(self, document, self.projects)
         self.imports = Imports(self, document, lambda: self.images.chosen_set)
         self.training = Training(document, tools, self.canvas)
-        self.exports = Exports(self, document, tools, self.training)
+        self.exports = Exports(self, document, tools, self.training, self.canvas.layers)
         self.dialogs = Dialogs(
             self, document, tools, self.canvas, self.training, self.imports, self.exports
         )

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PySide6.QtWidgets import QApplication, QWidget
 
+from foveate_app.canvas.layers import Layers
 from foveate_app.canvas.tools import Tools
 from foveate_app.dialogs.choosers import PROJECTS, choose_new_file
 from foveate_app.dialogs.export import Wish, ask_export
@@ -28,12 +29,13 @@ from foveate_core.work import Work
 
 class Exports:
     def __init__(
-        self, window: QWidget, document: Document, tools: Tools, training: Training
+        self, window: QWidget, document: Document, tools: Tools, training: Training, layers: Layers
     ) -> None:
         self._window = window
         self._document = document
         self._tools = tools
         self._training = training
+        self._layers = layers
 
     def export_images(self) -> None:
         if wish := ask_export(self._window, self._document, self._training.is_running):
@@ -100,12 +102,14 @@ class Exports:
             document.set_models(document.project.keeping(model))
         project, view = document.project, self._tools.view
         images = [project.images[key] for key in wish.keys if key in project.images]
+        movie, result = self._layers.movie, self._layers.result
+        known = movie.predictions(model) | result.recent.of(model) if model else None
         if wish.are_labels:
             view = replace(view, as_edges=self._tools.outlines_labels, hidden=frozenset())
 
         def job(work: Work) -> list[str]:
             return export_images(
-                project, images, wish.are_labels, wish.outputs, wish.folder, view, work
+                project, images, wish.are_labels, wish.outputs, wish.folder, view, work, known
             )
 
         def done(failures: list[str]) -> None:

@@ -1,6 +1,6 @@
 """Exporting a project's own images into one folder."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,11 +14,13 @@ from foveate_core.files.names import bare, distinct, file_safe
 from foveate_core.jobs.outputs import LEGEND, legend_rows, parts_of, write_legend, write_outputs
 from foveate_core.jobs.results import labels_of, result_of
 from foveate_core.jobs.track_tables import PLACES, TRACKS, write_object_table, write_track_table
+from foveate_core.models.prediction import Prediction
 from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.frames import Frame
 from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
-from foveate_core.project.sets import LabelledImage
+from foveate_core.project.sets import FrameKey, LabelledImage
 from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 
@@ -102,10 +104,12 @@ def export_images(
     folder: Path,
     view: Display,
     work: Work,
+    known: Mapping[FrameKey, Prediction] | None = None,
 ) -> list[str]:
     """A project's images into one folder: their labels, or else the model's segmentations.
 
-    Returns why any failed. Each fails alone.
+    Returns why any failed. Each fails alone. `known` has what the model has already made of some
+    frames, with their confidence and glimpses.
     """
     names, failures = _Names(project, are_labels, folder), []
     segmenter = None if are_labels or project.model is None else Segmenter(project.model)
@@ -114,11 +118,22 @@ def export_images(
     def export(each: LabelledImage, own: Work) -> None:
         each = with_turn(each)
         spill = folder if Output.PROBABILITIES in outputs else None
+
+        def recall(frame: Frame, predict: Callable[[bool], Prediction]) -> Prediction:
+            return (known or {}).get(each.key_of(frame)) or predict(bool(rules.sorters))
+
         try:
             if segmenter:
                 edits, part = project.edits_of(each), own.part(0, 0.8)
                 result = result_of(
-                    segmenter, each.image, rules, edits, part, spill, fates=each.fates
+                    segmenter,
+                    each.image,
+                    rules,
+                    edits,
+                    part,
+                    spill,
+                    fates=each.fates,
+                    recall=recall,
                 )
             else:
                 result = labels_of(each, rules.classes)

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 import numpy as np
 
+from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.images import Image
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.edits import Edits
@@ -16,6 +17,7 @@ from foveate_core.project.fates import Fate
 from foveate_core.project.reading import Correction, Stacks, understood
 
 File = TypeVar("File")
+FrameKey = tuple[Hashable, range]  # tells a frame's pixels from all others in a project
 
 
 def new_key() -> str:
@@ -100,7 +102,7 @@ class LabelledImage:
     def image(self) -> Image:
         return understood(self.stored, self.correction, self.mode)
 
-    @property
+    @cached_property
     def is_stack(self) -> bool:
         """Whether the project's choice for stacks bears on it."""
         own = self.correction or Correction.of(self.stored)
@@ -119,6 +121,9 @@ class LabelledImage:
     def appearance(self) -> Hashable:
         """Changes with its pixels, and not with its labels."""
         return self.key, self.source, self.understanding
+
+    def key_of(self, frame: Frame) -> FrameKey:
+        return self.appearance, frame.planes
 
     @property
     def excluded(self) -> PackedPixels:

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import tifffile
 
 from analysed import ids_of
 from foveate_core.analysis import separation
+from foveate_core.jobs.export import export_images
 from foveate_core.jobs.live import preview as previews
 from foveate_core.jobs.live.preview import Preview
 from foveate_core.jobs.live.subject import Subject
@@ -19,7 +21,9 @@ from foveate_core.pixels.box import Box
 from foveate_core.pixels.lines import Line
 from foveate_core.project.classes import Use
 from foveate_core.project.measuring import Cleanup, Tidying
+from foveate_core.project.outputs import Output
 from foveate_core.project.project import Project
+from foveate_core.viewing.overlay import Display
 from foveate_core.work import Work
 from runners import Manual
 from scenes import cells, packed, project_of, strokes
@@ -118,6 +122,29 @@ def test_the_preview_settles_on_what_a_batch_gives_and_segments_only_once(projec
         assert (shown.settle() == in_a_batch(each).classes.read(0)).all()
         assert shown.preview.analysis.tally == in_a_batch(each).tally
     assert shown.segmenting.started == 1
+
+
+def test_going_back_to_an_image_or_exporting_it_needs_no_model(project, tmp_path, monkeypatch):
+    shown, project = Shown(), counting(project)
+    (image,), outputs = project.images.values(), [Output.LABELS, Output.IDS]
+    other = replace(project, sets=()).with_images(project.sets[0], [replace(image, key="other")])
+    other = other.without_images({image.key})
+    for each in (project, other, project):
+        shown.follow(each)
+        values = shown.settle()
+    assert shown.segmenting.started == 2 and (values == in_a_batch(project).classes.read(0)).all()
+    assert shown.preview.confidence.chunks
+
+    def exported(name, known):
+        (folder := tmp_path / name).mkdir()
+        assert not export_images(project, [image], False, outputs, folder, Display(), Work(), known)
+        return [tifffile.imread(path).tobytes() for path in sorted(folder.glob("*.tif"))]
+
+    plain = exported("plain", None)
+    monkeypatch.delattr(Segmenter, "blocks")
+    assert exported("quick", shown.preview.recent.of(project.model)) == plain and len(plain) == 2
+    newer = replace(project.model, card=replace(project.model.card, key="new"))
+    assert not shown.preview.recent.of(newer)
 
 
 def test_an_edit_shows_while_a_newer_model_is_still_segmenting(project):

@@ -10,7 +10,7 @@ from foveate_core.analysis.analyse import by_pixel
 from foveate_core.jobs.live.subject import Subject
 from foveate_core.models.prediction import Gathering, Prediction
 from foveate_core.models.segmenter import Segmenter
-from foveate_core.pixels.box import Box
+from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.frames import Frame
 from foveate_core.pixels.packed import Chunks, PackedPixels
 from foveate_core.project.edits import Edits
@@ -36,9 +36,9 @@ class Cell(NamedTuple):
 class Agenda:
     """The cells that are still to do. Workers take from it while the user moves the view."""
 
-    def __init__(self, frame: Frame, side: int) -> None:
+    def __init__(self, frame: Frame, cell: Shape) -> None:
         self.gathering = Gathering(frame.image, True, True)
-        cells = Box.of(frame.image.shape).tiles(side, side)
+        cells = Box.of(frame.image.shape).tiles(*cell)
         self._cells = {plane: list(cells) for plane in frame.planes}
         self._lock = Lock()
         self.view = Cell(frame.plane, Box(0, 0, 0, 0))

@@ -3,7 +3,7 @@
 Once it has settled, its tracks are exactly those that a batch gives.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from foveate_core.analysis.tracking.follow import follow
@@ -12,10 +12,13 @@ from foveate_core.jobs.live.followed import Followed
 from foveate_core.jobs.live.runner import Runner
 from foveate_core.jobs.live.stills import Still
 from foveate_core.jobs.live.subject import Subject
+from foveate_core.models.prediction import Prediction
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.frames import Frame, frames_of
 from foveate_core.project.edits import Edits
+from foveate_core.project.model import Model
 from foveate_core.project.rules import Rules
+from foveate_core.project.sets import FrameKey
 from foveate_core.work import Work
 
 ROOM = 400 * 2**20  # pixels; a larger movie keeps no predictions, and is not made ready to play
@@ -50,7 +53,7 @@ class Movie:
     def forget(self) -> None:
         self._segmenting.drop()
         self._correcting.drop()
-        self._place: object = None
+        self._place: Hashable = None
         self._stills: dict[int, Still] = {}  # by their first planes, and not yet tracked
         self._followed: Followed | None = None
         self._begun: _Wish | None = None  # under way, or ended in any way
@@ -94,6 +97,14 @@ class Movie:
         if not (own and own.shows(*_Wish.of(subject))):
             return None
         return self.followed.version_of(own) if self.followed else own
+
+    def predictions(self, model: Model) -> dict[FrameKey, Prediction]:
+        """Those that it has kept."""
+        return {
+            (self._place, each.analysis.frame.planes): each.prediction
+            for each in self._stills.values()
+            if each.prediction and each.model == model.card.key
+        }
 
     def follow(self, subject: Subject | None, is_playing: bool, is_held: bool) -> None:
         """Call it whenever anything may have changed. While it `is_held`, it leaves the processor

@@ -15,14 +15,15 @@ from foveate_core.jobs.live.agenda import Agenda, Cell
 from foveate_core.jobs.live.answer import Answer
 from foveate_core.jobs.live.followed import Followed
 from foveate_core.jobs.live.predicted import Analysed, Predicted, Sight
+from foveate_core.jobs.live.recent import Recent
 from foveate_core.jobs.live.runner import Runner
 from foveate_core.jobs.live.stills import Still
 from foveate_core.jobs.live.subject import Subject
 from foveate_core.models.prediction import Prediction
-from foveate_core.pixels.box import Box
+from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.project.model import Model
-from foveate_core.work import Work
+from foveate_core.work import Work, usual_threads
 
 SMALL, LARGE = 2048**2, 6000**2  # pixels; of a large plane, only what is in view is done
 LARGE_STACK = 2**27  # voxels; the same for a stack
@@ -44,6 +45,7 @@ class Preview:
         self._agenda: Agenda | None = None
         self._predicted: Predicted | None = None  # the last whole frame
         self._analysed: Analysed | None = None  # of that; a newer may be coming
+        self.recent = Recent()
         self._still: Still | None = None
         self._followed: Followed | None = None
         self._is_stale = False  # an analysis is owed
@@ -118,6 +120,7 @@ class Preview:
             old = None
             self._clear()
         if subject is None:
+            self.recent = Recent()
             return
         is_bare = taken and not taken.prediction
         if old is None or old.model.card.key != subject.model.card.key or is_bare:
@@ -159,13 +162,22 @@ class Preview:
 
     def _begin(self, subject: Subject) -> None:
         self._segmenting.drop()
-        side = (512 if subject.area <= SMALL else 1024) * subject.model.card.coarseness
-        self._agenda, self.problem, self._insists = Agenda(subject.frame, side), None, False
+        self._agenda, self.problem, self._insists = None, None, False
+        known = self.recent.of(subject.model).get(subject.place)
+        if known and (subject.is_final or not subject.is_stack):
+            self._adopt(subject, known)
+            self.confidence = known.confidence
+            return
+        self._agenda = Agenda(subject.frame, _cell_shape(subject))
         if _is_large(subject) and self.values and self.confidence and not self._holds(subject):
             self._forget_prediction()
             seen, self._analysed, self._is_stale = Cell(subject.plane, self._view), None, True
             self.values = self.shades = seen.part(self.values)
             self.confidence = seen.part(self.confidence)
+
+    def _adopt(self, subject: Subject, prediction: Prediction) -> None:
+        self._predicted, self._is_stale = Predicted(subject.frame, subject.model, prediction), True
+        self.recent.keep(subject, prediction)
 
     def _forget_prediction(self) -> None:
         self._analysing.drop()
@@ -199,8 +211,7 @@ class Preview:
 
         def done(prediction: Prediction | None) -> None:
             if prediction:
-                self._predicted = Predicted(subject.frame, subject.model, prediction)
-                self._is_stale = True
+                self._adopt(subject, prediction)
             self._go_on()
             self._on_change()
 
@@ -256,6 +267,17 @@ class Preview:
         self._clear(error if isinstance(error, FoveateError) else None)
         if not isinstance(error, FoveateError):
             self._on_fault(error)
+
+
+def _cell_shape(subject: Subject) -> Shape:
+    """Small cells show sooner. But the learned N-tree reads far around each, so its cells are as
+    large as leaves one for each thread."""
+    card, whole = subject.model.card, Box.of(subject.image.image.shape)
+    small, large = (side * card.coarseness for side in (512, 1024))
+    if subject.area > SMALL:
+        return large, large
+    shapes = [(large, large), (small, large)] * bool(card.findings)
+    return next((s for s in shapes if len(whole.tiles(*s)) >= usual_threads()), (small, small))
 
 
 def _is_large(subject: Subject) -> bool:

@@ -8,7 +8,7 @@ from foveate_core.project.edits import Edits
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
-from foveate_core.project.sets import LabelledImage
+from foveate_core.project.sets import FrameKey, LabelledImage
 
 
 class Subject(NamedTuple):
@@ -41,8 +41,8 @@ class Subject(NamedTuple):
         return self.image.image.metadata.frames > 1
 
     @property
-    def place(self) -> object:
-        return self.image.appearance, self.frame.planes
+    def place(self) -> FrameKey:
+        return self.image.key_of(self.frame)
 
     @property
     def rules(self) -> Rules:
