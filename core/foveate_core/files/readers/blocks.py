@@ -14,7 +14,7 @@ from foveate_core.files.readers.scene import Index
 
 Slices = tuple[slice, ...]
 CACHED = 256 * 2**20  # bytes
-LEAST_SIDE = 256  # pixels; each call of a library costs as much as a square of so many
+LEAST_SIDE = 512  # pixels; each call of a library costs as much as a square of so many
 _blocks = ArrayCache(CACHED)
 
 

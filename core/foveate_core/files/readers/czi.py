@@ -21,6 +21,7 @@ from foveate_core.pixels.images import Coverage, Metadata
 _AXES = {"V": "P", "B": "P", "I": "P", "R": "P", "T": "T", "Z": "Z", "C": "C", "H": "C"}
 _TYPES = {"8": "u1", "16": "u2", "32Float": "f4", "24": "u1", "48": "u2", "96Float": "f4"}
 SMALLEST_LEVEL = 1024
+CACHED = 128 * 2**20  # bytes of unpacked tiles, which neighbouring boxes share
 
 
 class _Block(NamedTuple):
@@ -30,7 +31,8 @@ class _Block(NamedTuple):
 
 
 def scenes(path: Path, purpose: Purpose, stack: ExitStack) -> list[Scene]:
-    file = stack.enter_context(czi.open_czi(str(path)))
+    cache = czi.CacheOptions(max_memory_usage=CACHED)
+    file = stack.enter_context(czi.open_czi(str(path), cache_options=cache))
     root = ElementTree.fromstring(file.raw_metadata)
     x, y, z = (
         microns(root.findtext(f".//Scaling/Items/Distance[@Id='{a}']/Value"), "m") for a in "XYZ"

@@ -16,6 +16,7 @@ from foveate_core.pixels.box import Box
 
 SMALL_PAGE = 16 * 2**20  # bytes; decoded whole
 CACHED = 64 * 2**20  # bytes; neighbouring boxes overlap
+BAND = 2560  # rows of the largest tile that a model reads
 
 Page = TiffPage | TiffFrame
 
@@ -31,6 +32,8 @@ class Pages:
         piece = prod(self._key.chunks) * series.dtype.itemsize
         if self._key.imagedepth > 1 or self._start is None:
             check_piece(self._key.nbytes if self._key.imagedepth > 1 else piece)
+        if not self._key.is_tiled:  # a row of boxes shares its strips
+            piece = max(piece, self._key.nbytes * BAND // max(self._key.imagelength, BAND))
         piece = max(piece * (self._start is None), min(self._key.nbytes, SMALL_PAGE))
         self._cache = ArrayCache(max(CACHED, min(piece * channels, 16 * CACHED)))
 
