@@ -31,10 +31,11 @@ class Strip(Chart):
 
     def _plot(self, axes: Axes, ink: str) -> list[tuple[str, Any]]:
         keys = [(each.name, self._dots(axes, each)) for each in self.series]
-        for place, (mean, sd, _) in enumerate(self.bars):
-            axes.hlines(mean, place - 0.3, place + 0.3, ink, lw=1.6, zorder=1.5)
-            if np.isfinite(sd):
-                axes.errorbar(place, mean, sd, c=ink, lw=0.9, capsize=5, zorder=1.5)
+        if self.bars:
+            places, (means, sds, _) = np.arange(len(self.bars)), np.transpose(self.bars)
+            axes.hlines(means, places - 0.3, places + 0.3, ink, lw=1.6, zorder=1.5)
+            look, own = {"c": ink, "ls": "", "lw": 0.9, "zorder": 1.5}, np.isfinite(sds)
+            axes.errorbar(places[own], means[own], sds[own], capsize=5, **look)
         count = len(self.names)
         spare = max(0.6, (4 - count) / 2 + 0.3, count / 60)
         axes.set_xlim(-spare, count - 1 + spare)
