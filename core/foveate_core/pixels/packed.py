@@ -22,6 +22,8 @@ Chunks = Mapping[ChunkKey, bytes]
 # A result is counted, judged and written just after it was packed, and a stroke trains on the
 # pixels that the last one did.
 _RECENT = ArrayCache(16 * 2**20)
+# Levels for zlib-ng. Ids pack to half the size for little more time, and floats hardly at all.
+_HASTY = {np.dtype(np.uint32): 2, np.dtype(np.float32): 0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,8 +42,8 @@ class PackedPixels:
 
     @classmethod
     def blank(cls, planes: int, shape: Shape, dtype: type = np.uint8) -> "PackedPixels":
-        """For class values, or for ids."""
-        return cls((planes, 1, *shape), np.dtype(dtype))
+        """For class values, ids or probabilities."""
+        return cls((planes, 1, *shape), np.dtype(dtype), is_hasty=np.dtype(dtype) != np.uint8)
 
     @classmethod
     def pack(cls, pixels: Pixels, work: Work | None = None) -> "PackedPixels":
@@ -204,8 +206,9 @@ class PackedPixels:
 
 
 def deflated(values: np.ndarray, is_hasty: bool) -> bytes:
-    encode = imagecodecs.zlibng_encode if is_hasty else imagecodecs.deflate_encode
-    return bytes(encode(values.tobytes(), level=1))
+    if not is_hasty:
+        return bytes(imagecodecs.deflate_encode(values.tobytes(), level=1))
+    return bytes(imagecodecs.zlibng_encode(values.tobytes(), level=_HASTY.get(values.dtype, 1)))
 
 
 @lru_cache(20_000)  # a stroke leaves most chunks as they were

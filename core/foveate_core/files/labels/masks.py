@@ -11,7 +11,7 @@ import numpy as np
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.exports.marks import holds_ids, legend_in
+from foveate_core.files.exports.marks import holds_ids, is_ours, legend_in
 from foveate_core.files.images import open_images
 from foveate_core.files.labels.edges import COLOUR, REACH, Tally, counted, renumbered
 from foveate_core.files.labels.ids import one_for_each
@@ -82,6 +82,8 @@ class Mask:
                     pieces += _are_single(indices)
                 packer.add(plane, block, numbers[None, *inner])
         mask = cls(path, packer.packed, counts, tally, float(np.mean(pieces or [True])), is_colour)
+        if not is_ours(path):
+            return mask._with_palette()
         if holds_ids(path):
             return replace(mask, zero=Meaning.CELL_IDS, is_ours=True)
         if (legend := legend_in(path)) is None:
@@ -152,7 +154,7 @@ class Mask:
         table: np.ndarray = np.array([classes[number] for number in known.tolist()], kind)
         if table.dtype == numbers.dtype and np.array_equal(table, known):
             return numbers
-        blank = PackedPixels(numbers.shape, np.dtype(kind))
+        blank = PackedPixels.blank(numbers.shape[0], Box.of(numbers.shape).shape, kind)
         cells = list(numbers.cells(Box.of(numbers.shape)))
         empty = {
             shape: blank.deflate(np.full((1, *shape), classes.get(0, 0), kind))

@@ -160,8 +160,9 @@ def _fitting(
     """Turned as the image is, and on its planes."""
     if why := refusal(path):
         raise FoveateError(f'Cannot read "{readable(path)}": {why}')
-    shown = image.image
-    turn = UPRIGHT if is_ours(path) and not is_unturned(path) else turn_of(image)
+    shown, turn = image.image, turn_of(image)
+    if turn != UPRIGHT and is_ours(path) and not is_unturned(path):
+        turn = UPRIGHT
     if path.suffix.lower() in OUTLINES:
         shape = unturned_shape(shown.shape, turn)
         extent = Extent(
