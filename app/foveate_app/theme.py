@@ -117,7 +117,8 @@ def apply(name: str | None = None) -> None:
     for role in ("WindowText", "Text", "ButtonText"):
         palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor("#8a8d92"))
     application.setStyleSheet("")  # or widgets would keep the colours that it took from the palette
-    application.setStyle("Fusion")
+    if application.style().name() != "fusion":
+        application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_STYLE + _DARK_STYLE * is_dark)
     application.setWindowIcon(icon("foveate"))

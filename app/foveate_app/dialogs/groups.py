@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QHeaderView, QWidget
@@ -36,10 +37,11 @@ class GroupsForm(Form):
     def __init__(self, parent: QWidget, tasks: Tasks, old: Measuring, names: Sequence[str]) -> None:
         super().__init__(parent, "Groups")
         self._old, self._names, self._sheet = old, names, old.grouping.sheet
-        self._columns, self._reader = old.columns, Latest(tasks)
+        self._columns, self._reader, self._summing = old.columns, Latest(tasks), Latest(tasks)
         self._is_chosen = bool(old.grouping.replicate)  # until then, roles follow the titles
         self.parts = NameColumns(old, names)
-        self.about_sheet, self.doubts = theme.text(kind="hint"), theme.text(kind="notice")
+        self.about_sheet, self.doubts = theme.text(NO_SHEET, "hint"), theme.text(kind="notice")
+        self.doubts.hide()
         self._load = button("Sample sheet…", self._choose_sheet)
         self._remove = button("Remove", lambda: self._use(replace(old, grouping=Grouping())))
         self.treatment, self.replicate = (
@@ -53,7 +55,8 @@ class GroupsForm(Form):
         self.parts.changed.connect(self._rename)
         for box in (*self.treatment, *self.replicate):
             box.activated.connect(self._chose)
-        self.finished.connect(self._reader.drop)
+        for each in (self._reader, self._summing):
+            self.finished.connect(each.drop)
         self._offer(old.grouping)
 
     def _lay_out(self) -> None:
@@ -140,29 +143,44 @@ class GroupsForm(Form):
         self._show()
 
     def _show(self) -> None:
-        samples, groups = Samples(self._measuring), dict[str, list[str]]()
-        for sample in filter(None, map(samples.of, self._names)):
-            groups.setdefault(sample.treatment, []).append(sample.replicate)
-        own = {name: sorted(set(groups[name]), key=natural) for name in samples.ordered(groups)}
-        rows = [
-            (name, f"{len(each):,}", f"{len(groups[name]):,}", some_of(each, 6))
-            for name, each in own.items()
-        ]
-        fill_table(self.preview, ["Group", "n", "Images", "Replicates"], rows[:200])
-        self.preview.horizontalHeader().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
-        doubts = doubts_about(samples, self._names) if samples.is_grouped else []
-        self.doubts.setText(" ".join(doubts))
-        self.doubts.setVisible(bool(doubts))
-        self.about_sheet.setText(self._of_sheet(samples))
+        measuring, names = self._measuring, self._names
+
+        def done(found: _Summary) -> None:
+            fill_table(self.preview, ["Group", "n", "Images", "Replicates"], found.rows[:200])
+            self.preview.horizontalHeader().setSectionResizeMode(3, QHeaderView.ResizeMode.Stretch)
+            self.doubts.setText(" ".join(found.doubts))
+            self.doubts.setVisible(bool(found.doubts))
+            self.about_sheet.setText(found.about_sheet)
+
+        self._summing.run("", lambda _: _summary(Samples(measuring), names), done)
         self._remove.setVisible(self._sheet is not None)
         self.complain("")
 
-    def _of_sheet(self, samples: Samples) -> str:
-        if (sheet := self._sheet) is None:
-            return NO_SHEET
-        keys = " and ".join(sheet.titles[k] for k, _ in sheet.keys)
-        found = f"{sum(map(samples.has_row, self._names)):,} of {len(self._names):,}"
-        return f"“{sheet.name}” has a row for {found} images, found by its {keys}."
+
+class _Summary(NamedTuple):
+    rows: list[tuple[str, ...]]  # one for each group
+    doubts: list[str]
+    about_sheet: str
+
+
+def _summary(samples: Samples, names: Sequence[str]) -> _Summary:
+    groups: dict[str, list[str]] = {}
+    for sample in filter(None, map(samples.of, names)):
+        groups.setdefault(sample.treatment, []).append(sample.replicate)
+    own = {name: sorted(set(groups[name]), key=natural) for name in samples.ordered(groups)}
+    return _Summary(
+        [(n, f"{len(each):,}", f"{len(groups[n]):,}", some_of(each, 6)) for n, each in own.items()],
+        doubts_about(samples, names) if samples.is_grouped else [],
+        _about_sheet(samples, names),
+    )
+
+
+def _about_sheet(samples: Samples, names: Sequence[str]) -> str:
+    if (sheet := samples.grouping.sheet) is None:
+        return NO_SHEET
+    keys = " and ".join(sheet.titles[k] for k, _ in sheet.keys)
+    found = f"{sum(map(samples.has_row, names)):,} of {len(names):,}"
+    return f"“{sheet.name}” has a row for {found} images, found by its {keys}."
 
 
 def ask_groups(

@@ -30,6 +30,7 @@ from foveate_core.analysis import columns
 from foveate_core.jobs.batch.earlier import news_of
 from foveate_core.jobs.batch.overview import Entry, Overview, most_doubtful_first
 from foveate_core.jobs.batch.reporting.measures import Measure
+from foveate_core.jobs.batch.reporting.plots import forms_for
 from foveate_core.jobs.batch.reporting.spreadsheet import workbook_in
 from foveate_core.jobs.batch.reporting.study import Study
 from foveate_core.jobs.batch.reporting.thumbnails import thumbnail
@@ -48,6 +49,13 @@ from foveate_core.work import Work
 SMALL = QSize(132, 100)
 BEHIND = "The project has other groups or columns than these results. Groups… applies them."
 Index = QModelIndex | QPersistentModelIndex
+
+
+def ready_study(overview: Overview, work: Work) -> Study:
+    """With all that the dialog asks at first, which takes a look at each image."""
+    study = Study.of(overview, work)
+    _ = forms_for(study), study.leading, study.replicates.doubts
+    return study
 
 
 class _Thumbnails(QAbstractListModel):
@@ -189,7 +197,7 @@ class ReviewDialog(QDialog):
     def _display(self, study: Study) -> None:
         self._study, failed = study, [shortened(each.name, 50) for each in study.failures]
         words = [f"Without results: {some_of(failed)}. The workbook says why."] * bool(failed)
-        doubts = study.replicates.doubts() if study.samples.is_grouped else []
+        doubts = study.replicates.doubts if study.samples.is_grouped else []
         words += [BEHIND] * self._differs(self._document.project.measuring)
         self._tell(
             " ".join(dict.fromkeys([*words, *_undrawn(study), *doubts, *news_of(study.overview)]))
@@ -216,7 +224,7 @@ class ReviewDialog(QDialog):
             return
 
         def job(work: Work) -> Study:
-            return Study.of(regrouped(study.overview, new, work), work)
+            return ready_study(regrouped(study.overview, new, work), work)
 
         def ended(outcome: Study | Exception | None = None) -> None:
             if isinstance(outcome, Study):

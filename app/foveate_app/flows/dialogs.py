@@ -14,7 +14,7 @@ from foveate_app.dialogs.batch import BatchDialog, may_group
 from foveate_app.dialogs.contrast import ContrastDialog
 from foveate_app.dialogs.manual import ManualDialog
 from foveate_app.dialogs.models import ModelsDialog
-from foveate_app.dialogs.review import ReviewDialog
+from foveate_app.dialogs.review import ReviewDialog, ready_study
 from foveate_app.dialogs.settings import ask_settings
 from foveate_app.dialogs.spot_check import SpotCheckDialog
 from foveate_app.document import Document
@@ -122,8 +122,8 @@ class Dialogs:
         def job(work: Work) -> Study:
             with suppress(FoveateError):  # another project's batch may have set it aside since
                 if known:
-                    return Study.of(known, work)
-            return Study.of(recalled(project, work), work)
+                    return ready_study(known, work)
+            return ready_study(recalled(project, work), work)
 
         self._document.run("Reading the results", job, self._review)
 

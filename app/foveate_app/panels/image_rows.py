@@ -1,8 +1,15 @@
 """How an image looks in the list: its thumbnail, its name and the state of its labels."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QToolTip,
+    QTreeWidget,
+)
 
 from foveate_app import theme
 from foveate_app.document import Document
@@ -13,6 +20,7 @@ from foveate_core.pixels.frames import Frame
 from foveate_core.project.sets import LabelledImage
 from foveate_core.viewing.names import Names
 from foveate_core.viewing.overlay import Display, Picture
+from foveate_core.words import some_of
 from foveate_core.work import Work
 
 KEY = Qt.ItemDataRole.UserRole
@@ -67,6 +75,14 @@ class ImageRows(QStyledItemDelegate):
         line.adjust(2 * image.has_labels, 0, 0, 0)
         painter.drawText(line, 0, state_of(image))
         painter.restore()
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        if (image := self._document.project.images.get(index.data(KEY))) is None:
+            return super().helpEvent(event, view, option, index)
+        QToolTip.showText(event.globalPos(), theme.tip(some_of(image.source.paths, 4)), view)
+        return True
 
     def _colours(self, image: LabelledImage) -> list[str]:
         """Of the classes that it has labels of, once the classes' panel has counted them."""

@@ -16,7 +16,7 @@ from foveate_app.widgets import column, having, row
 from foveate_core.project.naming import unused_name
 from foveate_core.project.sets import ImageSet, Role
 from foveate_core.viewing.names import Names
-from foveate_core.words import number_of, some_of
+from foveate_core.words import number_of
 
 
 class ImagesPanel(QWidget):
@@ -155,6 +155,5 @@ class ImagesPanel(QWidget):
             top.setExpanded(True)
             for image in each.images:
                 self._items[image.key] = QTreeWidgetItem(top, [image.image.name])
-                self._items[image.key].setToolTip(0, theme.tip(some_of(image.source.paths, 4)))
         for key, item in self._items.items():
             item.setData(0, KEY, key)

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 _WORD = re.compile(r"[^\W_]{1,12}[\W_]?|[\W_]")
 MOST_WORDS = 200
@@ -13,10 +14,15 @@ class Names:
     """Those that are shown together."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._users = defaultdict[Word, set[str]](set)
-        for name in names:
+        self._names = list(names)
+
+    @cached_property
+    def _users(self) -> dict[Word, set[str]]:
+        users = defaultdict[Word, set[str]](set)
+        for name in self._names:
             for word in _words(name):
-                self._users[word].add(name)
+                users[word].add(name)
+        return users
 
     def fitted(self, name: str, fits: Callable[[str], bool]) -> str:
         """Without the words that most names share; of equally common ones, those in the middle go

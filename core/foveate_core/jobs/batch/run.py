@@ -142,5 +142,5 @@ def _draft_tables(overview: Overview, folder: Folder, has_report: bool, work: Wo
         write_spreadsheet(drafts / WORKBOOK, study, about, work.part(0, 0.8))
         if has_report:
             write_report(drafts / REPORT, study, about, work.part(0.8, 1))
-    doubts = study.replicates.doubts() if batch.samples.is_grouped else []
+    doubts = study.replicates.doubts if batch.samples.is_grouped else []
     return replace(overview, warnings=[*past_excel(study), *nothing_tracked(study), *doubts])

@@ -82,7 +82,7 @@ def test_a_movie_with_no_clock_is_not_left_out_of_the_speeds(tmp_path):
     study = Study.of(run(project, tmp_path / "in"), Work())
     chart = plot_of(study, Wish(Form.BY_GROUP, study.of_tracks[0]), Work()).chart
     assert "pixels/frame" in chart.upward and chart.series[0].y == pytest.approx([1.2, 1.2], 0.02)
-    assert "1 of 2 movies have no time" in study.replicates.doubts()[-1]
+    assert "1 of 2 movies have no time" in study.replicates.doubts[-1]
 
 
 def test_each_mark_leads_to_its_own_cell(study):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -97,6 +98,7 @@ class Replicates:
     def spreads(self, figures: np.ndarray) -> dict[str, Spread]:
         return {g: Spread.of(figures[self.treatments == k]) for k, g in enumerate(self.groups)}
 
+    @cached_property
     def doubts(self) -> list[str]:
         """What suggests that the groups are not as they were meant, or unfit to be pooled."""
         doubts = doubts_about(self._samples, [*self.all.measured, *self.all.failed])

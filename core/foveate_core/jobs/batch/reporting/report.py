@@ -144,7 +144,7 @@ def _results(study: Study, work: Work) -> Iterator[str]:
         yield from _of_tracks(study, work)
     if Form.BY_GROUP in forms:
         yield "<h2>Groups</h2>"
-        for words in (*study.replicates.exceptions(100), *study.replicates.doubts()):
+        for words in (*study.replicates.exceptions(100), *study.replicates.doubts):
             yield f'<p class="check">{escape(words)}</p>'
         form = Form.THROUGH_TIME if study.is_timed else Form.BY_GROUP
         yield from _of_groups(study, form, leading, work)
