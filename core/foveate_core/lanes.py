@@ -14,28 +14,27 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from foveate_core.compiled import inner, kernel
+from foveate_core.compiled import kernel
 from foveate_core.shipped_kernels import FOLDER, processors
 
 LANES = 16
-IS_WIDE = (FOLDER.name if FOLDER else processors()[0]) == "x86-64-v4"  # a vector is one register
-BLOCK = 6  # outputs summed at once: their sums fill 12 of AVX2's 16 registers
-MOST_AT_ONCE = 2 * BLOCK if IS_WIDE else BLOCK  # fewer would leave AVX-512 waiting for each sum
+PROCESSOR = FOLDER.name if FOLDER else processors()[0]
+IS_WIDE = PROCESSOR == "x86-64-v4"  # a vector is one register
 _FLOAT = ir.FloatType()
-_VECTOR = ir.VectorType(_FLOAT, LANES)
+VECTOR = ir.VectorType(_FLOAT, LANES)
 
 
 class _LanesType(types.Type):
     pass
 
 
-_lanes = _LanesType("Lanes")
+Lanes = _LanesType("Lanes")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, VECTOR)
 
 
 @kernel
@@ -51,24 +50,29 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector:
     return builder.bitcast(builder.gep(array.data, [arguments[1]]), vector.as_pointer())
 
 
-def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    mask = ir.Constant(ir.VectorType(ir.IntType(32), LANES), order)
+def emit_shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(order)), order)
     return builder.shuffle_vector(first, second, mask)
 
 
-def _spread(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
-    return _shuffle(builder, one, one, [0] * LANES)
+def emit_spread(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), None)
+    one = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return emit_shuffle(builder, one, one, [0] * LANES)
 
 
-def _larger(builder: Any, first: Any, second: Any) -> Any:
+def emit_larger(builder: Any, first: Any, second: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", first, second), first, second)
 
 
-def _call(builder: Any, name: str, arguments: Any) -> Any:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(arguments))
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+def emit_call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [each.type for each in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
     return builder.call(function, arguments)
+
+
+def emit_on_lanes(builder: Any, name: str, arguments: Any) -> Any:
+    return emit_call(builder, f"{name}.v{LANES}f32", VECTOR, *arguments)
 
 
 @intrinsic
@@ -76,9 +80,9 @@ def load(typing: Any, array: Any, index: Any) -> Any:
     """The floats from `index` on, in a contiguous array taken as flat."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments, _VECTOR), align=4)
+        return builder.load(_address(context, builder, signature, arguments, VECTOR), align=4)
 
-    return _lanes(array, types.intp), emit
+    return Lanes(array, types.intp), emit
 
 
 @intrinsic
@@ -92,18 +96,18 @@ def fetch(typing: Any, array: Any, start: Any, offset: Any) -> Any:
             return builder.load(_address(context, builder, signature, place, kind), align=4)
 
         if isinstance(start, types.Integer):
-            return at(arguments[1], _VECTOR)
+            return at(arguments[1], VECTOR)
         if isinstance(start, types.BaseTuple):
             both = at(builder.extract_value(arguments[1], 0), ir.VectorType(_FLOAT, 2 * LANES))
-            return _shuffle(builder, both, both, list(range(0, 2 * LANES, 2)))
+            return emit_shuffle(builder, both, both, list(range(0, 2 * LANES, 2)))
         indices = context.make_array(start)(context, builder, arguments[1]).data
-        vector = ir.Constant(_VECTOR, None)
+        vector = ir.Constant(VECTOR, None)
         for lane in map(ir.IntType(32), range(LANES)):
             index = builder.sext(builder.load(builder.gep(indices, [lane])), cgutils.intp_t)
             vector = builder.insert_element(vector, at(index, _FLOAT), lane)
         return vector
 
-    return _lanes(array, start, types.intp), emit
+    return Lanes(array, start, types.intp), emit
 
 
 @intrinsic
@@ -116,7 +120,7 @@ def transpose(typing: Any, source: Any, target: Any, at: Any, steps: Any) -> Any
             first, step = (builder.extract_value(each, side) for each in arguments[2:])
             index = builder.add(first, builder.mul(step, cgutils.intp_t(number)))
             data = context.make_array(signature.args[side])(context, builder, arguments[side]).data
-            return builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+            return builder.bitcast(builder.gep(data, [index]), VECTOR.as_pointer())
 
         rows = [builder.load(row(0, k), align=4) for k in range(LANES)]
         for bit in (1, 2, 4, 8):  # each round swaps one bit of the row with that of the lane
@@ -124,66 +128,12 @@ def transpose(typing: Any, source: Any, target: Any, at: Any, steps: Any) -> Any
                 pair = rows[low], rows[low + bit]
                 for own in (0, bit):
                     order = [k & ~bit | own | LANES * bool(k & bit) for k in range(LANES)]
-                    rows[low + own] = _shuffle(builder, *pair, order)
+                    rows[low + own] = emit_shuffle(builder, *pair, order)
         for k, each in enumerate(rows):
             builder.store(each, row(1, k), align=4)
 
     pair = types.UniTuple(types.intp, 2)
     return types.none(source, target, pair, pair), emit
-
-
-def _weighted_sums(count: int) -> Any:
-    """Makes the inner loop of a layer, whose `count` sums stay in registers."""
-
-    @intrinsic
-    def add(
-        typing: Any, weights: Any, first: Any, inputs: Any, sums: Any, column: Any, floor: Any
-    ) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            arrays = {
-                k: context.make_array(signature.args[k])(context, builder, arguments[k])
-                for k in (0, 2, 3)
-            }
-
-            def vector(k: int, row: Any) -> Any:
-                shape = cgutils.unpack_tuple(builder, arrays[k].shape)
-                pitch = shape[1] if shape[1:] else cgutils.intp_t(LANES)
-                index = builder.add(builder.mul(row, pitch), arguments[4])
-                return builder.bitcast(builder.gep(arrays[k].data, [index]), _VECTOR.as_pointer())
-
-            rows, pitch = cgutils.unpack_tuple(builder, arrays[0].shape)
-            places = [vector(3, builder.add(arguments[1], cgutils.intp_t(k))) for k in range(count)]
-            totals = [cgutils.alloca_once_value(builder, builder.load(p, align=4)) for p in places]
-            with cgutils.for_range(builder, rows) as loop:
-                value = builder.load(vector(2, loop.index), align=4)
-                row = builder.add(builder.mul(loop.index, pitch), arguments[1])
-                for k, total in enumerate(totals):
-                    place = builder.gep(builder.gep(arrays[0].data, [row]), [cgutils.intp_t(k)])
-                    terms = _spread(builder, builder.load(place)), value, builder.load(total)
-                    builder.store(_call(builder, "fmuladd", terms), total)
-            for total, place in zip(totals, places, strict=True):
-                builder.store(_larger(builder, builder.load(total), arguments[5]), place, align=4)
-
-        return types.none(weights, types.intp, inputs, sums, types.intp, _lanes), emit
-
-    return add
-
-
-_add_most, _add_block = _weighted_sums(MOST_AT_ONCE), _weighted_sums(BLOCK)
-
-
-@inner
-def accumulate(
-    weights: Any, inputs: Any, sums: Any, floor: float, outputs: int = 0, column: int = 0
-) -> None:
-    """sums = max(sums + inputs · weights, floor), for all (inputs, outputs) weights or for so many
-    outputs, in whole BLOCKs. The others have a vector for each: end to end, or in a column."""
-    outputs = outputs or weights.shape[1]
-    most = outputs // MOST_AT_ONCE * MOST_AT_ONCE
-    for first in range(0, most, MOST_AT_ONCE):
-        _add_most(weights, first, inputs, sums, column, constant(floor))
-    for first in range(most, outputs, BLOCK):
-        _add_block(weights, first, inputs, sums, column, constant(floor))
 
 
 @intrinsic
@@ -192,9 +142,33 @@ def load_one(typing: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = _address(context, builder, signature, arguments, ir.FloatType())
-        return _spread(builder, builder.load(address))
+        return emit_spread(builder, builder.load(address))
 
-    return _lanes(array, types.intp), emit
+    return Lanes(array, types.intp), emit
+
+
+@intrinsic
+def load_shorts(typing: Any, array: Any, index: Any) -> Any:
+    """The 16-bit integers from `index` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        shorts = ir.VectorType(ir.IntType(16), LANES)
+        address = _address(context, builder, signature, arguments, shorts)
+        return builder.sitofp(builder.load(address, align=2), VECTOR)
+
+    return Lanes(array, types.intp), emit
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Start to bring an element's cache line from memory."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments, ir.IntType(8))
+        to_read_and_keep = map(ir.IntType(32), (0, 3, 1))
+        emit_call(builder, "prefetch.p0", ir.VoidType(), address, *to_read_and_keep)
+
+    return types.none(array, types.intp), emit
 
 
 @intrinsic
@@ -209,34 +183,36 @@ def load_doubled(typing: Any, array: Any, index: Any) -> Any:
             for place in (arguments, following)
         )
         between = builder.fmul(builder.fadd(here, beside), ir.Constant(half, [0.5] * half.count))
-        return _shuffle(builder, here, between, [k // 2 + k % 2 * half.count for k in range(LANES)])
+        return emit_shuffle(
+            builder, here, between, [k // 2 + k % 2 * half.count for k in range(LANES)]
+        )
 
-    return _lanes(array, types.intp), emit
+    return Lanes(array, types.intp), emit
 
 
 @intrinsic
 def store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        address = _address(context, builder, signature, arguments, _VECTOR)
+        address = _address(context, builder, signature, arguments, VECTOR)
         builder.store(arguments[2], address, align=4)
 
-    return types.none(array, types.intp, _lanes), emit
+    return types.none(array, types.intp, Lanes), emit
 
 
 @intrinsic
 def constant(typing: Any, value: Any) -> Any:
-    return _lanes(types.float32), lambda _, builder, __, values: _spread(builder, values[0])
+    return Lanes(types.float32), lambda _, builder, __, values: emit_spread(builder, values[0])
 
 
 @intrinsic
 def multiply_add(typing: Any, first: Any, second: Any, third: Any) -> Any:
-    signature = _lanes(_lanes, _lanes, _lanes)
-    return signature, lambda _, builder, __, values: _call(builder, "fmuladd", values)
+    signature = Lanes(Lanes, Lanes, Lanes)
+    return signature, lambda _, builder, __, values: emit_on_lanes(builder, "fmuladd", values)
 
 
 @intrinsic
 def root(typing: Any, value: Any) -> Any:
-    return _lanes(_lanes), lambda _, builder, __, values: _call(builder, "sqrt", values)
+    return Lanes(Lanes), lambda _, builder, __, values: emit_on_lanes(builder, "sqrt", values)
 
 
 @intrinsic
@@ -247,19 +223,19 @@ def inverse_root_guess(typing: Any, value: Any) -> Any:
         whole = ir.VectorType(ir.IntType(32), LANES)
         halved = builder.lshr(builder.bitcast(values[0], whole), ir.Constant(whole, [1] * LANES))
         bits = builder.sub(ir.Constant(whole, [0x5F1FFFF9] * LANES), halved)
-        return builder.bitcast(bits, _VECTOR)
+        return builder.bitcast(bits, VECTOR)
 
-    return _lanes(_lanes), emit
+    return Lanes(Lanes), emit
 
 
 @intrinsic
 def magnitude(typing: Any, value: Any) -> Any:
-    return _lanes(_lanes), lambda _, builder, __, values: _call(builder, "fabs", values)
+    return Lanes(Lanes), lambda _, builder, __, values: emit_on_lanes(builder, "fabs", values)
 
 
 @intrinsic
 def larger(typing: Any, first: Any, second: Any) -> Any:
-    return _lanes(_lanes, _lanes), lambda _, builder, __, values: _larger(builder, *values)
+    return Lanes(Lanes, Lanes), lambda _, builder, __, values: emit_larger(builder, *values)
 
 
 @intrinsic
@@ -270,7 +246,7 @@ def below(typing: Any, first: Any, second: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_unordered("<", *values), ir.IntType(LANES))
         return builder.zext(bits, cgutils.intp_t)
 
-    return types.intp(_lanes, _lanes), emit
+    return types.intp(Lanes, Lanes), emit
 
 
 @intrinsic
@@ -278,21 +254,21 @@ def where_positive(typing: Any, gate: Any, value: Any) -> Any:
     """`value` in the lanes where `gate` is over 0, and 0 in the others."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        zero = ir.Constant(_VECTOR, None)
+        zero = ir.Constant(VECTOR, None)
         return builder.select(builder.fcmp_ordered(">", values[0], zero), values[1], zero)
 
-    return _lanes(_lanes, _lanes), emit
+    return Lanes(Lanes, Lanes), emit
 
 
 def _define(symbol: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(typing: Any, first: Any, second: Any) -> Any:
-        signature = _lanes(_lanes, _lanes)
+        signature = Lanes(Lanes, Lanes)
         return signature, lambda _, builder, __, values: getattr(builder, instruction)(*values)
 
     @overload(symbol)
     def choose(first, second):  # type: ignore[no-untyped-def]  # numba compares annotations
-        return (lambda first, second: apply(first, second)) if first == second == _lanes else None
+        return (lambda first, second: apply(first, second)) if first == second == Lanes else None
 
 
 _define(operator.add, "fadd")

@@ -8,13 +8,14 @@ import numpy as np
 from measuring import seconds, show
 
 from foveate_core.features import filters
-from foveate_core.lanes import LANES, accumulate, constant, load, multiply_add, store
+from foveate_core.lanes import LANES, constant, load, multiply_add, store
 from foveate_core.models.ntree import kernels as ntree_kernels
 from foveate_core.models.ntree.kernels import _packets
 from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.ntree.stage import NEVER
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
+from foveate_core.products import accumulate, rounded
 from foveate_core.work import Work
 from scenes import cells, image_of, strokes, trained
 
@@ -60,18 +61,19 @@ def limit(threads=1):
 
 
 @numba.njit
-def only_a_layer(repeats, weights):
+def only_a_layer(repeats, weights, steps):
     inputs, sums = _packets(len(weights)), _packets(weights.shape[1])
     for _ in range(repeats):
-        accumulate(weights, inputs, sums, 0.0)
+        accumulate(weights, steps, inputs, sums, 0.0, weights.shape[1])
 
 
 def run():
-    peak, weights = limit(), np.zeros((75, 36), "f4")
-    layer = weights.size * LANES * 200_000 / seconds(lambda: only_a_layer(200_000, weights))
+    peak, weights = limit(), np.zeros((76, 36), "f4")
     show("one core's limit", f"{peak / 1e9:.0f} G multiply-adds/s")
     show("two cores' limit", f"{limit(2) / peak:.2f} times that")
-    show("a layer", f"{layer / peak:.0%} of the limit")
+    for title, own in (("floats", (weights, None)), ("16-bit integers", rounded(weights))):
+        rate = weights.size * LANES * 200_000 / seconds(lambda own=own: only_a_layer(200_000, *own))
+        show(f"a layer in {title}", f"{rate / peak:.0%} of the limit")
     for channels in (1, 3):
         whole_network(channels, peak)
     for kernel in (ntree_kernels.classify, filters._take_steps):

@@ -50,6 +50,17 @@ def take_steps(
     _take_steps(plan, *weights, ranks.get(function, -1), margin, values, np.array(tiers))
 
 
+def blurred(planes: np.ndarray, sigma: float) -> np.ndarray:
+    """scipy's Gaussian filter on each of some float32 planes, many times quicker."""
+    reach = round(4 * sigma)
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1, dtype=np.float32) / sigma) ** 2)
+    padded = np.ascontiguousarray(np.pad(planes, [(0, 0), *[(reach, reach)] * 2], "symmetric"))
+    out = np.empty_like(padded)
+    for plane, own in zip(padded, out, strict=True):
+        _smooth(plane, weights / weights.sum(), 1, reach, 1, own)
+    return out[:, reach:-reach, reach:-reach].copy()
+
+
 @cache
 def _weights(function: Function, size: int) -> np.ndarray:
     weights = [comb(size - 1, k) if function is Function.GAUSSIAN else 1 for k in range(size)]

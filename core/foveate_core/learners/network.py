@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foveate_core.learners.network_kernels import Batches, Preparation, descend, layers_in, padded
+from foveate_core.learners.network_kernels import (
+    Batches,
+    Preparation,
+    descend,
+    layers_in,
+    padded,
+    places_in,
+)
+from foveate_core.products import LARGEST, UNIT
 from foveate_core.work import Work
 
-UNIT = 512  # samples are kept in 16 bits, in steps of 1 / UNIT
 TURNS = 8
 BATCH, RATE = 256, 0.004
 ROUND = 40  # steps between two averagings of the replicas, and between checks for a cancel
@@ -62,8 +69,10 @@ class Lessons(NamedTuple):
     weights: np.ndarray  # (n,): how often each is drawn
 
 
-def mixed(*groups: tuple[Sequence[Lessons], float]) -> Lessons:
-    """All in one. Each group of lessons weighs as much as the number beside it."""
+Group = tuple[Sequence[Lessons], float]  # some lessons, and how much they weigh together
+
+
+def mixed(*groups: Group) -> Lessons:
     parts = []
     for group, say in groups:
         total = sum(each.weights.sum() for each in group) or 1
@@ -92,7 +101,8 @@ class Course:
 
 
 def quantised(taps: np.ndarray) -> np.ndarray:
-    return np.rint(taps * np.float32(UNIT)).clip(-32767, 32767).astype(np.int16)
+    steps = taps * np.float32(UNIT)
+    return np.rint(steps, out=steps).clip(-LARGEST, LARGEST, out=steps).astype(np.int16)
 
 
 def train_network(
@@ -107,17 +117,16 @@ def train_network(
 
     The network is told how each sample was turned, and is only ever used upright. So it learns
     from all eight views, yet can still rely on a direction of light or gravity where there is one.
+    It takes all the lessons' taps, but heeds only as many as the variation is for.
     """
     random = np.random.default_rng(seed)
-    taps = lessons.taps.shape[1]
+    taps = len(variation.noise)
     cumulative = np.cumsum(lessons.weights / lessons.weights.sum())
-    usual = lessons.taps[draw(cumulative, 2048, random)]
+    usual = lessons.taps[draw(cumulative, 2048, random), :taps]
     mean = usual.mean(0)[variation.turns].mean(0)
     spread = np.sqrt(((usual - mean) ** 2).mean(0)[variation.turns].mean(0)) + 0.05 * UNIT
-    table = random.standard_normal(NOISE_STARTS + taps, np.float32)
-    preparation = Preparation(
-        *variation, mean.astype(np.float32), (1 / spread).astype(np.float32), table
-    )
+    mean, scale = mean.astype(np.float32), (1 / spread).astype(np.float32)
+    preparation = _preparation(variation, mean, scale, random)
 
     sizes = (taps + TURNS, *course.widths, lessons.targets.shape[1])
     count = sum(padded(inputs) * padded(outputs) for inputs, outputs in pairwise(sizes))
@@ -125,11 +134,8 @@ def train_network(
     pairs = zip(layers_in(states[0, 0], sizes), pairwise(sizes), strict=True)
     one, two, three = (layer.T[: inputs + 1, :outputs] for layer, (inputs, outputs) in pairs)
     if earlier:
-        weights = earlier.first / UNIT
-        one[:taps], one[-1] = (
-            weights / preparation.scale[:, None],
-            earlier.first_bias + mean @ weights,
-        )
+        weights = earlier.first[:taps] / UNIT
+        one[:taps], one[-1] = weights / scale[:, None], earlier.first_bias + mean @ weights
         two[:-1], two[-1], three[:-1], three[-1] = earlier[2:]
     else:
         for weights in (one[:-1], two[:-1], three[:-1]):
@@ -156,23 +162,29 @@ def train_network(
             states[:, 0] = states[:, 0].mean(0)
             work.report((steps[-1] + 1) / course.steps)
 
-    weights = one[:taps] * preparation.scale[:, None]
-    upright_bias = one[-1] + one[taps] - preparation.mean @ weights
-    found = weights * UNIT, upright_bias, two[:-1], two[-1], three[:-1], three[-1]
+    weights = one[:taps] * scale[:, None]
+    upright_bias = one[-1] + one[taps] - mean @ weights
+    first = np.pad(weights * UNIT, ((0, lessons.taps.shape[1] - taps), (0, 0)))
+    found = first, upright_bias, two[:-1], two[-1], three[:-1], three[-1]
     return Network(*(np.array(each, order="C") for each in found))
 
 
-def train_on_first(
-    taps: int, lessons: Lessons, variation: Variation, course: Course, seed: int, work: Work
-) -> Network:
-    """A network that takes all the taps, but heeds only so many."""
-    own = lessons._replace(taps=np.ascontiguousarray(lessons.taps[:, :taps]))
-    found = train_network(own, variation.first(taps), course, seed, work)
-    return found._replace(first=np.pad(found.first, ((0, lessons.taps.shape[1] - taps), (0, 0))))
+def _preparation(
+    variation: Variation, mean: np.ndarray, scale: np.ndarray, random: np.random.Generator
+) -> Preparation:
+    """The inputs are the standardised taps, a mark for the turn, and a 1 for the bias."""
+    (turns, contrast, noise), taps = variation, len(mean)
+    width = padded(taps + TURNS)
+    rows = np.zeros((3 + TURNS, width), np.float32)
+    rows[:3, :taps], offsets = (scale, contrast * scale, noise), rows[3:]
+    offsets[:, :taps], offsets[:, taps + TURNS] = -mean * scale, 1
+    offsets[:, taps : taps + TURNS] = np.eye(TURNS)
+    table = np.pad(random.standard_normal(NOISE_STARTS + taps, np.float32), (0, width - taps))
+    return Preparation(turns, rows[0], rows[1], offsets, rows[2], table)
 
 
 def draw(cumulative: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
     """Indices by weight. Going evenly through the weights is quick, and a small change to them
     changes few draws."""
     places = (np.arange(count) + random.random(count)) / count
-    return random.permutation(np.searchsorted(cumulative[:-1], places))
+    return random.permutation(places_in(cumulative[:-1], places))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.features.filters import blurred
 from foveate_core.features.resampling import resample
 from foveate_core.features.scaling import MAX_SPATIAL, Scaling
 from foveate_core.features.view import View
@@ -126,9 +127,7 @@ class Original:
 
     @cached_property
     def _ground(self) -> np.ndarray:
-        from scipy.ndimage import gaussian_filter  # slow to import, and segmenting does without
-
-        return np.asarray(gaussian_filter(1 - self.things.astype(np.float32), SOFTNESS))
+        return blurred(1 - self.things[None].astype(np.float32), SOFTNESS)
 
     @cached_property
     def islands(self) -> np.ndarray:
@@ -162,10 +161,8 @@ def _emptied(original: Original, strength: float, random: np.random.Generator) -
 
 
 def _blurred(original: Original, strength: float, _: np.random.Generator) -> Change:
-    from scipy.ndimage import gaussian_filter  # slow to import, and segmenting does without
-
     sigma = LEAST_BLUR + strength * (MOST_BLUR - LEAST_BLUR)
-    return gaussian_filter(original.pixels, (0, sigma, sigma), truncate=3), original.places
+    return blurred(original.pixels, sigma), original.places
 
 
 def _crowded(original: Original, strength: float, random: np.random.Generator) -> Change:

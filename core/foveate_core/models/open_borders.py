@@ -56,8 +56,6 @@ def measure_play(segmenter: Segmenter, data: TrainingSet, work: Work) -> Arrays:
 
 def _rings(segmenter: Segmenter, excerpt: Excerpt, values: np.ndarray, work: Work) -> np.ndarray:
     """(classes, inside or outside, pixels or painted ones, within 1 to FARTHEST pixels or all)"""
-    from scipy.ndimage import binary_erosion  # slow to import, and segmenting does without
-
     patch, view, box = excerpt
     counts = np.zeros((len(values), 2, 2, FARTHEST + 1))
     for block in segmenter.blocks(view, stretched(box, view.shape, view.image.shape), work):
@@ -70,7 +68,21 @@ def _rings(segmenter: Segmenter, excerpt: Excerpt, values: np.ndarray, work: Wor
             ):
                 core = side
                 for distance in range(FARTHEST):
-                    core = binary_erosion(core, iterations=step, border_value=1)
-                    own[:, distance] += (ring := side & ~core).sum(), (ring & is_paint).sum()
-                own[:, -1] += side.sum(), (side & is_paint).sum()
+                    for _ in range(step):
+                        core = _eroded(core)
+                    own[:, distance] += _sizes(side & ~core, is_paint)
+                own[:, -1] += _sizes(side, is_paint)
     return counts
+
+
+def _sizes(marks: np.ndarray, is_paint: np.ndarray) -> tuple[int, int]:
+    return int(np.count_nonzero(marks)), int(np.count_nonzero(marks & is_paint))
+
+
+def _eroded(marks: np.ndarray) -> np.ndarray:
+    """By one pixel, but not from the edge."""
+    core = marks.copy()
+    for own, whole in ((core, marks), (core.T, marks.T)):
+        own[1:] &= whole[:-1]
+        own[:-1] &= whole[1:]
+    return core

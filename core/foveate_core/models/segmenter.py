@@ -6,10 +6,10 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from foveate_core.compiled import kernel
 from foveate_core.errors import FoveateError
 from foveate_core.features.resampling import resample, source_box
 from foveate_core.features.view import Intake, View
+from foveate_core.models.choosing import likeliest
 from foveate_core.models.learned.finder import BYTES_PER_PIXEL, Finder, Sight
 from foveate_core.models.learned.sharing import TINY, grouped, has_choices, shared
 from foveate_core.models.matching import fitted
@@ -91,15 +91,15 @@ class Segmenter:
             own, contenders = shared(self._groups, odds, fixed)
         if (gaps := find_gaps(view.image, view.plane, box)) is not None:
             own[:, gaps] = contenders[:, gaps] = 0
-        values, confidence = _likeliest(contenders, self._values)
+        values, confidence = likeliest(contenders, self._values)
         otherwise = values
         if sights and len(self._groups) > len(sights):
             rest = self._groups[-1]
-            otherwise = _likeliest(fixed[rest] + TINY, self._values[rest])[0]
+            otherwise = likeliest(fixed[rest] + TINY, self._values[rest])[0]
         pieces = []
         for k, each in enumerate(sights, 1):  # what is no spot is part of its nucleus
             beneath = (
-                _likeliest(shared(self._groups[k:], odds[k:], fixed)[1], self._values)[0]
+                likeliest(shared(self._groups[k:], odds[k:], fixed)[1], self._values)[0]
                 if odds[k:]
                 else otherwise
             )
@@ -152,32 +152,3 @@ class Segmenter:
         ):
             down += 1
         return box.tiles(ceil(rows / down), ceil(columns / across))
-
-
-def _likeliest(probabilities: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's class and its percentage, both (1, rows, columns)."""
-    chosen, confidence = np.empty((2, 1, *probabilities.shape[1:]), np.uint8)
-    _choose(np.ascontiguousarray(probabilities), values, chosen[0], confidence[0])
-    return chosen, confidence
-
-
-@kernel
-def _choose(
-    probabilities: np.ndarray, values: np.ndarray, chosen: np.ndarray, confidence: np.ndarray
-) -> None:
-    classes, rows, columns = probabilities.shape
-    # Rows of equal width, in loops without branches, are what the compiler turns into vectors.
-    best, winner = np.empty(columns, np.float32), np.empty(columns, np.int32)
-    for y in range(rows):
-        for x in range(columns):
-            best[x], winner[x] = 0, 0
-        for k in range(classes):
-            value, row = np.int32(values[k]), probabilities[k, y]
-            for x in range(columns):
-                new, old, earlier = row[x], best[x], winner[x]
-                winner[x] = earlier + (value - earlier) * np.int32(new > old)
-                best[x] = max(old, new)
-        for x in range(columns):
-            chosen[y, x] = winner[x]
-        for x in range(columns):
-            confidence[y, x] = np.int32(np.float32(100) * best[x])

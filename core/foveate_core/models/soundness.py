@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from foveate_core.lanes import BLOCK
 from foveate_core.learners.tree_growing import CHILD, CUT, FIRST, NEVER, SECOND
 from foveate_core.learners.tree_voting import CLASS, COLUMN, ROW
 from foveate_core.models.learned.finder import MOST_ZOOM, Finder
 from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.ntree.stage import Stage
 from foveate_core.models.scmmo.model import ScmmoModel
+from foveate_core.products import BLOCK
 
 
 def is_sound(model: NTreeModel | ScmmoModel, classes: int) -> bool:

@@ -4,16 +4,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import map_coordinates
 
 import slow_ntree
 from foveate_core.features.ntree import NTree
 from foveate_core.features.symmetry import turned_offsets
-from foveate_core.learners.network import Network
-from foveate_core.models.ntree.stage import Stage, TapScale, read_taps
+from foveate_core.learners.network import Network, quantised
+from foveate_core.models.ntree.kernels import sample_taps
+from foveate_core.models.ntree.model import NTreeModel
+from foveate_core.models.ntree.stage import NEVER, Stage, TapScale, read_taps
+from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.box import Box
+from foveate_core.products import UNIT, rounded
 from foveate_core.project.settings import PUBLISHED_NTREE, Function, NTreeSettings
 from foveate_core.work import Work
-from scenes import cells, f1, segmented, strokes, trained
+from scenes import cells, f1, image_of, segmented, strokes, trained
 
 trees = st.builds(
     NTree,
@@ -61,12 +66,40 @@ def test_taps_match_the_slow_reference(tree, shape):
     np.testing.assert_allclose(all_taps(stage, channels), expected, rtol=7e-4, atol=1e-3)
 
 
+def in_steps(stage, tiers, shape):
+    """The network and its taps, with each tier's taps and weights rounded before they are used."""
+    weights, taps = [], []
+    for k, (tier, own) in enumerate(zip(tiers, stage.tree.tier_taps, strict=True)):
+        grid = np.indices(np.subtract((tier.rows, tier.pitch), 2 * tier.margin))
+        found = np.empty((grid[0].size, own.stop - own.start), "f4")
+        scale = stage.scale.shift[own], stage.scale.gain[own]
+        sample_taps(tier, 1, *scale, tuple(grid.reshape(2, -1)), found, 0)
+        planes = quantised(found).T.reshape(-1, *grid[0].shape) / UNIT
+        taps += [map_coordinates(each, np.indices(shape) / 2**k, order=1) for each in planes]
+        pairs, steps = rounded(stage.network.first[own])
+        whole = np.vstack([pairs.view("i2")[:, side::2] for side in (0, 1)])
+        weights.append(whole[: len(planes)] * steps[: stage.network.width] * UNIT)
+    return stage.network._replace(first=np.vstack(weights)), np.reshape(taps, (len(taps), -1)).T
+
+
 @given(trees, shapes | st.just((150, 300)), st.integers(2, 9))
-def test_the_fused_network_matches_plain_matrices_on_the_sampled_taps(tree, shape, classes):
-    stage, channels = random_stage(tree, classes), noise(tree, shape)
-    expected = stage.network.probabilities(all_taps(stage, channels).reshape(-1, len(tree.taps)))
-    found = stage.probabilities(tree.build(channels), Box.of(shape), Work(1))
-    np.testing.assert_allclose(found.reshape(classes, -1).T, expected, atol=2e-4)
+def test_the_fused_network_matches_plain_matrices_on_the_rounded_taps(tree, shape, classes):
+    stage, tiers = random_stage(tree, classes), tree.build(noise(tree, shape))
+    network, taps = in_steps(stage, tiers, shape)
+    found = stage.probabilities(tiers, Box.of(shape), Work(1))
+    np.testing.assert_allclose(found.reshape(classes, -1).T, network.probabilities(taps), atol=2e-4)
+
+
+@pytest.mark.parametrize("channels", [1, 204])
+def test_rounding_changes_the_class_of_under_one_pixel_in_a_thousand(channels):
+    pixels, truth = cells(0, channels=channels)
+    model, box = trained((pixels, strokes(truth))), Box.of(truth.shape)
+    other = image_of(cells(1, channels=channels)[0])
+    planes = Segmenter(model).view(other, 0).around(box, 0)[0]
+    (stage,) = NTreeModel.from_arrays(model.card.settings, len(planes), model.arrays).stages
+    expected = stage.network.probabilities(all_taps(stage, planes).reshape(box.area, -1))
+    found = replace(stage, sure=NEVER).probabilities(stage.tree.build(planes), box, Work(1))
+    assert (found.argmax(0).ravel() != expected.argmax(1)).mean() < 0.001
 
 
 @given(shapes | st.just((140, 530)), st.integers(2, 4), st.sampled_from([0.6, 0.8]))

@@ -26,9 +26,9 @@ def test_what_is_like_no_paint_goes_to_the_class_that_fills_the_image_if_borders
     assert opinion.argmax(1).tolist() == [0, 1, 2, 3]
     strange = opinion[[0, 3], 3:].clip(0, 0.95)
     far, near = np.full((2, 3), [0.9, 0.05, 0.05]), np.full((2, 3), 1 / 3)
-    survey = Survey(far, near, strange / (1 - strange))
-    assert survey.blended(1, found.pull).argmax(1).tolist() == [0, 1]
-    np.testing.assert_allclose(survey.blended(0, found.pull), far)
+    survey = Survey(*(each.T[:, None] for each in (far, near, strange / (1 - strange))))
+    assert survey.blended(1, found.pull).argmax(0).tolist() == [[0, 1]]
+    np.testing.assert_allclose(survey.blended(0, found.pull), survey.far)
 
 
 def test_no_class_is_favoured_among_equals_and_little_where_colour_can_judge():

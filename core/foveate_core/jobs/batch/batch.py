@@ -14,7 +14,7 @@ from foveate_core.project.project import Project
 from foveate_core.project.rules import Rules
 from foveate_core.viewing.overlay import Display
 
-REVISION = 10  # raise it when results change, so that a resumed batch does not mix old with new
+REVISION = 11  # raise it when results change, so that a resumed batch does not mix old with new
 
 
 @dataclass(frozen=True)

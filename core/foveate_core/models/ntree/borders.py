@@ -11,6 +11,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from foveate_core.compiled import kernel
+from foveate_core.features.filters import blurred
+from foveate_core.models.choosing import winners
 from foveate_core.project.classes import MAX_CLASSES
 
 NEAR, ENOUGH_NEAR = 3, 0.3  # pixels from a border; the share of a class's paint that closes it
@@ -45,23 +47,20 @@ def openness(counts: Sequence[np.ndarray]) -> float:
 def local_evidence(
     odds: np.ndarray, channels: np.ndarray, openness: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Factors for (rows, columns, classes) odds, and the classes that then win."""
-    from scipy.ndimage import gaussian_filter
-
-    colours = gaussian_filter(np.moveaxis(channels, 0, 2), (SMOOTHED, SMOOTHED, 0))
+    """Factors for (classes, rows, columns) odds, and the classes that then win."""
     say = SAY_IF_CLOSED + openness * (SAY_IF_OPEN - SAY_IF_CLOSED)
-    evidence, classes = np.empty(odds.shape, np.float32), odds.argmax(2)
+    colours, evidence = blurred(channels, SMOOTHED), np.empty(odds.shape, np.float32)
+    classes = winners(odds)
     for _ in range(ROUNDS):
         weigh(classes, colours, say, evidence)
-        classes = (odds * evidence).argmax(2)
+        classes = winners(odds * evidence)
     return evidence, classes
 
 
 @kernel
 def weigh(classes: np.ndarray, colours: np.ndarray, say: float, out: np.ndarray) -> None:
     """A class's moments are its pixels, their sum of squares, and their sum in each channel."""
-    rows, columns, count = out.shape
-    depth = colours.shape[2]
+    (count, rows, columns), depth = out.shape, len(colours)
     strips = np.zeros((columns, count, 2 + depth))  # the moments of each column's nearby rows
     near, spread, cost = np.zeros((count, 2 + depth)), np.zeros(count), np.zeros(count)
     least = np.exp(-say * MOST_EVIDENCE)
@@ -71,7 +70,7 @@ def weigh(classes: np.ndarray, colours: np.ndarray, say: float, out: np.ndarray)
                 k = classes[row, x]
                 strips[x, k, 0] += sign
                 for c in range(depth):
-                    value = np.float64(colours[row, x, c])
+                    value = np.float64(colours[c, row, x])
                     strips[x, k, 1] += sign * value * value
                     strips[x, k, 2 + c] += sign * value
         near[:] = 0
@@ -89,11 +88,11 @@ def weigh(classes: np.ndarray, colours: np.ndarray, say: float, out: np.ndarray)
                     for c in range(depth):
                         mean = near[k, 2 + c] / near[k, 0]
                         spread[k] -= mean * mean
-                        cost[k] += (colours[y, x, c] - mean) ** 2
+                        cost[k] += (colours[c, y, x] - mean) ** 2
                     pixels, pooled = pixels + near[k, 0], pooled + near[k, 0] * spread[k]
             if near[classes[y, x], 0] == pixels:
                 for k in range(count):
-                    out[y, x, k] = 1 if near[k, 0] else least
+                    out[k, y, x] = 1 if near[k, 0] else least
                 continue
             best = np.inf
             for k in range(count):
@@ -103,4 +102,4 @@ def weigh(classes: np.ndarray, colours: np.ndarray, say: float, out: np.ndarray)
                     best = min(best, cost[k])
             for k in range(count):
                 fit = max(np.exp(say * (best - cost[k])), least) if near[k, 0] else least
-                out[y, x, k] = fit
+                out[k, y, x] = fit

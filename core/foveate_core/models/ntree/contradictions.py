@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foveate_core.features.ntree import NTree, Tap
-from foveate_core.learners.network import UNIT
+from foveate_core.products import UNIT
 
 LEVELS = range(1, 5)  # the finest is mostly noise, and the coarse ones tell only the place
 COMPARED, LEAST_OF_A_STROKE, AT_ONCE = 2000, 6, 512  # samples

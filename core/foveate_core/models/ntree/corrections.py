@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.features.filters import blurred
 from foveate_core.features.scaling import MAX_SPATIAL
 from foveate_core.features.view import View
 from foveate_core.models.patches import Patch
@@ -53,12 +54,12 @@ def corrected_spots(
 
 
 def _under(view: View, rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, ...] | None:
-    from scipy.ndimage import gaussian_filter, label  # slow to import
+    from scipy.ndimage import label  # slow to import
 
     own = Box(*map(int, (rows.min(), columns.min(), rows.max() + 1, columns.max() + 1)))
     channels, near = view.around(own, REACH)
     painted = rows - near.top, columns - near.left
-    colours = gaussian_filter(channels[:MAX_SPATIAL], (0, SMOOTHED, SMOOTHED))
+    colours = blurred(channels[:MAX_SPATIAL], SMOOTHED)
     from_paint, from_rest = (
         np.linalg.norm(colours - np.median(some, 1)[:, None, None], axis=0)
         for some in (colours[:, *painted], colours.reshape(len(colours), -1))

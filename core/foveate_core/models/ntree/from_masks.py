@@ -3,7 +3,7 @@
 import numpy as np
 
 from foveate_core.features.scaling import main_axes
-from foveate_core.learners.network import Course, Lessons, draw, mixed, quantised, train_on_first
+from foveate_core.learners.network import Course, Lessons, draw, mixed, quantised, train_network
 from foveate_core.models.alterations import Original, schedule
 from foveate_core.models.excerpts import excerpts
 from foveate_core.models.ntree.by_colour import by_colour, taps_needed
@@ -64,7 +64,7 @@ def _next_stage(earlier: NTreeModel, data: TrainingSet, settings: Settings, work
         colour.noise(NOISE, data.is_rgb), GAIN * (1 - sufficiency), NOISE_GROWTH
     )
     taps = taps_needed(tree, sufficiency, len(data.values))
-    network = train_on_first(taps, lessons, variation, course, seed, work.part(0.35, 1))
+    network = train_network(lessons, variation.first(taps), course, seed, work.part(0.35, 1))
     if earlier.stages:
         network = network.favouring(data.shares**SET_BACK)
     return with_shortcut(earlier, Stage(tree, scale, network), data, picks, work)

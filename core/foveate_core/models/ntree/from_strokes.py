@@ -15,7 +15,6 @@ from foveate_core.learners.network import (
     Network,
     mixed,
     train_network,
-    train_on_first,
 )
 from foveate_core.models.alterations import GOLDEN
 from foveate_core.models.disputes import noted
@@ -111,13 +110,13 @@ def train_from_strokes(data: TrainingSet, settings: Settings, work: Work) -> NTr
     )
     missed = extra_weights(right(teachers.agreed(strokes.taps, taught)[own]))
     painted = strokes._replace(weights=PAINTED_SAY * strokes.weights + missed)
-    lessons = mixed(([unpainted], 1), ([painted], painted.weights.sum()))
+    lessons = mixed(*unpainted, ([painted], painted.weights.sum()))
 
     noise = sampler.variation(teachers.by_colour.noise(STUDENT_NOISE, data.is_rgb), 0, NOISE_GROWTH)
     widths = (own for classes, own in WIDER.items() if len(data.values) > classes)
     course = replace(STUDENT, widths=next(widths, STUDENT.widths))
     taps = taps_needed(tree, teachers.by_colour.sufficiency, len(data.values))
-    student = train_on_first(taps, lessons, noise, course, seed, work.part(0.75, 1))
+    student = train_network(lessons, noise.first(taps), course, seed, work.part(0.75, 1))
     stage = with_shortcut(sampler.earlier, Stage(tree, scale, student), data, picks, work)
     notes = noted(data, picks, start.by_patch(is_disputed))
     return replace(sampler.earlier.then(stage), notes=notes)

@@ -1,7 +1,9 @@
 """The N-tree model's inner loops: taps and layers, fused so that both stay in the L1 cache.
 
 They work on packets of LANES pixels. A packet buffer is (values, LANES), and a layer's weights are
-(inputs, outputs), with outputs in multiples of BLOCK.
+(inputs, outputs), with outputs in multiples of BLOCK. The first layer, which is most of the work,
+takes 16-bit integers. A tier's part of it is the taps' shifts and gains, pairs of weights, and
+their steps.
 """
 
 from typing import Any
@@ -13,7 +15,6 @@ from foveate_core.compiled import inner, kernel
 from foveate_core.features.ntree import Tier
 from foveate_core.lanes import (
     LANES,
-    accumulate,
     aligned,
     below,
     constant,
@@ -29,6 +30,7 @@ from foveate_core.lanes import (
     store,
     transpose,
 )
+from foveate_core.products import accumulate, pair_inputs, softmax
 
 ODD_LANES = 0xAAAA
 
@@ -83,10 +85,11 @@ def _describe(tier: Tier, places: Any, shift: Any, gain: Any, taps: np.ndarray) 
 
 @kernel
 def sample_taps(
-    tier: Tier, stride: int, shift: Any, gain: Any, rows: Any, columns: Any, out: np.ndarray
+    tier: Tier, stride: int, shift: Any, gain: Any, positions: Any, out: np.ndarray, start: int
 ) -> None:
-    """Fill (n, taps) `out` at full-resolution positions, interpolating as `_add_tier` does."""
-    taps, total = _packets(len(gain)), _packets(len(gain))
+    """Fill (n, taps) `out` from a column on, at full-resolution rows and columns. It interpolates
+    as `_add_tier` does."""
+    (rows, columns), taps, total = positions, _packets(len(gain)), _packets(len(gain))
     places, weights = np.zeros(LANES, np.int32), _packets(1)
     for first in range(0, len(rows), LANES):
         count, total[:] = min(LANES, len(rows) - first), 0
@@ -103,7 +106,7 @@ def sample_taps(
                 store(total, at, multiply_add(load(weights, 0), load(taps, at), load(total, at)))
         for lane in range(count):
             for tap in range(len(gain)):
-                out[first + lane, tap] = total[tap * LANES + lane]
+                out[first + lane, np.uint64(start + tap)] = total[tap * LANES + lane]
 
 
 @inner
@@ -124,64 +127,52 @@ def _start(bias: np.ndarray, sums: np.ndarray) -> None:
         store(sums, unit * LANES, load_one(bias, unit))
 
 
-@inner
-def _softmax(scores: np.ndarray, count: int) -> None:
-    top, total, one = load(scores, 0), constant(0), constant(1)
-    for k in range(1, count):
-        top = larger(top, load(scores, k * LANES))
-    for k in range(count):
-        # exp(t) = exp(t / 64)⁶⁴, where a short series is enough
-        t = larger(load(scores, k * LANES) - top, constant(-30)) * constant(1 / 64)
-        power = one + t * (one + t * (constant(1 / 2) + t * constant(1 / 6)))
-        for _ in range(6):
-            power = power * power
-        store(scores, k * LANES, power)
-        total = total + power
-    for k in range(count):
-        store(scores, k * LANES, load(scores, k * LANES) / total)
-
-
 @kernel
 def _packets(count: int) -> np.ndarray:
     return aligned(count, LANES).reshape(-1)
 
 
 @inner
-def _sum_tier(
-    tier: Tier, layer: tuple, box: tuple, y: int, x: int, coarser: Any, taps: Any, sums: Any
-) -> None:
-    """The first layer's sums for a packet in a box, from this tier and the `coarser` ones' sums.
-    That layer is linear, so interpolating its sums equals interpolating its taps."""
-    _describe(tier, _place(tier, box[0] + y, box[1] + x), layer[0], layer[1], taps)
-    _enlarge(coarser, y // 2, (y + 1) // 2, x, sums)
-    accumulate(layer[2], taps, sums, -np.inf)
+def _add_taps(tier: Tier, places: Any, layer: tuple, own: tuple, floor: float) -> None:
+    """Add a tier's part of the first layer to a packet's sums."""
+    (shift, gain, weights, steps), (taps, pairs, sums, _, _) = layer, own
+    _describe(tier, places, shift, gain, taps)
+    pair_inputs(taps, len(gain), pairs)
+    accumulate(weights, steps, pairs, sums, floor, weights.shape[1])
 
 
 @inner
-def _add_tier(
-    tier: Tier, layer: tuple, box: tuple, coarser: Any, totals: Any, taps: Any, sums: Any
-) -> None:
+def _sum_tier(tier: Tier, layer: tuple, box: tuple, y: int, x: int, coarser: Any, own: Any) -> None:
+    """The first layer's sums for a packet in a box, from this tier and the `coarser` ones' sums.
+    That layer is linear, so interpolating its sums equals interpolating its taps."""
+    _enlarge(coarser, y // 2, (y + 1) // 2, x, own[2])
+    _add_taps(tier, _place(tier, box[0] + y, box[1] + x), layer, own, -np.inf)
+
+
+@inner
+def _add_tier(tier: Tier, layer: tuple, box: tuple, coarser: Any, totals: Any, own: tuple) -> None:
     """Set (rows, units, columns) `totals` to those sums."""
     _, units, pitch = totals.shape
     for y in range(box[2]):
         for x in range(0, box[3], LANES):
-            _sum_tier(tier, layer, box, y, x, coarser, taps, sums)
+            _sum_tier(tier, layer, box, y, x, coarser, own)
             for unit in range(units):
-                store(totals, (y * units + unit) * pitch + x, load(sums, unit * LANES))
+                store(totals, (y * units + unit) * pitch + x, load(own[2], unit * LANES))
 
 
 @inner
 def _finish(tier: Tier, places: Any, layer: tuple, head: tuple, classes: int, own: tuple) -> None:
     """From a packet's sums of all coarser tiers to its probabilities."""
-    (shift, gain, weights), (taps, first, second, scores) = layer, own
-    hidden_weights, hidden_bias, last_weights, last_bias = head
-    _describe(tier, places, shift, gain, taps)
-    accumulate(weights, taps, first, 0.0)
+    (hidden_weights, hidden_bias, last_weights, last_bias), (_, _, first, second, scores) = (
+        head,
+        own,
+    )
+    _add_taps(tier, places, layer, own, 0.0)
     _start(hidden_bias, second)
-    accumulate(hidden_weights, first, second, 0.0)
+    accumulate(hidden_weights, None, first, second, 0.0, len(hidden_bias))
     _start(last_bias, scores)
-    accumulate(last_weights, second, scores, -np.inf)
-    _softmax(scores, classes)
+    accumulate(last_weights, None, second, scores, -np.inf, len(last_bias))
+    softmax(scores, classes, 0, LANES)
 
 
 @inner
@@ -192,11 +183,11 @@ def _finish_waiting(
     places, targets, sums = waiting
     width = len(sums) // LANES
     for unit in range(0, width, LANES):
-        transpose(sums, own[1], (unit, unit * LANES), (width, LANES))
+        transpose(sums, own[2], (unit, unit * LANES), (width, LANES))
     _finish(tier, places, layer, head, len(out), own)
     for k in range(len(out)):
         for lane in range(count):
-            out[k, targets[lane]] = own[3][k * LANES + lane]
+            out[k, targets[lane]] = own[4][k * LANES + lane]
 
 
 @kernel
@@ -210,24 +201,28 @@ def classify(
     (tiers, layers, count), (top, left, rows, columns), (out, at, pitch) = tree, box, target
     height, width = min(piece[0], rows), min(piece[1], columns)
     units, span = -(-len(bias) // LANES) * LANES, (width // 2 // LANES + 2) * LANES
-    taps = _packets(max([len(layers[k][1]) for k in range(count)]))
-    own = taps, _packets(units), _packets(len(head[1])), _packets(len(head[3]))
+    half = max([len(layers[k][2]) for k in range(count)])
+    sizes = _packets(units), _packets(len(head[1])), _packets(len(head[3]))
+    own = _packets(2 * half), _packets(half), *sizes
     places = np.full(LANES, _place(tiers[0], top, left), np.int32)
     waiting = places, np.zeros(LANES, np.intp), _packets(units)
     # Of the last two rows of the grid: each pixel's sums side by side, and the probabilities.
     last = _packets(2 * span * units // LANES), np.zeros((2, len(out), span), np.float32)
-    room = own, waiting, last, _packets(len(out))
-    sums = [_sums(height >> k, len(bias), width >> k) for k in range(2, count + 1)]
+    room, finest = (own, waiting, last, _packets(len(out))), 1 if sure > 1 else 2
+    sums = [_sums(height >> k, len(bias), width >> k) for k in range(finest, count + 1)]
     for unit in range(len(bias)):
         sums[-1][:, unit] = bias[unit]
     for y in range(top, top + rows, height):
         for x in range(left, left + columns, width):
             down, across = min(height, top + rows - y), min(width, left + columns - x)
-            for k in range(count - 1, 1, -1):
+            for k in range(count - 1, finest - 1, -1):
                 coarse = y >> k, x >> k, _halved(down, k), _halved(across, k)
-                _add_tier(tiers[k], layers[k], coarse, sums[k - 1], sums[k - 2], taps, own[1])
-            to = out, at + (y - top) * pitch + x - left, pitch
-            _classify(tiers[:2], layers[:2], (y, x, down, across), sums[0], head, sure, to, room)
+                _add_tier(tiers[k], layers[k], coarse, sums[k - finest + 1], sums[k - finest], own)
+            part, to = (y, x, down, across), (out, at + (y - top) * pitch + x - left, pitch)
+            if sure > 1:
+                _classify_each(tiers[0], layers[0], part, sums[0], head, to, own)
+            else:
+                _classify_unsure(tiers[:2], layers[:2], part, sums[0], head, sure, to, room)
 
 
 @kernel
@@ -244,7 +239,21 @@ def _halved(length: int, times: int) -> int:
 
 
 @inner
-def _classify(
+def _classify_each(
+    tier: Tier, layer: tuple, box: tuple, coarser: Any, head: tuple, target: tuple, own: tuple
+) -> None:
+    """Finish the network on the finest tier."""
+    (top, left, rows, columns), (out, at, pitch) = box, target
+    for y in range(rows):
+        for x in range(0, columns, LANES):
+            _enlarge(coarser, y // 2, (y + 1) // 2, x, own[2])
+            _finish(tier, _place(tier, top + y, left + x), layer, head, len(out), own)
+            for k in range(len(out)):
+                store(out, k * out.shape[1] + at + y * pitch + x, load(own[4], k * LANES))
+
+
+@inner
+def _classify_unsure(
     tiers: tuple,
     layers: tuple,
     box: tuple,
@@ -261,26 +270,20 @@ def _classify(
     """
     (fine, half), (top, left, rows, columns), (out, at, pitch) = tiers, box, target
     own, waiting, (by_pixel, grid), between = room
-    (taps, sums, _, _), (places, targets, _) = own, waiting
+    (_, _, sums, _, scores), (places, targets, _) = own, waiting
     (_, classes, span), width, count = grid.shape, len(sums) // LANES, 0
     height, beyond = fine.rows - 2 * fine.margin - top, fine.pitch - 2 * fine.margin - left
     for row in range(rows // 2 + 1):
         for x in range(0, columns // 2 + 1, LANES):
-            _sum_tier(half, layers[1], (top // 2, left // 2), row, x, coarser, taps, sums)
+            _sum_tier(half, layers[1], (top // 2, left // 2), row, x, coarser, own)
             for unit in range(0, width, LANES):
                 to = (row % 2 * span + x) * width + unit
                 transpose(sums, by_pixel, (unit * LANES, to), (LANES, width))
             if 2 * row < height:
-                _finish(
-                    fine,
-                    (_place(fine, top + 2 * row, left + 2 * x),),
-                    layers[0],
-                    head,
-                    classes,
-                    own,
-                )
+                start = _place(fine, top + 2 * row, left + 2 * x)
+                _finish(fine, (start,), layers[0], head, classes, own)
                 for k in range(classes):
-                    store(grid, (row % 2 * classes + k) * span + x, load(own[3], k * LANES))
+                    store(grid, (row % 2 * classes + k) * span + x, load(scores, k * LANES))
         # Beyond the plane nothing is likely, so the pixels at its edge are classified.
         grid[row % 2, :, (beyond + 1) // 2 if 2 * row < height else 0 :] = 0
         for y in range(max(2 * row - 1, 0), min(2 * row + 1, rows)):

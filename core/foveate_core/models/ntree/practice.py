@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from foveate_core.features.ntree import NTree
-from foveate_core.learners.network import Lessons, draw, mixed, quantised
+from foveate_core.learners.network import Group, Lessons, draw, quantised
 from foveate_core.models.alterations import Original, schedule
+from foveate_core.models.choosing import winners
 from foveate_core.models.excerpts import Excerpt
 from foveate_core.models.ntree.borders import local_evidence, openness, paint_near_borders
 from foveate_core.models.ntree.corrections import Spot
@@ -53,8 +54,8 @@ class Practice:
     leeway: Leeway
     seed: int
 
-    def lessons(self, excerpts: Sequence[Excerpt], in_paint: np.ndarray, work: Work) -> Lessons:
-        """`in_paint` is each class's share of the strokes' weight."""
+    def lessons(self, excerpts: Sequence[Excerpt], in_paint: np.ndarray, work: Work) -> list[Group]:
+        """They weigh 1 together. `in_paint` is each class's share of the strokes' weight."""
         pixels = sum(each.box.area for each in excerpts)
         density, alone = min(UNALTERED / pixels, 1), work.quiet(1)
         sheets = list(work.part(0, 0.5).map(lambda e: self._sheet(e, density, alone), excerpts))
@@ -80,20 +81,20 @@ class Practice:
             return self._altered(originals[k], number, sheets[k], plain[k], ALTERED // len(plan))
 
         changed = list(work.part(0.7, 1).map(altered, range(len(plan))))
-        return mixed((plain, 1 - ALTERED_SAY), (changed, ALTERED_SAY))
+        return [(plain, 1 - ALTERED_SAY), (changed, ALTERED_SAY)]
 
     def _sheet(self, excerpt: Excerpt, density: float, work: Work) -> _Sheet:
         patch, view, box = excerpt
         channels, region = self.tree.read(view, box)
         inner = box.within(region)
         survey = self.teachers.survey(self.tree.build(channels), inner, work)
-        classes = survey.far.argmax(2).astype(np.uint8)
+        classes = winners(survey.far)
         spatial = np.array([each[inner.slices] for each in channels[: self.tree.spatial]])
         corrected = np.full(box.area, -1, np.int8)
         for each in (each for each in self.spots if each.patch is patch):
             corrected[each.places_in(box)] = each.class_index
 
-        rarity = (np.bincount(classes.ravel()) / box.area + 0.01)[classes.ravel()] ** -0.5
+        rarity = ((np.bincount(classes.ravel()) / box.area + 0.01) ** -0.5)[classes.ravel()]
         chances = np.cumsum(rarity * np.where(corrected < 0, 1, SPOT_SAY))
         count, random = round(density * box.area) + 1, np.random.default_rng([self.seed, *box])
         places, times = np.unique(draw(chances / chances[-1], count, random), return_counts=True)
@@ -110,10 +111,11 @@ class Practice:
     ) -> tuple[np.ndarray, np.ndarray]:
         """(samples, classes) probabilities, and the (rows, columns) classes around them."""
         surveyed = sheet.survey.blended(how_open, self.teachers.unfamiliar.pull)
-        evidence, classes = local_evidence((surveyed + DOUBT) * odds, sheet.channels, how_open)
+        favoured = (surveyed + DOUBT) * odds[:, None, None]
+        evidence, classes = local_evidence(favoured, sheet.channels, how_open)
         at = np.divmod(sheet.places, classes.shape[1])
-        agreed = self.teachers.agreed(sheet.taps, surveyed[at])
-        targets = ((agreed + DOUBT) * odds * evidence[at]) ** SHARPNESS
+        agreed = self.teachers.agreed(sheet.taps, surveyed[:, *at].T)
+        targets = ((agreed + DOUBT) * odds * evidence[:, *at].T) ** SHARPNESS
         targets[sheet.corrected >= 0] = np.eye(len(odds))[sheet.corrected[sheet.corrected >= 0]]
         return targets / targets.sum(1, keepdims=True), classes
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from foveate_core.models.choosing import winners
 from foveate_core.models.excerpts import Excerpt, excerpts
 from foveate_core.models.ntree.model import NTreeModel
 from foveate_core.models.ntree.stage import Stage
@@ -26,7 +27,7 @@ def with_shortcut(
         return tiers, excerpt.box.within(region), work.quiet(1)
 
     def classes(own: Stage) -> np.ndarray:
-        found = work.quiet().map(lambda each: own.probabilities(*each).argmax(0), tried)
+        found = work.quiet().map(lambda each: winners(own.probabilities(*each)), tried)
         return np.concatenate([np.empty(0, int), *found], axis=None)
 
     tried = list(work.quiet().map(grown, excerpts(data, picks, TRIED)))

@@ -8,13 +8,16 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from foveate_core.features.ntree import NTree, Tier
-from foveate_core.lanes import BLOCK, LANES
+from foveate_core.lanes import LANES
 from foveate_core.learners.network import Network
 from foveate_core.models.ntree.kernels import classify, sample_taps
 from foveate_core.pixels.box import Box
+from foveate_core.products import BLOCK, rounded
 from foveate_core.work import Work
 
-PIECE = 128, 512  # rows and columns done at once; their coarse sums stay in the cache
+# Rows and columns done at once, so that their coarse sums stay in the cache. Classifying each pixel
+# keeps those of one more tier.
+PIECE, PIECE_OF_EACH = (128, 512), (32, 256)
 AT_ONCE = 2**20  # pixels in a call. Between calls, threads queue for Python
 MOST_TIERS = 9
 NEVER = 2.0  # a probability that none reaches
@@ -32,11 +35,11 @@ def read_taps(
     tree: NTree, tiers: list[Tier], scale: TapScale, rows: np.ndarray, columns: np.ndarray
 ) -> np.ndarray:
     """The (n, taps) inputs of the network at some pixels."""
-    parts = []
+    out = np.empty((len(rows), len(tree.taps)), np.float32)
     for index, (tier, taps) in enumerate(zip(tiers, tree.tier_taps, strict=True)):
-        parts.append(np.empty((len(rows), taps.stop - taps.start), np.float32))
-        sample_taps(tier, 2**index, scale.shift[taps], scale.gain[taps], rows, columns, parts[-1])
-    return np.hstack(parts)
+        own = scale.shift[taps], scale.gain[taps]
+        sample_taps(tier, 2**index, *own, (rows, columns), out, taps.start)
+    return out
 
 
 @dataclass(frozen=True)
@@ -49,13 +52,12 @@ class Stage:
     def probabilities(self, tiers: list[Tier], box: Box, work: Work) -> np.ndarray:
         """(classes, rows, columns) for `box` of the region that the tiers were built from."""
         grid = self.tree.grid
-        whole, piece = box.aligned(grid), (max(PIECE[0], grid), max(PIECE[1], grid))
-        pitch = -(-whole.shape[1] // LANES) * LANES
-        out = np.empty((self.network.classes, whole.shape[0] * pitch), np.float32)
         # Which pixels are passed over must not depend on the box, so it takes a grid to align to.
         tiers, sure = tiers[: self._tiers_used], self.sure if grid > 1 else NEVER
-        if len(tiers) == 1:  # the kernel takes two
-            tiers = [*tiers, tiers[0]._replace(steps=tiers[0].steps[:0].copy())]
+        piece = tuple(max(side, grid) for side in (PIECE_OF_EACH if sure > 1 else PIECE))
+        whole = box.aligned(grid)
+        pitch = -(-whole.shape[1] // LANES) * LANES
+        out = np.empty((self.network.classes, whole.shape[0] * pitch), np.float32)
         tree = _filled(tiers), self._layers, len(tiers)
         for band in whole.tiles(piece[0] * max(AT_ONCE // (piece[0] * pitch), 1), whole.right):
             work.check()
@@ -72,10 +74,9 @@ class Stage:
 
     @cached_property
     def _layers(self) -> tuple[tuple[np.ndarray, ...], ...]:
-        """For each tier, and an empty one."""
-        arrays = *self.scale, self.network.first
-        spans = *self.tree.tier_taps, slice(0)
-        return _filled([tuple(np.array(a[taps], order="C") for a in arrays) for taps in spans])
+        (shift, gain), first = self.scale, self.network.first
+        spans = self.tree.tier_taps
+        return _filled([(shift[s].copy(), gain[s].copy(), *rounded(first[s])) for s in spans])
 
     @cached_property
     def _head(self) -> tuple[np.ndarray, ...]:

@@ -17,9 +17,10 @@ from foveate_core.learners.network import (
     Network,
     Variation,
     draw,
-    train_on_first,
+    train_network,
 )
 from foveate_core.learners.tree_growing import Rules
+from foveate_core.models.choosing import winners
 from foveate_core.models.ntree.by_colour import ByColour, by_colour, doubt_blends
 from foveate_core.models.ntree.stage import Stage, TapScale
 from foveate_core.models.ntree.unfamiliar import Unfamiliar
@@ -39,14 +40,14 @@ FOREST_DROPPED_LEVELS, FOREST_TREES, FOREST_SAMPLES, FOREST_SAY = 2, 16, 12_000,
 
 
 class Survey(NamedTuple):
-    """(rows, columns, classes) probabilities, from the networks that see far and near."""
+    """(classes, rows, columns) probabilities, from the networks that see far and near."""
 
     far: np.ndarray
     near: np.ndarray
-    strange: np.ndarray  # (rows, columns, 1): the odds that a pixel is like none of the paint
+    strange: np.ndarray  # (1, rows, columns): the odds that a pixel is like none of the paint
 
     def blended(self, openness: float, pull: np.ndarray) -> np.ndarray:
-        pull = pull * np.float32(np.interp(openness, PULLED, [0, 1]))
+        pull = pull[:, None, None] * np.float32(np.interp(openness, PULLED, [0, 1]))
         far = (self.far + self.strange * pull) / (1 + self.strange * pull.sum())
         return np.asarray(far + np.float32(NEAR_SAY * openness) * (self.near - far))
 
@@ -75,7 +76,7 @@ class Teachers:
 
         def network(dropped: int) -> Stage:
             taps, own_seed = tree.taps_without(dropped), seed * len(FAR + NEAR) + dropped
-            found = train_on_first(taps, strokes, variation, TEACHER, own_seed, alone)
+            found = train_network(strokes, variation.first(taps), TEACHER, own_seed, alone)
             return Stage(tree, scale, found)
 
         def others() -> tuple[ByColour, Unfamiliar]:
@@ -101,10 +102,10 @@ class Teachers:
         strange = seen_by(self.unfamiliar.network)[-1:]
         if say := COLOUR_SAY * self.by_colour.sufficiency:
             plain = np.ascontiguousarray(seen_by(self.by_colour.network))
-            doubt_blends(plain, plain.argmax(0))
+            doubt_blends(plain, winners(plain))
             means = [(1 - say) * mean + say * plain for mean in means]
-        means.append(strange / (1 + 1 / MOST_STRANGE - strange))
-        return Survey(*(np.ascontiguousarray(np.moveaxis(mean, 0, 2)) for mean in means))
+        far, near = means
+        return Survey(far, near, strange / (1 + 1 / MOST_STRANGE - strange))
 
     def agreed(self, taps: np.ndarray, surveyed: np.ndarray) -> np.ndarray:
         """(n, classes) for some samples, given what the networks found at them."""
