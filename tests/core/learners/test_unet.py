@@ -23,6 +23,7 @@ from foveate_core.learners.unet.targets import (
     loss_slopes,
     targets_for,
 )
+from foveate_core.pixels.box import Box
 from foveate_core.work import Work
 from scenes import disc
 
@@ -140,6 +141,20 @@ def test_the_network_is_the_slow_one_and_its_slopes_are_finite_differences():
         losses = [slow_loss(slow_network(each, picture), targets) for each in (ahead, behind)]
         wanted = sum((a * way).sum() for a, way in zip(total.layers[name], ways, strict=True))
         assert (losses[0] - losses[1]) / 2 == pytest.approx(wanted, rel=0.01), name
+
+
+def test_the_outputs_that_are_wanted_are_those_of_the_whole_picture():
+    random = np.random.default_rng(0)
+    network, picture = UNet.random(1, random), framed(noise(192, 208, 1))
+    whole = network.forward(picture, Passing())[INNER]
+    for top, left, rows, columns in [
+        (0, 0, 1, 1),
+        (190, 207, 2, 1),
+        *random.integers(1, 97, (12, 4)),
+    ]:
+        box = Box(top, left, top + rows, left + columns)
+        own = network.forward(picture, Passing(), wanted=box)[INNER]
+        assert np.array_equal(own[box.slices], whole[box.slices]) and not own.all()
 
 
 def test_no_pixel_beyond_the_reach_has_any_effect():

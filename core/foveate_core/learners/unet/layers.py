@@ -18,21 +18,44 @@ from foveate_core.learners.unet.blocks import (
     correlate_1,
     correlate_3,
 )
+from foveate_core.pixels.box import Box
 
 NO_GATE = np.empty((0, 0, 0), np.float32)
 BAND = 128  # pixels whose planes stay in the nearest cache while all weights pass over them
 
 
-@kernel
 def convolve(
-    source: np.ndarray, weights: np.ndarray, bias: np.ndarray, gate: np.ndarray, out: np.ndarray
+    source: np.ndarray,
+    weights: np.ndarray,
+    bias: np.ndarray,
+    gate: np.ndarray,
+    out: np.ndarray,
+    wanted: Box | None = None,
 ) -> None:
     """`out` is 0 wherever `gate` is not over 0. So with `out` as its own gate this ends in a ReLU,
-    and with a ReLU's result as the gate it goes back through that. At least 2 × 4 pixels."""
+    and with a ReLU's result as the gate it goes back through that. At least 2 × 4 pixels.
+
+    Pixels that are not `wanted`, which is counted from inside the frame, may be left as they are.
+    """
+    box: tuple[int, ...] = 1, 1, out.shape[0] - 1, out.shape[1] - 1
+    if wanted:
+        box = tuple(map(int, wanted.moved(1, 1).clipped(Box(*box))))
+    _convolve(source, weights, bias, gate, out, box)
+
+
+@kernel
+def _convolve(
+    source: np.ndarray,
+    weights: np.ndarray,
+    bias: np.ndarray,
+    gate: np.ndarray,
+    out: np.ndarray,
+    box: tuple[int, ...],
+) -> None:
     rows, columns, planes = out.shape
-    for top in range(1, rows - 1, ROWS):
+    for top in range(box[0], box[2], ROWS):
         for plane in range(0, planes, WIDTH):
-            for left in range(1, columns - 1, COLUMNS):
+            for left in range(box[1], box[3], COLUMNS):
                 place = min(top, rows - 1 - ROWS), min(left, columns - 1 - COLUMNS), plane
                 if len(weights) == 1:
                     convolve_1(source, weights, bias, gate, out, place)

@@ -10,6 +10,7 @@ import numpy as np
 
 from foveate_core.learners.unet import layers
 from foveate_core.learners.unet.layers import NO_GATE
+from foveate_core.pixels.box import Box
 
 WIDTHS = (16, 32, 48, 64, 80)  # planes at each level
 OUTPUTS = 16
@@ -17,6 +18,7 @@ TOP = len(WIDTHS) - 1
 GRID = 2**TOP  # a picture's sides are multiples of this
 SMALLEST = 4 * GRID  # and at least this
 REACH = 7 * GRID  # no pixel from farther away has any effect
+HANDED = 4  # pixels of any level, around those that are wanted, beyond which no lower one reads
 
 
 def layer_shapes(inputs: int) -> dict[str, tuple[int, int, int, int]]:
@@ -138,19 +140,24 @@ class UNet:
         picture: np.ndarray,
         planes: Planes,
         check: Callable[[], object] = lambda: None,
+        wanted: Box | None = None,
     ) -> np.ndarray:
-        """The outputs for a picture, both framed as `layers` describes."""
+        """The outputs for a picture, both framed as `layers` describes. They are right only where
+        they are `wanted`: half the work is on the way down, which needs no wide surroundings."""
 
-        def through(name: str, source: np.ndarray) -> np.ndarray:
+        def needed(level: int) -> Box | None:
+            return wanted and Box(*(side >> level for side in wanted)).grown(HANDED)
+
+        def through(name: str, source: np.ndarray, box: Box | None = None) -> np.ndarray:
             check()
             weights, bias = self.layers[name]
             out = planes.like(name, source, len(bias))
-            layers.convolve(source, weights, bias, out if len(weights) == 3 else NO_GATE, out)
+            layers.convolve(source, weights, bias, out if len(weights) == 3 else NO_GATE, out, box)
             return out
 
         def handed_down(level: int, coarse: np.ndarray, own: np.ndarray) -> np.ndarray:
             both = own if isinstance(planes, Passing) else planes.like(f"both{level}", own)
-            layers.double_onto(through(f"hand{level + 1}", coarse), own, both)
+            layers.double_onto(through(f"hand{level + 1}", coarse, needed(level + 1)), own, both)
             return both
 
         risen = [through("enter0", picture)]
@@ -159,8 +166,8 @@ class UNet:
             risen.append(through(f"rise{level}", through(f"enter{level}", half)))
         found = risen.pop()
         for level in reversed(range(TOP)):
-            found = through(f"fall{level}", handed_down(level, found, risen.pop()))
-        return through("out", found)
+            found = through(f"fall{level}", handed_down(level, found, risen.pop()), needed(level))
+        return through("out", found, wanted)
 
     def turned(self) -> dict[str, Layer]:
         """The layers that carry slopes from each one's outputs back to its inputs."""

@@ -84,13 +84,17 @@ class Lens(NamedTuple):
 
 
 def outputs_for(
-    network: UNet, picture: np.ndarray, planes: Planes, check: Callable[[], object] = lambda: None
+    network: UNet,
+    picture: np.ndarray,
+    planes: Planes,
+    check: Callable[[], object] = lambda: None,
+    wanted: Box | None = None,
 ) -> np.ndarray:
     """They start a row and a column before the picture, and end at least as far after it."""
     rows, columns = (max(ceil(side / GRID) * GRID, SMALLEST) for side in picture.shape[:2])
     framed = aligned_zeros((rows + 2, columns + 2, network.inputs))
     framed[Box.of(picture.shape[:2]).moved(1, 1).slices] = picture
-    return network.forward(framed, planes, check)
+    return network.forward(framed, planes, check, wanted)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,8 +136,9 @@ class Finder:
     def look(self, view: View, tile: Box, check: Callable[[], object]) -> "Sight":
         """At a tile of the image's own pixels."""
         zoomed = self.lens.zoomed(view)
-        picture, region = self.lens.around(view, _near(zoomed, tile, STEP + 1), REACH, GRID)
-        outputs = outputs_for(self.network, picture, planes := Passing(HIDDEN), check)
+        near, planes = _near(zoomed, tile, STEP + 1), Passing(HIDDEN)
+        picture, region = self.lens.around(view, near, REACH, GRID)
+        outputs = outputs_for(self.network, picture, planes, check, near.within(region))
         light = picture[..., 0].copy() if view.z_scale else None
         return Sight(self, zoomed, outputs, planes.kept[HIDDEN], region.grown(1), light)
 
