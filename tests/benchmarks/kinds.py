@@ -1,4 +1,4 @@
-"""What kinds, children, rings and regions add to a batch, and how soon objects follow a click."""
+"""What kinds, children, rings and regions add to a batch."""
 
 import json
 import tempfile
@@ -16,19 +16,13 @@ from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.region_files import with_region_files
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.kinds import with_kinds
-from foveate_core.jobs.live.preview import Preview
-from foveate_core.jobs.live.sorting import LiveSorting
-from foveate_core.jobs.live.subject import Subject
-from foveate_core.jobs.marking import with_examples
 from foveate_core.jobs.train import train
-from foveate_core.pixels.lines import Line
 from foveate_core.project import tags
 from foveate_core.project.classes import Use
 from foveate_core.project.counting import Counting, Ring
-from foveate_core.project.sets import ImageSet
 from foveate_core.work import Work
 from questions import clicked
-from scenes import disc, labelled, project_of, stained, strokes
+from scenes import disc, project_of, stained, strokes
 
 PITCH, SIDE = 32, 25  # pixels from one nucleus to the next; nuclei along a field
 CORNERS = [[100, 50], [700, 200], [600, 750], [50, 600], [100, 50]]
@@ -77,49 +71,6 @@ def batch_seconds(project, folder, regions=None):
         return spent, sum(each[2] + each.get(3, 0) for each in counts)
 
 
-class AtOnce:
-    """Runs a job as it is handed in."""
-
-    is_active = False
-
-    def run(self, title, job, done, *_):
-        done(job(WORK))
-
-    def post(self, work, function, *arguments):
-        pass
-
-    def drop(self):
-        pass
-
-
-class Bench:
-    def __init__(self, project, key):
-        self.key, self.preview = key, Preview(AtOnce(), AtOnce(), lambda: None, print)
-        self.sorting = LiveSorting(self, self.preview, AtOnce(), print)
-        self.set_models(project)
-
-    def set_models(self, project):
-        self.project = project
-        self.preview.follow(Subject(project, project.images[self.key], 0, project.model))
-        self.sorting.follow()
-
-
-def click_seconds(project, tiles):
-    """From a click to the last object's colour and the new percentages: the slowest of four."""
-    pixels = np.tile(field(1, 0)[0], (1, *tiles))
-    image = labelled(pixels, np.zeros(pixels.shape[1:], "u1"))
-    bench, times = Bench(project.with_images(ImageSet("Large"), [image]), image.key), []
-    own, before = project.measuring.of(2), sum(project.model.card.sorters[0].examples)
-    for k in range(4):
-        start, line = time.perf_counter(), np.array([[16.0 + PITCH * k, 16 + PITCH * 20]])
-        shown, image = bench.preview.analysis, bench.project.images[image.key]
-        image = with_examples(image, shown, Line(line), own, own.kinds[k % 2])
-        bench.set_models(bench.project.with_changed([image]))
-        times.append(time.perf_counter() - start)
-    assert sum(bench.project.model.card.sorters[0].examples) == before + 4
-    return max(times), bench.preview.analysis.tally.objects[2]
-
-
 def compared(plain, asking, spots, fields):
     """The seconds without and with the questions, and the number of objects."""
     with tempfile.TemporaryDirectory() as images, tempfile.TemporaryDirectory() as regions:
@@ -142,7 +93,4 @@ def run():
     _, few, many = (compared(plain, asking, 0, n) for n in (1, 16, 160))  # one loads the kernels
     show_added("Kinds, rings and regions", *many)
     show("Ten times the objects", f"{many[1] / few[1]:.1f}× the time", "about 10×")
-    for tiles in ((4, 4), (10, 16)):
-        seconds, count = click_seconds(asking, tiles)
-        show(f"A click among {count:,} nuclei", f"{seconds:.2f} s", "0.5 s")
     show_added("With children too", *compared(*projects(375), 375, 10))

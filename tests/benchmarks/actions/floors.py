@@ -1,0 +1,89 @@
+"""What work must cost: its bare bytes or arithmetic, on all cores. Each gives words and seconds."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+
+from foveate_core.jobs.train import train
+from foveate_core.models.segmenter import Segmenter
+from foveate_core.pixels.frames import frames_of
+from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.packed import deflated
+from foveate_core.pixels.runs import runs_by_value
+from foveate_core.work import Work
+
+WORK, SAMPLE = Work(), 40  # of many like images or frames, only so many are timed
+
+
+def _timed(function):
+    start = time.perf_counter()
+    function()
+    return time.perf_counter() - start
+
+
+def _of_all(function, items):
+    some = items[:SAMPLE]
+    return _timed(lambda: list(WORK.spread(function, some))) * len(items) / len(some)
+
+
+def _frames(images):
+    return [frame for each in images for frame in frames_of(each.image)]
+
+
+def screen(frames=1):
+    return "a frame of the screen" if frames == 1 else f"{frames} frames", frames / 60
+
+
+def importing():
+    words = [sys.executable, "-c", "import numba, PySide6.QtWidgets"]
+    return "importing numba and Qt", _timed(lambda: subprocess.run(words, check=True))
+
+
+def deflating(stacks):
+    chunks = [(each, chunk) for each in stacks for chunk in each.chunks.values()]
+    step = len(chunks) // SAMPLE + 1
+    some = [each.inflate(chunk) for each, chunk in chunks[::step]]
+    seconds = _of_all(lambda values, _: deflated(values, False), some)
+    return "deflating it", seconds * len(chunks) / len(some)
+
+
+def writing(size):
+    with tempfile.TemporaryFile() as file:
+        data = os.urandom(2**20) * (size // 2**20 + 1)
+        return "writing its bytes", _timed(lambda: (file.write(data), os.fsync(file.fileno())))
+
+
+def predicting(model, images):
+    return "the model", _of_all(Segmenter(model).predict, _frames(images))
+
+
+def training(project, images):
+    seconds = _timed(lambda: train(project, WORK))
+    return "training, and the model", seconds + predicting(project.model, images)[1]
+
+
+def folds(project):
+    images = project.training_images
+    return "a training for each image", len(images) * training(project, images[:1])[1]
+
+
+def first_frame(model, image):
+    segmenter, (frame,) = Segmenter(model), _frames([image])[:1]
+    return "the model", _timed(lambda: segmenter.predict(frame, WORK))
+
+
+def finding(analyses):
+    """The least that counts objects: one pass over the classes, and joining their runs."""
+
+    def find(own, _):
+        found = runs_by_value(own.classes, own.frame.planes, own.separated or range(256))
+        return [Objects.of(each) for each in found.values()]
+
+    return "finding connected pieces", _of_all(find, list(analyses))
+
+
+def measuring(analysis):
+    return "measuring them", _timed(lambda: replace(analysis, memory=None).tables(WORK))
