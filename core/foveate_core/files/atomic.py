@@ -3,11 +3,12 @@
 import errno
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -15,9 +16,11 @@ from uuid import uuid4
 
 from foveate_core.errors import DiskFull, FileInUse, FoveateError
 from foveate_core.files.bundles import is_store, members
+from foveate_core.work import Work
 
 PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds between tries at a file that is in use
 _ANY_DRAFT = "????????.part"
+_IN_DRAFT = re.compile(r"/\.[^/]+\.[0-9a-f]{8}\.part/")
 
 
 @contextmanager
@@ -26,7 +29,12 @@ def replacing(path: Path, is_precious: bool = True) -> Iterator[Path]:
     fails, it then becomes `path`.
 
     A precious file is on the disk by then, so that not even a loss of power leaves half of it.
+    A file in a folder that is itself a draft needs neither, and is written as it is.
     """
+    if _IN_DRAFT.search(path.as_posix()):
+        with explained(path):
+            yield path
+        return
     target = path.resolve() if os.path.islink(path) else path  # noqa: PTH114  # a link stays one
     draft = _new_draft(target)
     try:
@@ -74,6 +82,21 @@ def make_room_for(path: Path) -> None:
 
 def hidden_beside(path: Path, ending: str) -> Path:
     return path.with_name(f".{path.name[:50]}.{ending}")
+
+
+def flush(paths: Sequence[Path], work: Work) -> None:
+    """Put files on the disk. Together they cost a fraction of what each would as it is written."""
+
+    def one(path: Path) -> None:
+        with (
+            explained(path),
+            suppress(PermissionError, FileNotFoundError),
+        ):  # open elsewhere, or gone
+            for each in members(path):
+                _sync(each, os.O_RDWR, empties_cache=path is paths[-1])
+
+    list(work.quiet().map(one, paths[:-1]))
+    list(map(one, paths[-1:]))
 
 
 def sync_name(path: Path) -> None:
@@ -175,11 +198,11 @@ def _once_free(path: Path, step: Callable[[], object]) -> None:
     )
 
 
-def _sync(path: Path, flags: int) -> None:
+def _sync(path: Path, flags: int, empties_cache: bool = True) -> None:
     descriptor = os.open(path, flags)
     try:
         os.fsync(descriptor)
-        if sys.platform == "darwin":  # where fsync stops at the drive's own cache
+        if sys.platform == "darwin" and empties_cache:  # fsync stops at the drive's own
             import fcntl
 
             with suppress(OSError):  # network drives do not offer it

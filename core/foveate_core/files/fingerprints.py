@@ -48,7 +48,8 @@ def _sampled(paths: Sequence[Path]) -> int:
             size = stream.seek(0, 2)
             checksum = zlibng_crc32(size.to_bytes(8), checksum)
             count = min(-(-size // SAMPLED), PLACES)
-            for place in np.linspace(0, max(size - SAMPLED, 0), count, dtype=np.int64):
+            places = np.linspace(0, size - SAMPLED, count, dtype=np.int64) if count > 1 else [0]
+            for place in places:
                 stream.seek(place)
                 checksum = zlibng_crc32(stream.read(SAMPLED), checksum)
     return checksum

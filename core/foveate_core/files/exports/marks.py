@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import tifffile
@@ -61,7 +62,7 @@ def holds_ids(path: Path) -> bool:
 
 def require_ours(path: Path) -> None:
     with explained(path.parent):
-        if path.exists() and not is_ours(path):
+        if path.exists() and not is_ours(path) and not _is_blank(path):
             raise FoveateError(
                 f'"{path}" exists and is not a Foveate result, so it was left as it is. '
                 "Choose another name or folder."
@@ -75,6 +76,13 @@ def writing(path: Path) -> Iterator[Path]:
     make_room_for(path)
     with replacing(path) as draft:
         yield draft
+
+
+def _is_blank(path: Path) -> bool:
+    """As a loss of power leaves a file that had not reached the disk."""
+    with suppress(OSError), path.open("rb") as stream:
+        return not any(any(block) for block in iter(partial(stream.read, 2**16), b""))
+    return False
 
 
 def _mark(path: Path) -> tuple[str, str, list[str]]:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.atomic import move
+from foveate_core.files.atomic import flush, move
 from foveate_core.files.digests import digest, digest_file
 from foveate_core.files.exports.marks import began_as_ours, is_ours, require_ours
 from foveate_core.files.exports.tables import require_table
@@ -152,6 +152,7 @@ class Earlier:
         others = set(self.tables) - {workbook, *names}
         folder.set_aside(name for name in others if is_ours(folder.path / name))
         move(folder.drafts / WORKBOOK, folder.drafts / workbook)
+        flush([folder.drafts / name for name in (workbook, *names)], work)
         return folder.put([workbook, *names], self.note.tables, work)
 
     def _note_on(self, batch: Batch) -> Note:

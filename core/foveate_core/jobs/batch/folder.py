@@ -14,7 +14,13 @@ from pathlib import Path
 from uuid import uuid4
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.atomic import explained, make_room_for, move, remove_drafts_in
+from foveate_core.files.atomic import (
+    explained,
+    hidden_beside,
+    make_room_for,
+    move,
+    remove_drafts_in,
+)
 from foveate_core.files.bundles import MARKERS, is_store
 from foveate_core.files.digests import digest_file
 from foveate_core.files.exports.marks import is_ours
@@ -85,11 +91,12 @@ class Folder:
 
     @property
     def drafts(self) -> Path:
-        return self.path / _DRAFTS / self.run
+        return hidden_beside(self.path / _DRAFTS / "run", f"{self.run}.part")
 
     @contextmanager
     def drafting(self) -> Iterator[Path]:
-        """Yields a hidden folder to write in, as if it were this one."""
+        """Yields a hidden folder to write in, as if it were this one. Whoever puts its files in
+        place must `flush` them."""
         try:
             yield self.drafts
         except FoveateError as error:

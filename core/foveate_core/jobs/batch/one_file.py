@@ -1,6 +1,7 @@
 """The work on one input, which is the same on this computer and on a cluster."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -32,6 +33,22 @@ from foveate_core.project.outputs import Output
 from foveate_core.work import Work
 
 Subjects = dict[int, Subject]  # by scene
+
+
+def unchanged(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished | None:
+    """If a glance shows that its results are up to date."""
+    if old := read_record(folder.path, each.stem):
+        with suppress(FoveateError, OSError, ValueError):  # it fails alone when it is processed
+            if old.glance == _glance(batch, each)[1] and _is_complete(old, batch, folder, work):
+                return Finished.of(old, is_reused=True)
+    return None
+
+
+def _glance(batch: Batch, each: Input) -> tuple[int, str]:
+    """With its files' fingerprint."""
+    file = fingerprint(each.files.paths, each.files.series)
+    stamps = list(map(stamp_of, each.every_path))
+    return file, digest([batch.key, batch.twins.key, each.name, each.files[2:], file, stamps])
 
 
 def process(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished:
@@ -66,14 +83,8 @@ def _failing_alone(each: Input, step: Callable[[], Finished]) -> Finished:
 
 
 def _renewed(batch: Batch, folder: Folder, each: Input, work: Work) -> Finished:
-    old = read_record(folder.path, each.stem)
-    file = fingerprint(each.files.paths, each.files.series)
-    stamps = list(map(stamp_of, each.every_path))
-    glance = digest([batch.key, batch.twins.key, each.name, each.files[2:], file, stamps])
+    old, (file, glance) = read_record(folder.path, each.stem), _glance(batch, each)
     usable = old if old and _is_complete(old, batch, folder, work) else None
-    if usable and usable.glance == glance:
-        return Finished.of(usable, is_reused=True)
-
     contents = [digest_file(path, work) for path in each.every_path]
     scenes = [verified(scene, work.check) for scene in open_group(each.files, work.check)]
     subjects, failures = _scenes(batch, each, scenes, file, work)

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from foveate_core.errors import FoveateError
-from foveate_core.files.atomic import require_writable
+from foveate_core.files.atomic import flush, require_writable
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.earlier import REPORT, Earlier
 from foveate_core.jobs.batch.folder import SIGN, Folder, locked
-from foveate_core.jobs.batch.one_file import process, tried
+from foveate_core.jobs.batch.one_file import process, tried, unchanged
 from foveate_core.jobs.batch.overview import Overview
 from foveate_core.jobs.batch.plan import Input
-from foveate_core.jobs.batch.records import Finished, State
+from foveate_core.jobs.batch.records import Finished, State, files_of, record_path
 from foveate_core.jobs.batch.reporting.methods import methods_with_references
 from foveate_core.jobs.batch.reporting.part_tables import write_kinds, write_regions
 from foveate_core.jobs.batch.reporting.report import write_report
@@ -60,12 +60,9 @@ def run_batch(
                 on_finished(index, end)
             return Overview(batch, inputs, failures)
         with Folder.begun(batch.out, earlier.aside_name) as first:
-            folder, ends = earlier.make_way(batch, first, work), dict[int, Finished]()
-            with closing(runner(batch, folder, inputs, work.part(0, 0.97))) as running:
-                for index, end in running:
-                    ends[index] = end
-                    on_finished(index, end)
-            overview = Overview(batch, inputs, [ends[index] for index in range(len(inputs))])
+            folder = earlier.make_way(batch, first, work)
+            ends = _brought_up(batch, folder, inputs, on_finished, work.part(0, 0.97), runner)
+            overview = Overview(batch, inputs, ends)
             if earlier.note and earlier.has_tables(overview, tables, work):
                 overview = replace(overview, warnings=earlier.note.warnings)
             else:
@@ -73,6 +70,33 @@ def run_batch(
                 earlier.renew_tables(overview, folder, tables, work)
     kept = next((each.aside for each in (first, folder) if each.aside.exists()), None)
     return replace(overview, kept=kept)
+
+
+def _brought_up(
+    batch: Batch,
+    folder: Folder,
+    inputs: Sequence[Input],
+    on_finished: Callable[[int, Finished], object],
+    work: Work,
+    runner: Runner,
+) -> list[Finished]:
+    """One thread takes the glances: they are nearly all Python, for which threads would queue."""
+    ends: dict[int, Finished] = {}
+    for index, each in enumerate(inputs):
+        work.report(len(ends) / len(inputs))
+        if end := unchanged(batch, folder, each, work):
+            ends[index] = end
+            on_finished(index, end)
+    due = [index for index in range(len(inputs)) if index not in ends]
+    if due:
+        rest = work.part(len(ends) / len(inputs), 1)
+        with closing(runner(batch, folder, [inputs[k] for k in due], rest)) as running:
+            for k, end in running:
+                ends[due[k]] = end
+                on_finished(due[k], end)
+    records = (record_path(folder.path, inputs[k].stem) for k in due)
+    flush([folder.path / name for path in records for name in files_of(path)], work)
+    return [ends[index] for index in range(len(inputs))]
 
 
 def regrouped(overview: Overview, groups: Measuring, work: Work) -> Overview:

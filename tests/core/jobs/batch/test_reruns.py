@@ -9,6 +9,7 @@ import tifffile
 from batches import aside, contents, retrained, reused, run, stopped, table, tables
 from foveate_core.errors import Cancelled
 from foveate_core.files.fingerprints import fingerprint
+from foveate_core.jobs.batch.records import record_paths
 from foveate_core.jobs.load import open_group
 from foveate_core.project.measuring import Cleanup
 from foveate_core.project.outputs import Output
@@ -104,3 +105,25 @@ def test_what_a_finished_run_wrote_is_renewed_but_not_what_a_stopped_one_began(p
     stopped(retrained(project), folder, outputs=frozenset([Output.PROBABILITIES]))
     run(retrained(project), folder)
     assert contents(out).keys() == names and not (out / "probabilities").exists()
+
+
+def test_every_result_is_on_the_disk_before_the_sign_goes(project, folder):
+    flushed, signs = set(), []
+
+    def fsync(descriptor):
+        flushed.add(os.fstat(descriptor).st_ino)
+        signs.append(any(folder.parent.rglob("BATCH NOT FINISHED.txt")))
+
+    with mock.patch("os.fsync", fsync):
+        out = run(project, folder, report=True, outputs=frozenset([Output.ROIS])).batch.out
+    assert {(out / name).stat().st_ino for name in contents(out)} <= flushed and all(signs)
+
+
+@pytest.mark.parametrize("length", [0, 5000])
+def test_results_that_a_loss_of_power_left_blank_are_made_again(project, folder, length):
+    out = run(project, folder).batch.out
+    before = contents(out)
+    for path in [*(out / "labels").rglob("*.tif"), *record_paths(out)]:
+        path.write_bytes(bytes(length))
+    assert not run(project, folder).failures
+    assert all(contents(out)[name] == own for name, own in before.items() if ".tif" in str(name))
