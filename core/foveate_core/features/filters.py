@@ -6,12 +6,12 @@ Planes are padded: a `margin` on every side holds the mirror image of what is in
 from enum import IntEnum
 from functools import cache
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from foveate_core.compiled import inner, kernel
-from foveate_core.lanes import LANES, constant, fetch, load, load_one, store
+from foveate_core.lanes import LANES, aligned, fetch, load, load_one, store
 from foveate_core.project.settings import Function
 
 SCRATCH = -1  # the number of a plane that any tier may use on the way
@@ -21,10 +21,9 @@ class Action(IntEnum):
     """What a step makes of its source. A target in the next tier gets every second pixel."""
 
     MIRROR = 0  # fills its own margin
-    APPLY = 1  # the function f
+    APPLY = 1  # the function f. How far that moves each pixel is left in SCRATCH
     SMOOTH = 2  # a Gaussian
     COPY = 3
-    COMPARE = 4  # how far it is from the target, which that replaces
 
 
 class Step(NamedTuple):
@@ -79,18 +78,16 @@ def _take_steps(
 ) -> None:
     scratch = np.empty(tiers[0, 1] * tiers[0, 2], np.float32)
     for action, tier, number, to_tier, to_number, spacing in plan:
-        plane = _plane(values, scratch, tiers[tier], number)
+        plane, stride = _plane(values, scratch, tiers[tier], number), 1 + to_tier - tier
         out = _plane(values, scratch, tiers[to_tier], to_number)
-        if action == Action.COMPARE:
-            _compare(plane.reshape(-1), out.reshape(-1))
-            continue
-        if action == Action.COPY:
-            _copy(plane, margin, 1 + to_tier - tier, out)
-        elif action == Action.APPLY and rank >= 0:
-            _rank(plane, len(weights), rank, spacing, margin, out)
-        elif action != Action.MIRROR:
-            own = weights if action == Action.APPLY else gaussian
-            _smooth(plane, own, spacing, margin, 1 + to_tier - tier, out)
+        if action == Action.APPLY:
+            lost = _plane(values, scratch, tiers[tier], SCRATCH)
+            _apply(plane, weights, rank, spacing, margin, stride, out, lost)
+            _mirror_margin(lost, margin)
+        elif action == Action.SMOOTH:
+            _smooth(plane, gaussian, spacing, margin, stride, out)
+        elif action == Action.COPY:
+            _copy(plane.reshape(-1), out.reshape(-1))
         _mirror_margin(out, margin)
 
 
@@ -102,35 +99,78 @@ def _plane(values: np.ndarray, scratch: np.ndarray, tier: np.ndarray, number: in
 
 
 @kernel
+def _apply(
+    plane: np.ndarray,
+    weights: np.ndarray,
+    rank: int,
+    step: int,
+    margin: int,
+    stride: int,
+    out: np.ndarray,
+    lost: np.ndarray,
+) -> None:
+    """Row by row, so that each is used while it is in the cache."""
+    rows, columns = len(plane) - 2 * margin, plane.shape[1] - 2 * margin
+    sums, lowest = _row_for(plane), np.empty((max(rank, 0) + 2, columns), np.float32)
+    spare, last = _row_for(plane), len(out) - 2 * margin - 1
+    for y in range(rows):
+        row = out[margin + y, margin:] if stride == 1 else spare
+        if rank < 0:
+            _smooth_row(plane, weights, step, margin, y, sums, row[:columns])
+        else:
+            _rank_row(plane, len(weights), rank, step, margin, y, lowest, row)
+        own, moved = plane[margin + y, margin:], lost[margin + y, margin:]
+        for x in range(columns):
+            moved[x] = abs(own[x] - row[x])
+        if stride > 1 and y % 2 == 0:
+            _thin(row, columns, out[margin + y // 2, margin:-margin])
+        if stride > 1 and y == _mirrored(2 * last, rows):
+            _thin(row, columns, out[margin + last, margin:-margin])
+
+
+@kernel
 def _smooth(
     plane: np.ndarray, weights: np.ndarray, step: int, margin: int, stride: int, out: np.ndarray
 ) -> None:
-    height, pitch = plane.shape
-    rows, columns, reach = height - 2 * margin, pitch - 2 * margin, len(weights) // 2 * step
-    sums, row = np.empty(pitch + 2 * LANES, np.float32), np.empty(pitch + 2 * LANES, np.float32)
-    flat = plane.reshape(-1)
+    rows, columns = len(plane) - 2 * margin, plane.shape[1] - 2 * margin
+    sums, spare = _row_for(plane), _row_for(plane)
     for y in range(len(out) - 2 * margin):
-        above = (margin + _mirrored(y * stride, rows)) * pitch - reach * pitch
-        _weigh(flat, above, step * pitch, weights, sums[:pitch])
-        if stride == 1:
-            _weigh(sums, margin - reach, step, weights, out[margin + y, margin : margin + columns])
-        else:
-            _weigh(sums, margin - reach, step, weights, row[:columns])
+        row = out[margin + y, margin:] if stride == 1 else spare
+        _smooth_row(plane, weights, step, margin, _mirrored(y * stride, rows), sums, row[:columns])
+        if stride > 1:
             _thin(row, columns, out[margin + y, margin:-margin])
+
+
+@kernel
+def _row_for(plane: np.ndarray) -> np.ndarray:
+    return aligned(1, plane.shape[1] + 2 * LANES)[0]
+
+
+@inner
+def _smooth_row(
+    plane: np.ndarray, weights: np.ndarray, step: int, margin: int, y: int, sums: Any, out: Any
+) -> None:
+    pitch, reach = plane.shape[1], len(weights) // 2 * step
+    _weigh(plane, (margin + y - reach) * pitch, step * pitch, weights, sums[:pitch])
+    _weigh(sums, margin - reach, step, weights, out)
 
 
 @inner
 def _weigh(values: np.ndarray, first: int, step: int, weights: np.ndarray, out: np.ndarray) -> None:
-    """The weighted sum of the stretches of `values` that start `step` apart."""
+    """The weighted sum of the stretches of `values`, taken as flat, that start `step` apart. There
+    are at least three."""
+    one, two, three = load_one(weights, 0), load_one(weights, 1), load_one(weights, 2)
     for start in range(0, len(out) if len(out) >= LANES else 0, LANES):
-        x, total = min(start, len(out) - LANES), constant(0)
-        for k in range(len(weights)):
+        x = min(start, len(out) - LANES)
+        total = one * load(values, first + x) + two * load(values, first + step + x)
+        total = total + three * load(values, first + 2 * step + x)
+        for k in range(3, len(weights)):
             total = total + load_one(weights, k) * load(values, first + k * step + x)
         store(out, x, total)
     for x in range(len(out) if len(out) < LANES else 0):
         out[x] = 0
         for k in range(len(weights)):
-            out[x] += weights[k] * values[first + k * step + x]
+            out[x] += weights[k] * values.flat[first + k * step + x]
 
 
 @inner
@@ -143,40 +183,26 @@ def _thin(row: np.ndarray, length: int, out: np.ndarray) -> None:
 
 
 @kernel
-def _copy(plane: np.ndarray, margin: int, stride: int, out: np.ndarray) -> None:
-    rows, columns = len(plane) - 2 * margin, plane.shape[1] - 2 * margin
-    for y in range(len(out) - 2 * margin):
-        row, own = plane[margin + _mirrored(stride * y, rows), margin:], out[margin + y, margin:]
-        if stride > 1:
-            _thin(row, columns, own[:-margin])
-        for x in range(columns if stride == 1 else 0):
-            own[x] = row[x]
+def _copy(values: np.ndarray, out: np.ndarray) -> None:
+    for k in range(len(values)):
+        out[k] = values[k]
 
 
 @kernel
-def _compare(plane: np.ndarray, other: np.ndarray) -> None:
-    for k in range(len(plane)):
-        other[k] = abs(plane[k] - other[k])
-
-
-@kernel
-def _rank(plane: np.ndarray, size: int, rank: int, step: int, margin: int, out: np.ndarray) -> None:
+def _rank_row(
+    plane: np.ndarray, size: int, rank: int, step: int, margin: int, y: int, lowest: Any, out: Any
+) -> None:
     """Insertion sort on whole rows, without branches, keeping only the `rank + 1` lowest."""
-    width, radius = plane.shape[1] - 2 * margin, size // 2
-    lowest = np.empty((rank + 1, width), np.float32)
-    carried = np.empty(width, np.float32)
-    for y in range(margin, len(plane) - margin):
-        lowest[:] = np.inf
-        for k in range(size * size):
-            row = plane[y + (k // size - radius) * step, margin + (k % size - radius) * step :]
+    width, radius, carried = lowest.shape[1], size // 2, lowest[-1]
+    lowest[:] = np.inf
+    for k in range(size * size):
+        down, across = (k // size - radius) * step, (k % size - radius) * step
+        _copy(plane[margin + y + down, margin + across :][:width], carried)
+        for place in range(min(k, rank) + 1):
+            kept = lowest[place]
             for x in range(width):
-                carried[x] = row[x]
-            for place in range(min(k, rank) + 1):
-                kept = lowest[place]
-                for x in range(width):
-                    kept[x], carried[x] = min(kept[x], carried[x]), max(kept[x], carried[x])
-        for x in range(width):
-            out[y, margin + x] = lowest[rank, x]
+                kept[x], carried[x] = min(kept[x], carried[x]), max(kept[x], carried[x])
+    _copy(lowest[rank], out)
 
 
 @kernel

@@ -209,10 +209,8 @@ class NTree:
             if finer is not None or not (above := places.get((level + 1, channel, None))):
                 continue
             spacing, spare = self.step(level), (plane[0], SCRATCH)
-            pooled = places.get((level + 1, channel, level))  # other slices have no finest one
-            steps.append(Step(Action.APPLY, plane, spare if pooled else above, spacing))
-            if pooled:
-                steps += [Step(Action.COPY, spare, above), Step(Action.COMPARE, plane, spare)]
+            steps.append(Step(Action.APPLY, plane, above, spacing))
+            if (level + 1, channel, level) in places:  # other slices have no finest texture
                 for own in range(0 if channel < self.spatial else 1, level + 1):
                     source = places.get((level, channel, own), spare)
                     steps.append(

@@ -54,8 +54,7 @@ class Scaling(NamedTuple):
         scaled = np.empty(pixels.shape, np.float32)
         for channel, out, low, span in zip(pixels, scaled, self.low, self.span, strict=True):
             np.subtract(channel, exact.type(low), out=out, dtype=exact, casting="same_kind")
-            out *= np.float32(1 / span)
-            out.clip(LOWEST, HIGHEST, out=out)
+            _scale(out.reshape(-1), np.float32(1 / span))
         if not self.mixing.size:
             return convert(scaled, space)
         mixed = mix(self.mixing, scaled)
@@ -77,9 +76,17 @@ def main_axes(covariance: np.ndarray, count: int) -> np.ndarray:
 def mix(matrix: np.ndarray, channels: np.ndarray) -> np.ndarray:
     """`matrix` times the first axis. Unlike BLAS, it rounds the same wherever a tile ends."""
     flat = channels.reshape(matrix.shape[1], channels[0].size)
-    mixed = np.zeros((len(matrix), flat.shape[1]), np.float32)
+    mixed = np.empty((len(matrix), flat.shape[1]), np.float32)
     _mix(matrix, flat, mixed)
     return mixed.reshape(len(matrix), *channels.shape[1:])
+
+
+@kernel
+def _scale(values: np.ndarray, factor: np.float32) -> None:
+    lowest, highest = np.float32(LOWEST), np.float32(HIGHEST)
+    for k in range(len(values)):
+        value = values[k] * factor
+        values[k] = lowest if value < lowest else highest if value > highest else value
 
 
 @kernel
@@ -87,6 +94,7 @@ def _mix(matrix: np.ndarray, channels: np.ndarray, mixed: np.ndarray) -> None:
     for start in range(0, mixed.shape[1], 2048):  # a stretch that stays in the cache
         for row in range(len(matrix)):
             out = mixed[row, start : start + 2048]
+            out[:] = 0
             for column in range(len(channels)):
                 weight = matrix[row, column]
                 values = channels[column, start : start + 2048]

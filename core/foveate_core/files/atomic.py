@@ -88,10 +88,7 @@ def flush(paths: Sequence[Path], work: Work) -> None:
     """Put files on the disk. Together they cost a fraction of what each would as it is written."""
 
     def one(path: Path) -> None:
-        with (
-            explained(path),
-            suppress(PermissionError, FileNotFoundError),
-        ):  # open elsewhere, or gone
+        with explained(path), suppress(PermissionError, FileNotFoundError):  # in use, or gone
             for each in members(path):
                 _sync(each, os.O_RDWR, empties_cache=path is paths[-1])
 
