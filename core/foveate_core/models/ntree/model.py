@@ -16,8 +16,6 @@ from foveate_core.project.model import Arrays, part, under
 from foveate_core.project.settings import NTreeSettings, Settings
 from foveate_core.work import Work
 
-ALLOWANCE = 2  # times a tile's usual memory, as its wide surroundings would cost smaller ones more
-
 
 def tree_for(
     settings: NTreeSettings, channels: int, context: int, distances: tuple[int, ...] = ()
@@ -69,7 +67,9 @@ class NTreeModel:
         last = self.stages[-1]
         planes = sum(len(tier) / 4**k for k, tier in enumerate(last.tree.sources))
         channels = last.tree.spatial + last.tree.plain + len(last.tree.beside)
-        return round(4 * (planes + channels + last.network.classes + 2) / ALLOWANCE)
+        # Stacks get twice the memory, or they would pay for the surroundings of smaller tiles too.
+        allowance = 2 if last.tree.beside else 1
+        return round(4 * (planes + channels + last.network.classes + 2) / allowance)
 
     def probabilities(self, view: View, box: Box, work: Work) -> np.ndarray:
         """(classes, rows, columns)"""

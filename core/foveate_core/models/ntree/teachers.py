@@ -99,7 +99,9 @@ class Teachers:
         def seen_by(network: Network) -> np.ndarray:
             return replace(self.far[0], network=network).probabilities(tiers, box, work)
 
-        strange = seen_by(self.unfamiliar.network)[-1:]
+        strange = np.zeros((1, *box.shape), np.float32)
+        if self.unfamiliar.pull.any():
+            strange = seen_by(self.unfamiliar.network)[-1:]
         if say := COLOUR_SAY * self.by_colour.sufficiency:
             plain = np.ascontiguousarray(seen_by(self.by_colour.network))
             doubt_blends(plain, winners(plain))

@@ -77,7 +77,8 @@ class ScmmoModel:
 
     @property
     def bytes_per_pixel(self) -> int:
-        return 16 * self.window.channels + 12 * len(self.boosts)
+        """At least so many that a tile stays in the cache. Its surroundings cost little."""
+        return max(16 * self.window.channels + 12 * len(self.boosts), 200)
 
     def corner(self, tree: int) -> tuple[int, int]:
         """Where its first window lies. The first few trees differ in both row and column."""
