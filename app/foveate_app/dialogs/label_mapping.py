@@ -153,10 +153,13 @@ class LabelMappingDialog(Form):
             )
             if classes:
                 box = QComboBox()
-                box.addItem("No class", NO_CLASS)
-                for each in offered.values():
-                    note = "" if (each.value, each.name) in names else " (new)"
-                    box.addItem(theme.swatch(each.colour), each.name + note, each.value)
+                if self.rows:
+                    box.setModel(self.rows[0].target.model())
+                else:
+                    box.addItem("No class", NO_CLASS)
+                    for each in offered.values():
+                        note = "" if (each.value, each.name) in names else " (new)"
+                        box.addItem(theme.swatch(each.colour), each.name + note, each.value)
                 box.setCurrentIndex(self._offered.index(classes[values[0]]))
                 self.table.setCellWidget(row, 2, box)
                 own = Row(values, box, QComboBox())

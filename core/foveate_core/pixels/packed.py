@@ -182,12 +182,12 @@ class PackedPixels:
     def inflate(self, chunk: bytes) -> np.ndarray:
         """Of `chunk_shape`, with zeros beyond the plane's edge. Not to be written to."""
 
-        def inflated() -> np.ndarray:
+        def make() -> np.ndarray:
             values = np.empty(self.chunk_shape, self.dtype)
             imagecodecs.deflate_decode(chunk, out=values.reshape(-1).view(np.uint8).data)
             return values
 
-        return self._recent(chunk, inflated)
+        return self._recent(chunk, make)
 
     def deflate(self, values: np.ndarray) -> bytes:
         """Empty for zeros."""
@@ -211,9 +211,14 @@ def deflated(values: np.ndarray, is_hasty: bool) -> bytes:
     return bytes(imagecodecs.zlibng_encode(values.tobytes(), level=_HASTY.get(values.dtype, 1)))
 
 
+def inflated(data: bytes) -> np.ndarray:
+    """Of unknown size. libdeflate would start again each time that its guess fell short."""
+    return np.frombuffer(imagecodecs.zlibng_decode(data), np.uint8)
+
+
 @lru_cache(20_000)  # a stroke leaves most chunks as they were
 def chunk_counts(chunk: bytes) -> np.ndarray:
-    return count_bytes(np.frombuffer(imagecodecs.deflate_decode(chunk), np.uint8))
+    return count_bytes(inflated(chunk))
 
 
 def count_bytes(values: np.ndarray) -> np.ndarray:

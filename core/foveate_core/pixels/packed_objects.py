@@ -7,6 +7,7 @@ import imagecodecs
 import numpy as np
 
 from foveate_core.pixels.objects import Objects
+from foveate_core.pixels.packed import inflated
 from foveate_core.pixels.runs import Runs
 
 
@@ -46,7 +47,7 @@ def deflated_objects(objects: Objects) -> bytes:
 
 
 def inflated_objects(data: bytes, count: int) -> Objects:
-    planes = np.frombuffer(imagecodecs.deflate_decode(data), np.uint8).reshape(4, -1)
+    planes = inflated(data).reshape(4, -1)
     *steps, lengths = np.stack(list(planes), 1).view(np.int32).reshape(4, -1)
     rows, starts, owners = (each.cumsum(dtype=np.int32) for each in steps)
     return Objects(Runs(rows, starts, starts + lengths), owners, count)
