@@ -10,6 +10,7 @@ from foveate_app.tasks import Latest, Task, Tasks
 from foveate_core.files.project_file import Stamp
 from foveate_core.jobs.aims import Aim
 from foveate_core.jobs.live.subject import Subject
+from foveate_core.jobs.live.training import lacks
 from foveate_core.pixels.frames import Frame
 from foveate_core.project.history import History
 from foveate_core.project.model import Model
@@ -18,6 +19,12 @@ from foveate_core.project.sets import LabelledImage
 from foveate_core.work import Work
 
 Outcome = TypeVar("Outcome")
+
+
+def readied(project: Project) -> Project:
+    """For a job to call. Its images then know what the window's thread will ask of them at once."""
+    _ = project.fingerprint, project.has_stacks, lacks(project)
+    return project
 
 
 class Document(QObject):
@@ -194,7 +201,7 @@ class Document(QObject):
             ended()
             self.tasks.failed.emit(error)
 
-        task = self.run(title, lambda work: change(before, work), done, failed)
+        task = self.run(title, lambda work: readied(change(before, work)), done, failed)
         task.is_precious, task.on_cancelled = True, ended
 
     def _announce(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs.choosers import PROJECTS, choose_file, choose_new_file
 from foveate_app.dialogs.messages import ask, offer, show_error, show_problems
-from foveate_app.document import Document
+from foveate_app.document import Document, readied
 from foveate_app.places import claim, drawn_examples
 from foveate_app.tasks import Task
 from foveate_core.errors import FoveateError
@@ -128,9 +128,7 @@ class Projects:
 
     def _open(self, path: Path) -> None:
         def job(work: Work) -> tuple[Stamp | None, Project]:
-            known, project = stamp(path), open_quickly(path, work)
-            _ = project.fingerprint  # slow the first time, so not for the window's thread
-            return known, project
+            return stamp(path), readied(open_quickly(path, work))
 
         def done(opened: tuple[Stamp | None, Project]) -> None:
             _remember(path)

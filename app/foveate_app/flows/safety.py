@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from foveate_app.dialogs.messages import ask, show_problems
-from foveate_app.document import Document
+from foveate_app.document import Document, readied
 from foveate_app.flows.projects import Projects
 from foveate_app.places import claim, data_folder
 from foveate_app.tasks import Task
@@ -110,7 +110,7 @@ class Safety(QObject):
         elif answer:
             self._document.run(
                 "Recovering",
-                lambda w: recovery.restore(state, w),
+                lambda w: readied(recovery.restore(state, w)),
                 lambda p: self._adopt(p, state, recovery, held),
             )
         return answer == "Recover"

@@ -1,16 +1,17 @@
 """Keeping the model up with the labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Protocol
 
 import numpy as np
 
+from foveate_core.cache import remembered
 from foveate_core.errors import FoveateError
 from foveate_core.jobs.live.drafts import Drafter
 from foveate_core.jobs.live.runner import Runner
 from foveate_core.jobs.train import train
-from foveate_core.pixels.packed import chunk_counts
+from foveate_core.pixels.packed import PackedPixels, chunk_counts
 from foveate_core.project.model import Model
 from foveate_core.project.project import Project
 from foveate_core.work import Work
@@ -125,18 +126,27 @@ def lacks(project: Project) -> str:
         if any(image.has_labels for image in project.images.values()):
             return "Your labels are all in sets that are not for training."
         return "Paint a few strokes of each class, the background too."
-    painted = _painted(project, 2)
+    painted = _painted(project)
     if len(painted) > 1:
         return ""
     other = next(each for each in project.classes if each.value not in painted)
     return f"Now pick “{other.name}” and paint some of that. It takes two classes to train."
 
 
-def _painted(project: Project, enough: int) -> set[int]:
+def _painted(project: Project) -> set[int]:
+    """Two of the classes that have labels, or all if they are fewer."""
+    return _two_of(map(_painted_in, (each.labels for each in project.training_images)))
+
+
+@remembered
+def _painted_in(labels: PackedPixels) -> set[int]:
+    counts = map(chunk_counts, dict.fromkeys(labels.chunks.values()))
+    return _two_of(set(np.flatnonzero(each[1:]) + 1) for each in counts)
+
+
+def _two_of(parts: Iterable[set[int]]) -> set[int]:
     values: set[int] = set()
-    for image in project.training_images:
-        for chunk in image.labels.chunks.values():
-            values.update(np.flatnonzero(chunk_counts(chunk)[1:]) + 1)
-            if len(values) >= enough:
-                return values
+    for part in parts:
+        if len(values := values | part) > 1:
+            break
     return values
