@@ -168,8 +168,10 @@ class PackedPixels:
         return PackedPixels((planes, *self.shape[1:]), self.dtype, chunks)
 
     def _covering(self, upper: bytes, lower: bytes) -> bytes:
-        values = self.inflate(upper)
-        return self.deflate(np.where(values > 0, values, self.inflate(lower)))
+        over, under = self.inflate(upper), self.inflate(lower)
+        values = np.where(over > 0, over, under)
+        same = (chunk for chunk, own in ((upper, over), (lower, under)) if (own == values).all())
+        return next(same, None) or self.deflate(values)
 
     def cells(self, box: Box) -> Iterator[Box]:
         """The places of the chunks that `box` touches."""

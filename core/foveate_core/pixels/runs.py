@@ -4,10 +4,12 @@ A stack's slices lie one under another, LAYER rows apart, so what holds for a pl
 """
 
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from foveate_core.cache import ArrayCache
 from foveate_core.pixels.box import Box, Shape
 from foveate_core.pixels.packed import CHUNK, Chunks, PackedPixels
 from foveate_core.pixels.run_kernels import cut_runs, fill_runs, find_runs
@@ -18,6 +20,8 @@ LAYER = 2**19  # beyond any row: a stack's runs have z × LAYER + row
 MOST_SLICES = 4000  # so that this fits 32 bits
 
 Planes = int | range
+# An analysis reads its classes several times, and an edit leaves most of their bands as they were.
+_BANDS = ArrayCache(48 * 2**20)
 
 
 class Runs(NamedTuple):
@@ -168,10 +172,16 @@ def runs_by_value(
 
 
 def _bands(stack: PackedPixels, planes: Planes) -> Iterator[tuple[Runs, np.ndarray]]:
+    def found(plane: int, band: Box) -> np.ndarray:
+        return np.array(find_runs(stack.read(plane, band)[0]), np.uint32).view(np.int32)
+
     for z, plane in enumerate(planes if isinstance(planes, range) else [planes]):
         for band in Box.of(stack.shape).tiles(CHUNK, stack.shape[3]):
-            if any((plane, band.top, left) in stack.chunks for left in range(0, band.right, CHUNK)):
-                yield Runs.valued(stack.read(plane, band)[0], z * LAYER + band.top)
+            places = ((plane, band.top, left) for left in range(0, band.right, CHUNK))
+            if any(chunks := tuple(map(stack.chunks.get, places))):
+                key = chunks, band.shape, stack.chunk_shape, stack.dtype
+                rows, starts, ends, values = _BANDS.get(key, partial(found, plane, band))
+                yield Runs(rows + (z * LAYER + band.top), starts, ends), values.astype(stack.dtype)
 
 
 def painted(

@@ -9,7 +9,7 @@ from foveate_core.analysis.outlines import BAND, trace
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels, Packer
-from foveate_core.pixels.runs import Runs, painted, runs_by_value
+from foveate_core.pixels.runs import Runs, painted, runs_by_value, runs_in
 from foveate_core.pixels.shapes import inside
 from scenes import packed
 
@@ -62,6 +62,15 @@ def test_runs_are_found_and_painted_across_chunks(seed):
         stack = painted(stack, 0, runs, value)
     assert stack.chunks == packed(values).chunks
     assert (stack.counts == np.bincount(values.ravel(), minlength=256)).all()
+
+
+@given(seeds, st.sampled_from([("u1", 1), ("u4", 1), ("u4", 2**31 + 5)]))
+def test_bands_that_recur_give_the_runs_of_their_own_place(seed, kind):
+    random = np.random.default_rng(seed)
+    values = np.kron(random.integers(0, 2, (2, 3, 2)), np.ones((1, 256, 256), int)) * kind[1]
+    values = values[:, : random.integers(513, 520), : random.integers(257, 260)].astype(kind[0])
+    (runs, found), plain = runs_in(packed(values), range(2)), Runs.in_solid(values, 0, 0, 0)
+    assert np.array_equal(runs, plain[0]) and np.array_equal(found, plain[1])
 
 
 @given(arrays("u1", (3, 2)), st.integers(40, 300), st.integers(40, 300))
