@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from foveate_core.files.images import open_image, open_images
 from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.project_file import open_project
 from foveate_core.files.readers import blocks
+from foveate_core.jobs.batch.reporting import thumbnails
 from foveate_core.pixels.box import Box
 from foveate_core.pixels.images import Image, Metadata, PixelSize
 from foveate_core.pixels.stacks import ArrayPixels
@@ -140,7 +142,10 @@ def test_a_plate_trains_on_its_own_labels_and_each_field_gets_its_result(tmp_pat
     run("train @p --images @in --labels @in --zero unlabelled")
     (image,) = open_project(tmp_path / "p", Work()).training_images
     assert image.image.name == "plate.zarr #4 B12 field 2"
-    run("segment @p @in --out @in/out --also zarr")
+    with mock.patch.object(thumbnails, "open_group", wraps=thumbnails.open_group) as opening:
+        run("segment @p @in --out @in/out --also zarr --report")
+    assert (tmp_path / "in/out/report.html").read_text("utf-8").count("<img") == 4
+    assert opening.call_count == 1
     result = "zarr/plate #4 B12 field 2.zarr"
     first = unpacked(open_image(tmp_path / "in/out" / result).pixels)
     assert (first[0, 0] == truth).mean() > 0.95

@@ -1,13 +1,18 @@
 """Pictures of a batch's results, made from the files when they are wanted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
 from foveate_core.analysis.columns import Table
+from foveate_core.cache import remembered
 from foveate_core.errors import FoveateError
+from foveate_core.files.bundles import is_store
+from foveate_core.files.channel_sets import FileGroup
 from foveate_core.files.fingerprints import fingerprint
 from foveate_core.files.images import open_image
 from foveate_core.jobs.batch.batch import Batch
@@ -16,6 +21,7 @@ from foveate_core.jobs.batch.records import read_record, unpacked
 from foveate_core.jobs.batch.region_files import with_its_regions
 from foveate_core.jobs.load import open_group
 from foveate_core.pixels.box import Box
+from foveate_core.pixels.images import Image
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import PackedPixels
 from foveate_core.pixels.runs import Runs, runs_by_value, runs_in
@@ -23,6 +29,8 @@ from foveate_core.pixels.stacks import Pixels, Rearranged
 from foveate_core.project.outputs import Output
 from foveate_core.viewing.overlay import Display, Overlay, Picture
 from foveate_core.work import Work
+
+_ONE_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class ResultFiles:
         files, record = entry.source.files, entry.image
         if fingerprint(files.paths, files.series) != record.fingerprint:
             return None
-        scenes, rules = open_group(files), batch.rules
+        scenes, rules = _scenes(batch, files, record.fingerprint), batch.rules
         source = entry.source.source(record.scene, record.fingerprint)
         subject = batch.twins.subject(scenes[record.scene], source, work)
         regions = rules.measuring.regions
@@ -128,6 +136,19 @@ def thumbnail(
         return shown.overlay.over(shown.picture.colours(level, box, work), level, box)
     except FoveateError:
         return None
+
+
+def _scenes(batch: Batch, files: FileGroup, contents: int) -> list[Image]:
+    """A Zarr plate has thousands, and can be kept for the next picture as it holds no file open."""
+    if not all(map(is_store, files.paths)):
+        return open_group(files)
+    with _ONE_AT_A_TIME:
+        return _opener(batch)(files, contents)
+
+
+@remembered
+def _opener(batch: Batch) -> Callable[[FileGroup, int], list[Image]]:
+    return lru_cache(1)(lambda files, _: open_group(files))
 
 
 def _plane_of(pixels: Pixels, plane: int, work: Work) -> PackedPixels:
