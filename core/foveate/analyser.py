@@ -12,7 +12,7 @@ from foveate.arrays import image_of
 from foveate_core.analysis.result import ids_in
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup
-from foveate_core.files.exports.tables import Row
+from foveate_core.files.exports.columns import Row
 from foveate_core.files.fingerprints import fingerprint
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs import results

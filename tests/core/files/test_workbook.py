@@ -1,6 +1,7 @@
 import openpyxl
 from openpyxl.utils.escape import unescape
 
+from foveate_core.files.exports.columns import Columns
 from foveate_core.files.exports.marks import is_ours
 from foveate_core.files.exports.workbook import Sheet, write_workbook
 from foveate_core.jobs.batch.earlier import news_of
@@ -11,7 +12,7 @@ from studies import field, sheet, stained, studied, write
 
 def test_rows_in_blocks_are_what_the_library_would_have_written(tmp_path):
     rows = [["=1+1", 1.5, None], ["<&> \x01_x0041_ é", float("nan"), 3], [" 7", 1e-9, float("inf")]]
-    long = Sheet("Long", "abc", blocks=[rows[:2], rows[2:]], length=3)
+    long = Sheet("Long", "abc", blocks=map(Columns.of, [rows[:2], rows[2:]]), length=3)
     write_workbook(path := tmp_path / "a.xlsx", [Sheet("Short", "abc", rows), long])
     book = openpyxl.load_workbook(path, read_only=True)
     short, long = (

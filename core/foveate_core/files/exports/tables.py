@@ -6,12 +6,14 @@ import io
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import explained, make_room_for, replacing, scratch_file
+from foveate_core.files.exports.columns import Cell, Columns, Row
 
-Row = Sequence[str | float | None]
+NUMBER, WHOLE = "%.8g", 10**8  # whole numbers from there on are written in full
 
 
 class Table:
@@ -25,10 +27,13 @@ class Table:
         self.add([[*columns, *more]])
 
     def add(self, rows: Iterable[Row]) -> None:
-        cells = [[_cell(value) for value in row] for row in rows]
-        self._is_ascii &= all(cell.isascii() for row in cells for cell in row)
+        if isinstance(rows, Columns):
+            text = rows.printed(_line, _quoted, NUMBER, WHOLE)
+        else:
+            text = _written([_cell(value) for value in row] for row in rows)
+        self._is_ascii &= text.isascii()
         with explained(self._path):
-            csv.writer(self._rows).writerows(cells)
+            self._rows.write(text)
 
     def save(self) -> None:
         # Excel needs a byte-order mark to show accents; scripts are better off without one.
@@ -43,12 +48,30 @@ class Table:
             self._rows.close()
 
 
-def _cell(value: str | float | None) -> str:
+def _written(rows: Iterable[Sequence[str]]) -> str:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue()
+
+
+def _line(cells: list[str]) -> str:
+    return ",".join(cells) + "\r\n"
+
+
+def _quoted(value: Cell) -> str:
+    return _text(value) if isinstance(value, str) else _cell(value)
+
+
+@lru_cache(256)
+def _text(words: str) -> str:
+    return _written([[_cell(words), ""]]).removesuffix(",\r\n")  # alone, a blank would be quoted
+
+
+def _cell(value: Cell) -> str:
     if isinstance(value, str):
         return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
     if value is None or value != value:  # NaN
         return ""
-    return f"{value:.8g}" if value % 1 else str(int(value))
+    return NUMBER % value if value % 1 else str(int(value))
 
 
 def is_table(path: Path, columns: Sequence[str]) -> bool:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from html import escape
 from itertools import chain, islice
-from math import isfinite
+from math import inf, isfinite
 from pathlib import Path
 from textwrap import wrap
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from foveate_core.files.atomic import scratch_folder
+from foveate_core.files.exports.columns import Cell, Columns, Row
 from foveate_core.files.exports.marks import OTHER, writing
-from foveate_core.files.exports.tables import Row
 
 MOST_ROWS = 1_048_575  # that Excel takes below the titles
 MOST_LETTERS = 32_767  # in a cell
@@ -24,6 +24,7 @@ SEEN = 500  # rows, by which the columns are laid out
 LINE = 15  # points
 TITLE = {"bold": True, "text_wrap": True, "bottom": 1}
 PROSE = {"text_wrap": True, "valign": "top"}
+NUMBER = "<c><v>%.12g</v></c>"
 BYTES_IN_CELL = 60  # at a guess; a part of over 2 GB must be announced before it is written
 
 
@@ -31,7 +32,7 @@ class Sheet(NamedTuple):
     name: str
     titles: Sequence[str]
     rows: Iterable[Row] = ()
-    blocks: Iterable[Sequence[Row]] = ()  # instead, for very many rows, which get no formats
+    blocks: Iterable[Columns] = ()  # instead, for very many rows, which get no formats
     length: int = 0  # of the rows in the blocks
 
 
@@ -117,20 +118,18 @@ def _write_with_blocks(path: Path, packed: io.BytesIO, long: Mapping[str, Sheet]
             with book.open(name, "w", force_zip64=is_huge) as part:
                 part.write(head)
                 for block in sheet.blocks:
-                    part.write("".join(map(_row, block)).encode())
+                    part.write(block.printed(_row, _cell, NUMBER, inf).encode())
                 part.write(end + tail)
 
 
-def _row(row: Row) -> str:
-    cells = [
-        _text(each)
-        if isinstance(each, str)
-        else f"<c><v>{each:.12g}</v></c>"
-        if each is not None and isfinite(each)
-        else "<c/>"
-        for each in row
-    ]
+def _row(cells: list[str]) -> str:
     return f"<row>{''.join(cells)}</row>"
+
+
+def _cell(value: Cell) -> str:
+    if isinstance(value, str):
+        return _text(value)
+    return NUMBER % value if value is not None and isfinite(value) else "<c/>"
 
 
 @lru_cache(256)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from foveate_core.analysis.figures import Figure
-from foveate_core.files.exports.tables import Row
+from foveate_core.files.exports.columns import Row
 from foveate_core.files.exports.workbook import Sheet
 from foveate_core.jobs.batch.reporting.measures import Measure, usual_means
 from foveate_core.jobs.batch.reporting.replicates import Members

@@ -5,7 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from foveate_core.analysis.scale import OF_STACKS
-from foveate_core.files.exports.tables import Row, Table
+from foveate_core.files.exports.columns import Row
+from foveate_core.files.exports.tables import Table
 from foveate_core.jobs.batch.overview import Entry, Failure, Overview
 from foveate_core.jobs.batch.records import State
 from foveate_core.jobs.batch.reporting.tables import Cells, name_cells, name_titles

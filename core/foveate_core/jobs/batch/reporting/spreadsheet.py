@@ -1,14 +1,13 @@
 """A batch's workbook: its figures as people read them."""
 
-from collections.abc import Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
 from foveate_core.analysis.columns import chief_names, column
 from foveate_core.analysis.figures import Figure, figures_for
+from foveate_core.files.exports.columns import Columns, Row
 from foveate_core.files.exports.marks import is_ours
-from foveate_core.files.exports.tables import Row
 from foveate_core.files.exports.workbook import MOST_ROWS, Sheet, write_workbook
 from foveate_core.jobs.batch.overview import Entry
 from foveate_core.jobs.batch.records import State
@@ -149,10 +148,10 @@ def _objects(study: Study, work: Work) -> Sheet:
         return Sheet("Objects", ["Objects"], [words])
     columns, total, blocks = object_rows(study.overview, work)
 
-    def checked() -> Iterator[Sequence[Row]]:
+    def checked() -> Iterator[Columns]:
         done = 0
         for block in blocks:
-            work.report((done := done + len(block)) / total)
+            work.report((done := done + block.length) / total)
             yield block
 
     measured = dict.fromkeys(name for own in study.columns.values() for name in own)
@@ -168,7 +167,7 @@ def _readable(
     study: Study,
     columns: list[str],
     order: list[str],
-    blocks: Iterator[Sequence[Row]],
+    blocks: Iterator[Columns],
     length: int,
 ) -> Sheet:
     """Those of a CSV table's columns that are in `order`, with titles in words."""
@@ -178,8 +177,8 @@ def _readable(
     both = (k for each in order for k in (each, renamed.get(each, each)))
     names = [k for k in dict.fromkeys(both) if k in columns]
     titles = [k if k in own else column(former.get(k, k)).title for k in names]
-    pick = itemgetter(*map(columns.index, names))
-    return Sheet(name, titles, blocks=(list(map(pick, each)) for each in blocks), length=length)
+    places = [*map(columns.index, names)]
+    return Sheet(name, titles, blocks=(each.picked(places) for each in blocks), length=length)
 
 
 def workbook_in(out: Path) -> Path:

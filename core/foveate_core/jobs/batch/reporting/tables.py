@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,8 @@ import numpy as np
 from foveate_core.analysis.columns import NAMED, OF_CLASSES, OF_COUNTED, is_later
 from foveate_core.analysis.figures import Figure
 from foveate_core.analysis.scale import Scale
-from foveate_core.files.exports.tables import Row, Table
+from foveate_core.files.exports.columns import Column, Columns, Row
+from foveate_core.files.exports.tables import Table
 from foveate_core.jobs.batch.overview import Entry, Failure, Overview
 from foveate_core.jobs.batch.records import State
 from foveate_core.project.rules import Rules
@@ -34,7 +34,7 @@ def write_summary(path: Path, overview: Overview, work: Work) -> None:
 
 
 def write_rows(
-    path: Path, first: Sequence[str], titles: Sequence[str], blocks: Iterable[Sequence[Row]]
+    path: Path, first: Sequence[str], titles: Sequence[str], blocks: Iterable[Iterable[Row]]
 ) -> None:
     """The titles begin with those that are always `first`."""
     with closing(Table(path, first, titles[len(first) :])) as table:
@@ -88,7 +88,7 @@ def write_objects(path: Path, overview: Overview, work: Work) -> None:
     write_rows(path, OBJECTS, titles, rows)
 
 
-def object_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[list[Row]]]:
+def object_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[Columns]]:
     """Every column that any image has; the number of rows; and the rows, in blocks."""
 
     def blocks() -> Iterator[tuple[Entry, int, dict[str, bytes]]]:
@@ -97,27 +97,25 @@ def object_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterato
             for each in () if isinstance(own, Failure) else own:
                 yield from ((each, *block) for block in each.record.objects.items())
 
-    def rows() -> Iterator[list[Row]]:
+    def rows() -> Iterator[Columns]:
         for each, value, columns in blocks():
             t, z = each.t_and_z
             named, count = name_cells(overview, each.image.name), len(columns["pixels"]) // 8
             for first in range(0, count, BLOCK):
-                own = range(first, min(first + BLOCK, count))
+                own = slice(first, min(first + BLOCK, count))
                 cells = (
-                    repeat(each.image.name),
-                    repeat(t),
-                    repeat(z)
-                    if z
-                    else (np.frombuffer(columns["z_px"], "<f8")[own] // 1 + 1).tolist(),
-                    repeat(classes[value]),
-                    range(own.start + 1, own.stop + 1),
+                    each.image.name,
+                    t,
+                    z or np.frombuffer(columns["z_px"], "<f8")[own] // 1 + 1,
+                    classes[value],
+                    np.arange(own.start, own.stop) + 1,
                     *(_column(columns, name, own, rules) for name in sizes),
-                    *map(repeat, named),
+                    *named,
                     *(_column(columns, name, own, rules) for name in others),
-                    repeat(model),
+                    model,
                     *(_column(columns, name, own, rules) for name in last),
                 )
-                yield list(zip(*cells, strict=False))
+                yield Columns(own.stop - first, cells)
 
     rules, model, sizes = overview.batch.rules, overview.batch.model.card.name, OBJECTS[-2:]
     classes = {each.value: each.name for each in overview.classes}
@@ -132,13 +130,11 @@ def object_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterato
     return titles, total, rows()
 
 
-def _column(
-    columns: dict[str, bytes], name: str, rows: range, rules: Rules
-) -> Iterable[str | float | None]:
+def _column(columns: dict[str, bytes], name: str, rows: slice, rules: Rules) -> Column:
     if name not in columns:
-        return repeat(None)
-    values = np.frombuffer(columns[name], "<f8")[rows.start : rows.stop].tolist()
-    return map(rules.names(name).get, values) if name in ("kind", "region") else values
+        return None
+    values = np.frombuffer(columns[name], "<f8")[rows]
+    return [*map(rules.names(name).get, values.tolist())] if name in ("kind", "region") else values
 
 
 def name_titles(overview: Overview) -> list[str]:

@@ -5,7 +5,7 @@ from itertools import islice, repeat
 from pathlib import Path
 
 from foveate_core.analysis import columns
-from foveate_core.files.exports.tables import Row
+from foveate_core.files.exports.columns import Columns, Row
 from foveate_core.jobs.batch.overview import Failure, Overview
 from foveate_core.jobs.batch.records import unpacked
 from foveate_core.jobs.batch.reporting.study import Study
@@ -35,7 +35,7 @@ def write_tracks(path: Path, overview: Overview, work: Work) -> None:
     write_rows(path, TRACKS, titles, rows)
 
 
-def track_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[list[Row]]]:
+def track_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterator[Columns]]:
     """Every column that any movie has; the number of rows; and the rows, in blocks."""
     rules, model = overview.batch.rules, overview.batch.model.card.name
 
@@ -45,13 +45,13 @@ def track_rows(overview: Overview, work: Work) -> tuple[list[str], int, Iterator
             if not isinstance(own, Failure) and own[0].image.tracks:
                 yield own[0].image.name, unpacked(own[0].image.tracks)
 
-    def rows() -> Iterator[list[Row]]:
+    def rows() -> Iterator[Columns]:
         for name, table in movies():
             first, rest = ([cells(table, k, rules) for k in own] for own in (TRACKS[1:], more))
             named = map(repeat, name_cells(overview, name))
             every = zip(repeat(name), *first, *named, *rest, repeat(model), strict=False)
             while block := list[Row](islice(every, BLOCK)):
-                yield block
+                yield Columns.of(block)
 
     names, total = dict[str, None](), 0
     for _, table in movies():
