@@ -56,5 +56,9 @@ def real_project(name, labels, **options):
     return project_of(*((open_image(p), masks[p.stem].pixels.read(0)[0]) for p in paths), **options)
 
 
+def brief(number):
+    return f"{float(f'{number:.2g}'):g}"
+
+
 def show(title, figures, target=""):
     print(f"  {title:46}{figures:44}{target and 'target: '}{target}".rstrip(), flush=True)

@@ -14,7 +14,6 @@ DRAWN = (
     "loops",
     "growth",
     "objects",
-    "kinds",
     "window",
     "actions",
     "solids",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
-from costs.cases import frames
+from commands.cases import frames
 from measuring import command, show
 
 from drawn_movies import Culture, filmed, scores, tracks_of, with_faults

@@ -31,11 +31,9 @@ def sit(sitting, folder):
 
 
 def row(small, large):
+    from measuring import brief  # a sitting must not find the core imported
+
     (work, floor), stall = large["floor"], max(small["stall"], large["stall"])
     times = (f"{brief(each['seconds'])} s" for each in (small, large))
     costs = f"{brief(floor)} s: {work}", brief(large["seconds"] / floor), f"{stall:.0f} ms"
     return f"| {' | '.join([large['title'], *times, *costs])} |"
-
-
-def brief(number):
-    return f"{float(f'{number:.2g}'):g}"

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+from scipy.ndimage import gaussian_filter
 
-from costs.cases import (
+import scenes
+from commands.cases import (
     Case,
     Feature,
     counter,
@@ -21,7 +23,9 @@ from costs.cases import (
     trained,
 )
 from drawn_movies import Culture
+from foveate_core.jobs.folds import twins_among
 from foveate_core.learners.unet.network import Planes, UNet
+from foveate_core.work import Work
 from labelling import feature, square
 
 TILE = 256
@@ -56,22 +60,25 @@ def asking(folder, shape):
         spots &= ids > 0
         return np.stack([pixels, pixels // 8 + 2000 * spots.astype("u2")]), 1 + (ids > 0) + spots
 
-    def train(path):
+    def train(*more):
         pixels, labels = spotted((200, 200))
-        options = "--zero", "unlabelled", "--count", 2, 3
         images = save(folder / "spots/images/a.tif", pixels, "CYX").parent
         masks = save(folder / "spots/labels/a.tif", labels.astype("u1")).parent
-        foveate("train", path, "--images", images, "--labels", masks, *options)
+        options = "--images", images, "--labels", masks, "--zero", "unlabelled", "--count", 2, 3
+        return lambda path: foveate("train", path, *options, *more)
 
     def write_region(path):
         path.write_text(json.dumps(feature("Polygon", [square(50, 50, shape[0] - 100)], "Core")))
 
     path = save(folder / f"spots {shape}.tif", spotted(shape)[0], "CYX")
     regions = made(folder / f"regions {shape}" / f"{path.stem}.geojson", write_region).parent
-    kinds = "--threshold", 2, "pixels", "Small", 250, "Large"
-    options = "--objects", "--parent", 3, 2, "--ring", 2, "4px", "--regions", regions, *kinds
-    plain = partial(segment, made(folder / "spots.foveate", train), path)
-    return Case(megapixels(*shape), partial(plain, *options), partial(plain, "--objects"))
+    ids, light = field(200, 200)
+    kinds = save(folder / "spots/kinds/a.tif", (ids > 0) * (1 + (light > 1800)).astype("u1")).parent
+    plain = made(folder / "spots.foveate", train())
+    asked = made(folder / "kinds.foveate", train("--kinds", kinds, "--kinds-of", 2))
+    options = "--objects", "--parent", 3, 2, "--ring", 2, "4px", "--regions", regions
+    work = partial(segment, asked, path, *options)
+    return Case(megapixels(*shape), work, partial(segment, plain, path, "--objects"))
 
 
 def stacks(folder, counts):
@@ -100,12 +107,24 @@ def scoring(folder, shape):
     return Case(megapixels(*shape), work, network(*shape))
 
 
+def copied(folder, count):
+    pictures = [scenes.cells(seed, (400, 400)) for seed in range(count)]
+    images = [scenes.labelled(*each) for each in pictures]
+
+    def floor():
+        for pixels, _ in pictures:
+            gaussian_filter(pixels[0], 2, output="f4")
+
+    return Case(f"{count} images", lambda: twins_among(images, Work(1)), floor)
+
+
 FEATURES = [
-    Feature("Counting, with `objects.csv`", counting, SHAPES, "The network's layers"),
+    Feature("Counting, with `objects.csv`", counting, SHAPES, "the network's layers"),
     Feature(
-        "Kinds, children, rings and regions", asking, ((600, 700), (1500, 2000)), "Counting alone"
+        "Kinds, children, rings and regions", asking, ((600, 700), (1500, 2000)), "counting alone"
     ),
-    Feature("Counting in a z-stack", stacks, ((1, 1, 1), (4, 3, 3)), "The network's layers"),
-    Feature("Counting and tracking", tracking, (5, 60), "The network's layers"),
-    Feature("`evaluate`, against outlines", scoring, SHAPES, "The network's layers"),
+    Feature("Counting in a z-stack", stacks, ((1, 1, 1), (4, 3, 3)), "the network's layers"),
+    Feature("Counting and tracking", tracking, (5, 60), "the network's layers"),
+    Feature("`evaluate`, against outlines", scoring, SHAPES, "the network's layers"),
+    Feature("Finding copies, before scoring", copied, (10, 300), "blurring each image"),
 ]

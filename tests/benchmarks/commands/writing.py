@@ -13,8 +13,8 @@ import tifffile
 import zarr
 from matplotlib.figure import Figure
 
-from costs.batches import SHAPES, image, movie
-from costs.cases import Case, Feature, counter, field, megapixels, save
+from commands.batches import SHAPES, image, movie
+from commands.cases import Case, Feature, counter, field, megapixels, save
 from foveate_core.files.images import open_image
 from foveate_core.files.project_file import open_for_segmenting
 from foveate_core.jobs.batch.batch import Batch
@@ -149,30 +149,30 @@ def of_output(title, output, floor, words, sizes=SHAPES):
 
 PLATES = 1, 24
 FEATURES = [
-    of_output("classes", Output.LABELS, deflating, "Deflating them"),
-    of_output("ids", Output.IDS, deflating, "Deflating them"),
-    of_output("probabilities", Output.PROBABILITIES, deflating, "Deflating them"),
-    of_output("an overlay", Output.OVERLAYS, deflating, "Deflating it"),
+    of_output("classes", Output.LABELS, deflating, "deflating them"),
+    of_output("ids", Output.IDS, deflating, "deflating them"),
+    of_output("probabilities", Output.PROBABILITIES, deflating, "deflating them"),
+    of_output("an overlay", Output.OVERLAYS, deflating, "deflating it"),
     of_output("GeoJSON", Output.GEOJSON, encoding, "`json.dumps`"),
     of_output("ROIs", Output.ROIS, zipping, "zipfile"),
     of_output("OME-Zarr", Output.ZARR, packing, "Zstandard"),
-    of_output("tracks as masks", Output.CTC, deflating, "Deflating them", (5, 60)),
+    of_output("tracks as masks", Output.CTC, deflating, "deflating them", (5, 60)),
     Feature(
         "Writing `objects.csv`",
         partial(of_batch, table, printing, "objects.csv"),
         PLATES,
-        "Printing its numbers",
+        "printing its numbers",
     ),
     Feature(
         "Writing the workbook",
         partial(of_batch, workbook, printing, "results.xlsx"),
         PLATES,
-        "Printing its numbers",
+        "printing its numbers",
     ),
     Feature(
         "Writing the report",
         partial(of_batch, report, drawing, "report.html"),
         PLATES,
-        "As many bare plots",
+        "as many bare plots",
     ),
 ]

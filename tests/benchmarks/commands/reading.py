@@ -12,7 +12,7 @@ import tifffile
 import zarr
 from pylibCZIrw import czi
 
-from costs.cases import Case, Feature, field, made, megapixels
+from commands.cases import Case, Feature, field, made, megapixels
 from foveate_core.files.channel_sets import grouped
 from foveate_core.files.finding import expand
 from foveate_core.files.series import verified
@@ -26,6 +26,7 @@ from vendor_files import olympus_parts, write_imaris, write_oif
 from zarr_files import write_zarr
 
 PLANE = (600, 700), (6000, 7000)
+WIDE = (600, 700), (1100, 40_000)
 STACK = (1, 2, 4, 300, 350), (3, 2, 60, 300, 350)  # T, C, Z, Y, X
 
 
@@ -53,7 +54,7 @@ def colours(shape):
 
 def of_format(title, suffix, shapes, write, library, read):
     def case(folder, shape):
-        path = made(folder / f"{title} {np.prod(shape)}" / f"a{suffix}", lambda p: write(p, shape))
+        path = made(folder / f"{title} {shape}" / f"a{suffix}", lambda p: write(p, shape))
         return Case(megapixels(*shape), partial(read_all, path), partial(read, path))
 
     return Feature(f"Reading {title}", case, shapes, library)
@@ -176,7 +177,7 @@ def adding(folder, count):
 
 FEATURES = [
     of_tiff("a plain TIFF", PLANE),
-    of_tiff("a TIFF in LZW strips", PLANE, compression="lzw", predictor=True, rowsperstrip=2),
+    of_tiff("a TIFF in LZW strips", WIDE, compression="lzw", predictor=True, rowsperstrip=2),
     of_tiff("a TIFF in JPEG tiles", PLANE, colours, compression="jpeg", tile=(240, 240)),
     of_tiff("an OME-TIFF stack", STACK, ome=True, compression="zlib", metadata={"axes": "TCZYX"}),
     Feature(

@@ -4,7 +4,9 @@ import resource
 import tempfile
 from pathlib import Path
 
-from costs import batches, importing, reading, starting, writing
+from measuring import brief
+
+from commands import batches, importing, reading, starting, writing
 
 FEATURES = [
     each for part in (starting, reading, importing, batches, writing) for each in part.FEATURES
@@ -12,8 +14,6 @@ FEATURES = [
 
 
 def run():
-    print("| Feature | Small | Large | What the large one must cost | Times that |")
-    print("|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for each in FEATURES:
             print(row(each, Path(scratch)), flush=True)
@@ -25,12 +25,12 @@ def row(feature, folder):
     few, many, floor = map(seconds, (small.work, large.work, large.floor))
     cells = (
         feature.title,
-        f"{small.size}: {in_words(few)}",
-        f"{large.size}: {in_words(many)}",
-        f"{feature.floor}: {in_words(floor)}",
-        f"{many / floor:.1f}",
+        f"{brief(few)} s: {small.size}",
+        f"{brief(many)} s: {large.size}",
+        f"{brief(floor)} s: {feature.floor}",
+        brief(many / floor),
     )
-    return f"| {' | '.join(cells)} |"
+    return f"| {' | '.join(cells)} | |"
 
 
 def seconds(function):
@@ -46,7 +46,3 @@ def seconds(function):
         function()
         times.append(clock() - start)
     return min(times)
-
-
-def in_words(time):
-    return f"{1000 * time:.0f} ms" if time < 0.9995 else f"{time:.1f} s"

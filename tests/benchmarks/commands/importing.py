@@ -10,7 +10,7 @@ import numpy as np
 import tifffile
 from roifile import ImagejRoi
 
-from costs.cases import Case, Feature, field, made, megapixels, save
+from commands.cases import Case, Feature, field, made, megapixels, save
 from foveate_core.files.labels.masks import Meaning
 from foveate_core.jobs.import_labels import LabelImport
 from foveate_core.project.project import Project
@@ -143,8 +143,8 @@ def ilastik(folder, side):
 
 SHAPES = (600, 700), (5000, 6000)
 FEATURES = [
-    Feature("Importing a mask in colours", masks, SHAPES, "Decoding and deflating"),
-    Feature("Importing a mask of ids", id_masks, SHAPES, "Decoding and deflating"),
+    Feature("Importing a mask in colours", masks, SHAPES, "decoding and deflating"),
+    Feature("Importing a mask of ids", id_masks, SHAPES, "decoding and deflating"),
     Feature("Importing ImageJ's ROIs", rois, (500, 200_000), "zipfile and roifile"),
     Feature("Importing QuPath's cells", geojson, (500, 100_000), "`json.loads`"),
     Feature("Importing from Labkit", labkit, (300, 3000), "`json.loads`"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from costs.cases import Case, Feature, area_model, field, save
+from commands.cases import Case, Feature, area_model, field, save
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.project.project import Project
 from foveate_core.project.sets import ImageSet
@@ -79,6 +79,6 @@ FEATURES = [
     Feature("Starting", asked, ("--version", "--help"), "Python with argparse"),
     Feature("`inspect`, with its start", inspected, (300, 3000), "Python with tifffile"),
     Feature("`segment`, with its start", segmented, (100, 700), "Python with one kernel"),
-    Feature("Saving a project", saving, (30, 2000), "Writing its bytes"),
-    Feature("Opening a project", opening, (30, 2000), "Reading its bytes"),
+    Feature("Saving a project", saving, (30, 2000), "writing its bytes"),
+    Feature("Opening a project", opening, (30, 2000), "reading its bytes"),
 ]

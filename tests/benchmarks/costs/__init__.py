@@ -1,1 +1,0 @@
-"""The cases of the part `commands`. Each makes its input, and says how to time it."""
