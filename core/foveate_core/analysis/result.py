@@ -1,5 +1,6 @@
 """The result for one frame: its classes, their objects, and how many there are."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -58,8 +59,14 @@ class Analysis:
         wanted = {each.value for each in classes} - self.separated.keys()
         found = runs_by_value(self.classes, self.frame.planes, wanted) if wanted else {}
         for each in classes:
-            own = self.separated.get(each.value)
-            yield each, own or Objects.of(found.pop(each.value, Runs.joined()))
+            own = self.separated.get(each.value) or Objects.of(found.pop(each.value, Runs.joined()))
+            self._sizes[each.value] = own.runs.area, own.count
+            yield each, own
+
+    @cached_property
+    def _sizes(self) -> dict[int, tuple[int, int]]:
+        """The pixels and the number of each class's objects, once they have been found."""
+        return {}
 
     def outlined(self, classes: Sequence[Class]) -> Iterator[tuple[Class, Objects]]:
         """The same objects as their outlines have them: with their children."""
@@ -73,11 +80,10 @@ class Analysis:
 
     @cached_property
     def tally(self) -> Tally:
-        tally = Tally({}, {})
-        for each, own in self.objects(self.rules.classes):
-            if own.count:
-                tally.pixels[each.value], tally.objects[each.value] = own.runs.area, own.count
-        return tally
+        classes = self.rules.classes
+        deque(self.objects([each for each in classes if each.value not in self._sizes]), maxlen=0)
+        sizes = {c.value: own for c in classes if (own := self._sizes[c.value])[1]}
+        return Tally(*({value: own[k] for value, own in sizes.items()} for k in (0, 1)))
 
     def listed(self) -> list[Listed]:
         found, first = [], self.first_id

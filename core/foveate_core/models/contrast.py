@@ -4,6 +4,7 @@ A model can be sure and wrong about a faint slide, whose every part looks like s
 strong one. How much of each class a plane holds plays no part here.
 """
 
+from math import isfinite, log
 from typing import NamedTuple
 
 import numpy as np
@@ -53,11 +54,11 @@ class UsualContrast(NamedTuple):
 
     def drift(self, colours: np.ndarray, classes: np.ndarray) -> Drift:
         ground = int(self.ground[0]) % 64  # the kernel checks no bounds
-        own = np.where(np.isfinite(self.limits[0]), contrasts(colours, classes, ground), np.nan)
-        nearest, is_thing = np.clip(own, *self.limits), np.arange(64) != ground
-        strongest = self.limits[1, is_thing].max()
-        shift = abs(own[ground] - nearest[ground]) / strongest if strongest > 0 else 0
-        is_judged = is_thing & (nearest > 0) & (own > 0)
-        gains = own[is_judged] / nearest[is_judged]
-        gain = gains[np.abs(np.log(gains)).argmin()] if len(gains) else 1
-        return Drift(float(gain), float(np.nan_to_num(shift)))
+        own, (lowest, highest) = contrasts(colours, classes, ground).tolist(), self.limits.tolist()
+        judged = (k for k in range(64) if isfinite(lowest[k]) and isfinite(own[k]))
+        nearest = {k: min(max(own[k], lowest[k]), highest[k]) for k in judged}
+        strongest = max(highest[:ground] + highest[ground + 1 :])
+        shift = abs(own[ground] - nearest.pop(ground)) if ground in nearest else 0
+        gains = [own[k] / usual for k, usual in nearest.items() if usual > 0 and own[k] > 0]
+        gain = min(gains, key=lambda each: abs(log(each)), default=1)
+        return Drift(gain, shift / strongest if strongest > 0 else 0)

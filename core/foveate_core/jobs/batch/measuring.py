@@ -67,7 +67,7 @@ def _frame(
         empty = [Part({}, {}, {}, {}, {})] * frame.slices * (frame.slices > 1)
         return FrameRecord({}, {}, {}, 0, [f"{why} {NO_FIGURES}"], slices=empty, is_missing=True)
     measurer = analysis.measurer(work)
-    regions, tables = measurer.parts(), measurer.tables() if batch.measures_objects else {}
+    tables, regions = measurer.tables() if batch.measures_objects else {}, measurer.parts()
     pixels, counts, medians, kinds, dropped = regions.pop(WHOLE_FRAME)
     slices = _slices(analysis, work)
     signs = _signs(batch, analysis, [each.pixels for each in slices] or [pixels])
