@@ -1,6 +1,5 @@
 """Opening the window."""
 
-import gc
 import sys
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from foveate_app import theme
 from foveate_app.dialogs.messages import show_error
+from foveate_app.garbage import keep_collections_short
 from foveate_app.window import Window
 from foveate_core.allocator import share_freed_memory
 from foveate_core.files.formats import IMAGES
@@ -39,8 +39,10 @@ def open_window() -> Window:
     window = Window()
     QApplication.styleHints().colorSchemeChanged.connect(lambda: window.set_theme())
     window.show()
-    gc.freeze()  # or a collection would pause the window to walk all that has been imported
-    window.tasks.run("", warm_up, lambda _: gc.freeze())
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    keep_collections_short(application)
+    window.tasks.run("", warm_up)
     return window
 
 

@@ -160,7 +160,8 @@ class Dialogs:
 
         dialog = ReviewDialog(window, self._document, study, self._tools.view, paint, regrouped)
         self._document.replaced.connect(dialog.reject)
-        self.batch_dialog.hide()
+        if "batch_dialog" in vars(self):  # a new one would list all the batch's files
+            self.batch_dialog.hide()
         _bring_up(dialog)
 
 
