@@ -31,6 +31,7 @@ def main() -> int:
     if problem := obstacle():
         print(problem, file=sys.stderr)
         return 1
+    gc.disable()  # until the window is open, as imports make many objects and little garbage
     from foveate_app.start import start  # subcommands need neither Qt nor a display
 
     return start([Path(each) for each in arguments])

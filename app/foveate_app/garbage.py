@@ -14,6 +14,7 @@ FULL = 2  # the oldest generation
 
 def keep_collections_short(application: QGuiApplication) -> None:
     gc.freeze()
+    gc.enable()
     gc.callbacks.append(_set_survivors_aside)
     application.applicationStateChanged.connect(_collect_all)
 

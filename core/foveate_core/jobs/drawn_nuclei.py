@@ -6,7 +6,6 @@ from math import cos, pi, sin
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from foveate_core.pixels.images import Metadata, PixelSize
 
@@ -96,6 +95,8 @@ def _seen(
     nuclei: Sequence[_Nucleus], shape: tuple[int, ...], z_ratio: int, random: Random
 ) -> tuple[np.ndarray, np.ndarray]:
     """Mottled, blurred, dimmer in the depth and to one side, and noisy. With the true ids."""
+    from scipy import ndimage  # slow to import
+
     ids, nearest, light = np.zeros(shape, np.uint16), np.ones(shape), np.zeros(shape)
     z, y, x = np.ogrid[: shape[0], : shape[1], : shape[2]]
     for each in nuclei:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
@@ -37,9 +38,15 @@ def screen(frames=1):
     return "a frame of the screen" if frames == 1 else f"{frames} frames", frames / 60
 
 
+def launch(code):
+    """The seconds of a new process, once its modules are compiled."""
+    usual = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    run = partial(subprocess.run, [sys.executable, "-c", code], check=True, env=usual)
+    return min(_timed(run) for _ in range(3))
+
+
 def importing():
-    words = [sys.executable, "-c", "import numba, PySide6.QtWidgets"]
-    return "importing numba and Qt", _timed(lambda: subprocess.run(words, check=True))
+    return "importing numba and Qt", launch("import numba, PySide6.QtWidgets")
 
 
 def deflating(stacks):

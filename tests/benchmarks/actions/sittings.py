@@ -29,8 +29,7 @@ ANEW += "previous next where_to_paint stacks_planes stacks_projected track play"
 
 def start(watch, inputs, out):
     """The small example is of an area, and the large one is the movie."""
-    shown = {"seconds": watch.opened_after, "stall": watch.stall(), "floor": floors.importing}
-    watch.rows.append({"title": "Starting, to the window"} | shown)
+    watch.time_start("Starting, to the window")
     example = examples()["area" if inputs.name == "small" else "tracks"]
     watch.time(
         "An example, to its first answer",

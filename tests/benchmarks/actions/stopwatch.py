@@ -13,6 +13,15 @@ from foveate_app.dialogs.form import Form
 SKIPPED = ("new", "save", "undo", "redo", "quit")  # other rows time these
 
 
+LAUNCH = """
+import os
+from PySide6.QtWidgets import QApplication
+from foveate_app.__main__ import main
+QApplication.exec = lambda application: (application.processEvents(), os._exit(0))
+main()
+"""
+
+
 class Stopwatch(Driver):
     def __init__(self, folder):
         self.rows, self._accepts, self._seen = [], True, None
@@ -22,12 +31,6 @@ class Stopwatch(Driver):
         self._answering = QTimer(interval=10)
         self._answering.timeout.connect(self._answer)
         self._answering.start()
-
-    def settle(self):
-        """The driver's first, as the window has just opened. Until then, one thread has worked."""
-        self.pause(0)
-        self.opened_after = time.thread_time()
-        return super().settle()
 
     @property
     def is_idle(self):
@@ -51,6 +54,12 @@ class Stopwatch(Driver):
         self.rows.append(
             {"title": title, "seconds": seconds, "stall": self.stall(), "floor": floor}
         )
+
+    def time_start(self, title):
+        """Of another process, to its window. The stall is this one's, as it loaded its kernels."""
+        stall, seconds = self.stall(), floors.launch(LAUNCH)
+        row = {"title": title, "seconds": seconds, "stall": stall, "floor": floors.importing}
+        self.rows.append(row)
 
     def rest(self):
         """Returns when the last work ended."""
