@@ -62,7 +62,7 @@ def write_rois(path: Path, outlines: Iterable[Outline], image: Image) -> None:
     lengths = image.metadata.frames, image.slices, fiji_channels(image)
     is_hyperstack, planes = sum(length > 1 for length in lengths) > 1, image.planes
     mark = f"{UNTURNED}-" * (image.metadata.turn != UPRIGHT)
-    with writing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with writing(path) as draft, zipfile.ZipFile(draft, "w", compresslevel=1) as archive:
         archive.comment = OTHER.encode()
         for count, each in enumerate(_unturned(outlines, image), 1):
             plane, kind, number, polygons, *_ = each
