@@ -17,6 +17,7 @@ DASHES = ("-", "--", ":", "-.")
 GREY = "#8a8d92"
 MOST_NAMED = len(COLOURS) * len(DASHES)  # in a legend
 MANY = 3000  # points, past which an SVG holds them as a picture
+DOTS_AT_ONCE, STEPS_AT_ONCE = 20_000, 3000  # that take about 20 ms to draw
 LETTER, LINE = 0.075, 0.16  # inches, about
 Axes = Any  # matplotlib is slow to import, so only drawing.py does
 
@@ -108,15 +109,25 @@ class Chart:
         return 5.5 if self._points <= 150 else 3.5 if self._points <= MANY else 2
 
     def _dots(self, axes: Axes, of: Series) -> Any:
-        look = {"ms": self._dot, "mew": 0, "alpha": 0.85 if self._points <= MANY else 0.4}
         is_many = self._points > MANY
-        return axes.plot(of.x, of.y, "o", c=of.colour, rasterized=is_many, **look)[0]
+        look = {"c": of.colour, "ms": self._dot, "mew": 0, "alpha": 0.4 if is_many else 0.85}
+        return in_parts(axes, of, DOTS_AT_ONCE, marker="o", ls="", rasterized=is_many, **look)
 
     def _from_zero(self, axes: Axes) -> None:
         """An axis that is cut short makes any difference look large."""
         if not any((each.y < 0).any() for each in self.series):
             top = axes.dataLim.y1 * 1.08 or 1
             axes.set_ylim(min(0, axes.dataLim.y0) - 0.025 * top, top)
+
+
+def in_parts(axes: Axes, of: Series, size: int, **look: Any) -> Any:
+    """Plots a series, and returns its key. matplotlib holds the GIL while it draws each part. A
+    line is cut only at a gap."""
+    cuts = np.flatnonzero(np.isnan(of.x + of.y)) if look["ls"] else np.arange(len(of.x))
+    cuts = cuts[np.diff(cuts // size, prepend=0) > 0]
+    parts = zip(np.split(of.x, cuts), np.split(of.y, cuts), strict=True)
+    key, *_ = (axes.plot(x, y, **look)[0] for x, y in parts)
+    return key
 
 
 def look_of(number: int) -> tuple[str, str]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from foveate_core.viewing.charts import MANY, Axes, Chart, Series
+from foveate_core.project.classes import rgb_of
+from foveate_core.viewing.charts import MANY, STEPS_AT_ONCE, Axes, Chart, Series, in_parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +35,13 @@ class Traces(Chart):
         keys = []
         for k, each in enumerate(self.series):
             look = {**(faint if k < self.faint else bold), "c": each.colour, "ls": each.dashes}
-            line = axes.plot(each.x, each.y, rasterized=len(each.x) > 10 * MANY, **look)[0]
-            keys.append((each.name, line))
+            if k < self.faint and len(each.x) > STEPS_AT_ONCE:  # its parts must not add up
+                own, ground = np.divide(rgb_of(each.colour), 255), axes.get_facecolor()[:3]
+                look |= {"c": np.average([own, ground], 0, (faintness, 1 - faintness)), "alpha": 1}
+            is_many = len(each.x) > 10 * MANY
+            keys.append(
+                (each.name, in_parts(axes, each, STEPS_AT_ONCE, rasterized=is_many, **look))
+            )
         return keys
 
 
