@@ -5,9 +5,12 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
+from foveate_core.analysis.outlines import trace
 from foveate_core.jobs.train import train
 from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.frames import frames_of
@@ -20,9 +23,13 @@ WORK, SAMPLE = Work(), 40  # of many like images or frames, only so many are tim
 
 
 def _timed(function):
-    start = time.perf_counter()
-    function()
-    return time.perf_counter() - start
+    """The best of up to three, if they are brief."""
+    times = []
+    while len(times) < 3 and sum(times) < 2:
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def _of_all(function, items):
@@ -42,7 +49,7 @@ def launch(code):
     """The seconds of a new process, once its modules are compiled."""
     usual = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     run = partial(subprocess.run, [sys.executable, "-c", code], check=True, env=usual)
-    return min(_timed(run) for _ in range(3))
+    return _timed(run)
 
 
 def importing():
@@ -63,6 +70,10 @@ def writing(size):
         return "writing its bytes", _timed(lambda: (file.write(data), os.fsync(file.fileno())))
 
 
+def reading(path):
+    return "reading and checking its bytes", _timed(lambda: zlib.crc32(path.read_bytes()))
+
+
 def predicting(model, images):
     return "the model", _of_all(Segmenter(model).predict, _frames(images))
 
@@ -73,8 +84,8 @@ def training(project, images):
 
 
 def folds(project):
-    images = project.training_images
-    return "a training for each image", len(images) * training(project, images[:1])[1]
+    rests = [project.without_images({each.key}) for each in project.training_images]
+    return "a training without each image", _timed(lambda: [train(each, WORK) for each in rests])
 
 
 def first_frame(model, image):
@@ -90,6 +101,16 @@ def finding(analyses):
         return [Objects.of(each) for each in found.values()]
 
     return "finding connected pieces", _of_all(find, list(analyses))
+
+
+def overlapping(analyses):
+    objects = [each.separated[2] for each in analyses]
+    pairs = list(pairwise(objects))
+    return "overlaps between frames", _of_all(lambda two, _: two[0].pairs(two[1]), pairs)
+
+
+def tracing(analysis):
+    return "tracing them", _timed(lambda: list(trace(analysis.separated[2])))
 
 
 def measuring(analysis):

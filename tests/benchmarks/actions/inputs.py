@@ -24,7 +24,7 @@ class Size(NamedTuple):
     image: tuple[int, int]  # tiles of 500 × 700 pixels
     files: int
     wells: int
-    fields: tuple[int, int]  # tiles of 288 × 360 pixels, with about 140 nuclei each
+    fields: tuple[int, int]  # tiles of 288 × 360 pixels, with 127 nuclei each
     stack: tuple[int, int, int]  # tiles of 28 × 80 × 80 voxels
     movie: Culture
 

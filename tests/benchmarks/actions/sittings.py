@@ -22,7 +22,7 @@ from foveate_core.project.counting import Ring
 from foveate_core.project.grouping import Grouping
 from foveate_core.project.outputs import Output
 
-# These train or segment anew, which rows of their own time.
+# These train or segment anew, so only the examples get them.
 ANEW = "train live accuracy use_counted use_area use_background delete_class remove_images "
 ANEW += "previous next where_to_paint stacks_planes stacks_projected track play"
 
@@ -37,7 +37,8 @@ def start(watch, inputs, out):
         lambda: floors.first_frame(watch.document.project.model, watch.document.image),
         lambda: watch.result.answer,
     )
-    watch.every_command("The slowest other command, in an example", ANEW)
+    training = partial(floors.training, watch.document.project, [watch.document.image])
+    watch.every_command("The slowest of all commands in it, with Live on", floor=training)
     pages = Path(watch.window.dialogs.manual_dialog.browser.searchPaths()[0]).glob("*.md")
     deeds = ((page.name, partial(watch.window.dialogs.manual, page.name)) for page in pages)
     watch.worst("The slowest page of the manual", deeds)
@@ -148,7 +149,7 @@ def objects(watch, inputs, out):
     watch.time(
         "Exporting their ids, overlay, ROIs and GeoJSON",
         lambda: window.exports.export(Wish([image.key], False, outputs, out)),
-        measuring,
+        partial(floors.tracing, first),
     )
     watch.canvas.fit()
     watch.every_command("The slowest other command, among objects", ANEW)
@@ -190,10 +191,10 @@ def movie(watch, inputs, out):
     )
     model = partial(floors.predicting, project.model, [image])
     watch.time("Tracking it", partial(watch.choose, "track"), model)
-    finding = partial(floors.finding, own.followed.tracks.frames)
+    linking = partial(floors.overlapping, own.followed.tracks.frames)
     watch.time("Its next frame then", step)
     document.choose_class(1)
-    watch.time("The tracks again, after paint", partial(watch.drag, (9, 9), (90, 150)), finding)
+    watch.time("The tracks again, after paint", partial(watch.drag, (9, 9), (90, 150)), linking)
     tracks = own.followed.tracks
     linked = np.flatnonzero(tracks.before >= 0)
     broken = link_edits.broken(document.image, tracks, linked[len(linked) // 2])
@@ -202,7 +203,7 @@ def movie(watch, inputs, out):
         lambda: document.edit("Break track", document.project.with_changed([broken])),
     )
     wish = Wish([image.key], False, frozenset([Output.IDS]), out)
-    watch.time("Exporting its ids and tracks", lambda: window.exports.export(wish), finding)
+    watch.time("Exporting its ids and tracks", lambda: window.exports.export(wish), linking)
     watch.every_command("The slowest other command, in a movie", ANEW)
 
 
@@ -234,13 +235,10 @@ def save_and_open(watch, what, path):
         partial(floors.writing, 0),
         lambda: window.safety.is_up_to_date,
     )
-
-    def writing():
-        return floors.writing(path.stat().st_size)
-
-    watch.time(f"Saving {what}", partial(window.projects.save_to, path), writing)
+    saving = partial(window.projects.save_to, path)
+    watch.time(f"Saving {what}", saving, lambda: floors.writing(path.stat().st_size))
     watch.time(f"Closing {what}", partial(watch.choose, "new"))
-    watch.time(f"Opening {what}", partial(watch.open, path), writing)
+    watch.time(f"Opening {what}", partial(watch.open, path), partial(floors.reading, path))
 
 
 def there_and_back(watch):

@@ -79,7 +79,7 @@ class Stopwatch(Driver):
         most = {name: max(each[name] for each in own) for name in ("seconds", "stall")}
         self.rows[first:] = [own[0] | most | {"title": title}]
 
-    def every_command(self, title, but=""):
+    def every_command(self, title, but="", floor=floors.screen):
         """Each that is enabled. Its dialog is closed, its switch put back, and its edit undone."""
 
         def deeds():
@@ -96,7 +96,7 @@ class Stopwatch(Driver):
                     self.document.show(*place)
 
         place, self._accepts = (self.document.image_key, self.document.plane), False
-        self.worst(title, deeds())
+        self.worst(title, deeds(), floor)
         self._accepts = True
 
     def open(self, path, is_live=False):
