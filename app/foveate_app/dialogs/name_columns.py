@@ -10,7 +10,7 @@ from foveate_app.widgets import column, fill_table, having, table
 from foveate_core.files.names import bare, natural
 from foveate_core.jobs.groups.samples import require_free_titles
 from foveate_core.project.grouping import Address
-from foveate_core.project.measuring import Measuring, name_parts
+from foveate_core.project.measuring import Measuring, parts_among
 from foveate_core.words import some_of
 
 Columns = tuple[tuple[str, Address], ...]
@@ -23,9 +23,7 @@ class NameColumns(QWidget):
         super().__init__()
         known = {address: title for title, address in measuring.columns}
         parts: dict[Address, set[str]] = {address: set() for address in known}
-        for name in names:
-            for address, part in name_parts(bare(name), measuring.cuts_numbers).items():
-                parts.setdefault(address, set()).add(part)
+        parts |= parts_among(map(bare, names), measuring.cuts_numbers)
         addresses = sorted(at for at in parts if at in known or not _is_in_a_dose(at, parts))
         self.grid = table()
         rows = [(_described(at, parts[at]), "") for at in addresses]

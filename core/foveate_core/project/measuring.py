@@ -1,7 +1,9 @@
 """What the user has chosen about cleaning up and measuring segmentations."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import pi
 
 from foveate_core.pixels.images import Image, PixelSize
@@ -121,10 +123,25 @@ def words_of(text: str, cuts_numbers: bool = False) -> list[str]:
 
 def name_parts(name: str, cuts_numbers: bool = False) -> dict[Address, str]:
     """The folders and the words of a name with no extension. A word such as r01c02 has parts."""
+    whole = _whole_parts(name, cuts_numbers)
+    return {at: part for k, word in whole for at, part in _with_inner(k, word)}
+
+
+def parts_among(names: Iterable[str], cuts_numbers: bool) -> dict[Address, set[str]]:
+    """All that `name_parts` finds in any of them. A word that many share is cut up only once."""
+    found: dict[Address, set[str]] = {}
+    for k, word in set(chain.from_iterable(_whole_parts(name, cuts_numbers) for name in names)):
+        for at, part in _with_inner(k, word):
+            found.setdefault(at, set()).add(part)
+    return found
+
+
+def _whole_parts(name: str, cuts_numbers: bool) -> Iterator[tuple[int, str]]:
     *folders, file = name.split("/")
-    parts = {(k - len(folders), 0): folder for k, folder in enumerate(folders)}
-    for k, word in enumerate(words_of(file, cuts_numbers)):
-        parts[k, 0] = word
-        if len(inner := re.findall(r"[^\d.]+\d*|\d+", word)) > 1:
-            parts |= {(k, place): part for place, part in enumerate(inner, 1)}
-    return parts
+    return enumerate([*folders, *words_of(file, cuts_numbers)], -len(folders))
+
+
+def _with_inner(k: int, word: str) -> Iterator[tuple[Address, str]]:
+    yield (k, 0), word
+    if k >= 0 and len(inner := re.findall(r"[^\d.]+\d*|\d+", word)) > 1:
+        yield from (((k, place), part) for place, part in enumerate(inner, 1))

@@ -8,7 +8,7 @@ from foveate_core.cli.rules import with_rules
 from foveate_core.errors import FoveateError
 from foveate_core.pixels.images import PixelSize
 from foveate_core.project.classes import Use
-from foveate_core.project.measuring import Cleanup, Tidying, name_parts
+from foveate_core.project.measuring import Cleanup, Tidying, name_parts, parts_among
 from foveate_core.project.project import Project
 from scenes import cells, image_of, strokes
 
@@ -57,6 +57,14 @@ def test_a_size_means_what_its_unit_says_at_any_pixel_size():
     ] == [20]
     with pytest.raises(FoveateError, match="one unit"):
         given("--smallest Nucleus 20px", in_um)
+
+
+def test_the_parts_of_many_names_are_those_of_each():
+    names, plain = ["a1b/r01c02_0.5mg", "x/a1b/r01c03_dapi_2", "r01c02", ""], {}
+    for name in names:
+        for at, part in name_parts(name).items():
+            plain.setdefault(at, set()).add(part)
+    assert parts_among(names, False) == plain and plain[0, 2] == {"c02", "c03"}
 
 
 def test_columns_name_the_parts_of_a_name():
