@@ -16,7 +16,7 @@ from foveate_core.models.segmenter import Segmenter
 from foveate_core.pixels.frames import frames_of
 from foveate_core.pixels.objects import Objects
 from foveate_core.pixels.packed import deflated
-from foveate_core.pixels.runs import runs_by_value
+from foveate_core.pixels.runs import Runs
 from foveate_core.work import Work
 
 WORK, SAMPLE = Work(), 40  # of many like images or frames, only so many are timed
@@ -93,14 +93,14 @@ def first_frame(model, image):
     return "the model", _timed(lambda: segmenter.predict(frame, WORK))
 
 
-def finding(analyses):
+def finding(analysis):
     """The least that counts objects: one pass over the classes, and joining their runs."""
 
-    def find(own, _):
-        found = runs_by_value(own.classes, own.frame.planes, own.separated or range(256))
-        return [Objects.of(each) for each in found.values()]
+    def find():
+        planes = (analysis.classes.read(plane)[0] == 2 for plane in analysis.frame.planes)
+        return Objects.of(Runs.layered([Runs.of(each) for each in planes]))
 
-    return "finding connected pieces", _of_all(find, list(analyses))
+    return "finding connected pieces", _timed(find)
 
 
 def overlapping(analyses):

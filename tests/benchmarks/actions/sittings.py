@@ -111,7 +111,7 @@ def objects(watch, inputs, out):
         lambda: floors.predicting(project.model, [image]),
     )
     project, image, first = document.project, document.image, result.analysis
-    finding, measuring = partial(floors.finding, [first]), partial(floors.measuring, first)
+    finding, measuring = partial(floors.finding, first), partial(floors.measuring, first)
     watch.time("30 frames of panning over them", partial(pan, watch), partial(floors.screen, 30))
     watch.time("The next image, and back", partial(there_and_back, watch), finding)
     places = zoom_in(watch)
@@ -170,7 +170,7 @@ def stack(watch, inputs, out):
         )
     watch.window.tools.set(is_live=False)
     watch.time("Its next slice", partial(watch.choose, "higher"))
-    finding = partial(floors.finding, [result.analysis])
+    finding = partial(floors.finding, result.analysis)
     watch.time("Its projection", partial(watch.choose, "show_projection"), finding)
     watch.choose("show_projection")
     edit_objects(watch, zoom_in(watch), " there", finding)
