@@ -29,11 +29,14 @@ class ByColour(NamedTuple):
     sufficiency: float  # from 0 to 1
     has_hue: bool  # more than one of a pixel's values varies
 
+    def staining(self, is_rgb: bool) -> float:
+        """1 if a stain gets most labels right, falling to 0."""
+        return float(np.interp(self.error, STAINED, [1, 0])) if is_rgb and self.has_hue else 0
+
     def noise(self, usual: float, is_rgb: bool) -> dict[Tap, float]:
-        """For each kind of tap. Where a stain gets most labels right, the grain tells less of the
-        sample than of the scanner and its compression, and is drowned."""
-        drowned = np.interp(self.error, STAINED, [DROWNING, usual])
-        texture = float(drowned) if is_rgb and self.has_hue else usual
+        """For each kind of tap. Beside a stain, the grain tells less of the sample than of the
+        scanner and its compression, and is drowned."""
+        texture = usual + self.staining(is_rgb) * (DROWNING - usual)
         return dict.fromkeys(Tap, usual) | {Tap.TEXTURE: texture}
 
 

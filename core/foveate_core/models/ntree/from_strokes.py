@@ -42,6 +42,7 @@ SMOOTHING = 0.1  # of each label, shared among all classes
 DRAFT = replace(TEACHER, steps=160, replicas=2)
 TEACHERS_NOISE = 0.5  # of the draft's, since their mean smooths too
 STUDENT = Course(1600, (36, 12), decay=0.7, turned=0.5, replicas=2)
+STAINED_DECAY = 1.3  # more; a stain needs few weights, and others would learn each slide's quirks
 WIDER = {16: (60, 48), 2: (36, 24)}  # for more than so many classes
 STUDENT_NOISE, NOISE_GROWTH = 0.08, 1.35  # coarse levels would tell it which image it is in
 PAINTED_SAY = 0.03  # of the student's lessons; more would bring back the accidents
@@ -114,7 +115,8 @@ def train_from_strokes(data: TrainingSet, settings: Settings, work: Work) -> NTr
 
     noise = sampler.variation(teachers.by_colour.noise(STUDENT_NOISE, data.is_rgb), 0, NOISE_GROWTH)
     widths = (own for classes, own in WIDER.items() if len(data.values) > classes)
-    course = replace(STUDENT, widths=next(widths, STUDENT.widths))
+    decay = STUDENT.decay + STAINED_DECAY * teachers.by_colour.staining(data.is_rgb)
+    course = replace(STUDENT, widths=next(widths, STUDENT.widths), decay=decay)
     taps = taps_needed(tree, teachers.by_colour.sufficiency, len(data.values))
     student = train_network(lessons, noise.first(taps), course, seed, work.part(0.75, 1))
     stage = with_shortcut(sampler.earlier, Stage(tree, scale, student), data, picks, work)
