@@ -1,6 +1,5 @@
 """How the user paints and what is shown. None of it is part of the project."""
 
-from collections.abc import Hashable
 from enum import Enum, auto
 from typing import Any
 
@@ -12,7 +11,7 @@ from foveate_core.project.counting import Tag
 from foveate_core.project.project import Project
 from foveate_core.project.tags import LEFT_OUT, with_usual_region
 from foveate_core.viewing.looks import Look
-from foveate_core.viewing.overlay import Display, sort_of
+from foveate_core.viewing.overlay import Display, Sort, sort_of
 
 MAX_BRUSH = 200
 
@@ -76,7 +75,7 @@ class Tools(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._looks: dict[Hashable, tuple[Look, ...]] = {}
+        self._looks: dict[Sort, tuple[Look, ...]] = {}
 
     @property
     def needs_still_objects(self) -> bool:

@@ -10,7 +10,7 @@ from types import ModuleType
 from foveate_core.cli.options import command_parser
 from foveate_core.errors import Cancelled, FoveateError
 
-COMMANDS = ("train", "segment", "evaluate", "inspect", "self-test")
+COMMANDS = ("train", "segment", "evaluate", "inspect", "self-test", "assist")
 
 
 def main(arguments: Sequence[str], more_checks: Mapping[str, object] | None = None) -> int:

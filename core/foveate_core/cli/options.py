@@ -18,12 +18,13 @@ def command_parser() -> ArgumentParser:
         "foveate", description="Trainable image segmentation. `foveate [PROJECT]` opens the window."
     )
     parser.add_argument("--version", action="version", version=f"Foveate {version('foveate')}")
-    add = parser.add_subparsers(dest="command", required=True).add_parser
+    add = parser.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
     _train(add("train", help="create a project, or add a model to one"))
     _segment(add("segment", help="segment images with a project's current model"))
     _evaluate(add("evaluate", help="score a model on labels that it has not seen"))
     _inspect(add("inspect", help="say how an image file is understood"))
     add("self-test", help="check that this installation is whole")
+    add("assist")  # having no help, it is not listed
     return parser
 
 

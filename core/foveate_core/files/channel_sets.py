@@ -63,7 +63,7 @@ def common_marks(paths: Iterable[Path]) -> tuple[str, ...]:
 
 def grouped(found: Mapping[Path, Path], marks: tuple[str, ...]) -> list[FileGroup]:
     """`found` gives each file its name. Files with these marks are joined, in their order."""
-    marked = {path for path in found if channel_mark(path) in marks}
+    marked = {path for path in found if marks and channel_mark(path) in marks}
     sets, groups = _sets(path for path in found if path in marked), []
     for path, name in found.items():
         own = sets[joined_name(path)] if path in marked else {}

@@ -10,10 +10,12 @@ from foveate_core.files.bundles import members
 from foveate_core.work import Work
 
 LENGTH, BLOCK = 32, 2**20
+_PLAIN = msgspec.json.Decoder(float_hook=lambda n: int(n[:-2]) if n.endswith(".0") else float(n))
 
 
 def digest(facts: object) -> str:
-    return digest_bytes(msgspec.json.encode(facts))
+    """30 is 30.0, since a project's numbers change from one to the other when it is stored."""
+    return digest_bytes(msgspec.json.encode(_PLAIN.decode(msgspec.json.encode(facts))))
 
 
 def digest_bytes(data: bytes) -> str:

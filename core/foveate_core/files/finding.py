@@ -65,10 +65,8 @@ def expand(
         given = given.absolute().parent if given.name in (*MARKERS, ".zattrs") else given
         given = given.resolve() if is_store(given) and given.name in ("", "..") else given
         for path in files_in(given, suffixes, check) if given.is_dir() else [given]:
-            whole = Path(os.path.normpath(path.absolute()))
-            found.setdefault(
-                whole, (path, path.relative_to(given.parent if path == given else given))
-            )
+            name = path.relative_to(given.parent if path == given else given)
+            found.setdefault(full_path(path), (path, name))
 
     def is_continuation(path: Path) -> bool:
         """Whether it only holds later planes of images that begin in other of these files."""
@@ -77,3 +75,8 @@ def expand(
         return bool(sets) and all(own[0] != path and own[0] in found for own in sets)
 
     return dict(own for whole, own in found.items() if not is_continuation(whole))
+
+
+def full_path(path: Path) -> Path:
+    """One spelling for each, without following links."""
+    return Path(os.path.normpath(path.absolute())) if ".." in path.parts else path.absolute()

@@ -11,6 +11,7 @@ from foveate_core.pixels.images import Image
 from foveate_core.words import free_name
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
+_PARTS = re.compile(r"([^0-9]*)([0-9]{0,18})")
 
 
 def readable(path: PurePath | str) -> str:
@@ -34,8 +35,7 @@ def file_safe(words: str, most_bytes: int = 60) -> str:
 
 def natural(name: PurePath | str) -> list[tuple[str, int]]:
     """A key that sorts t2 before t10."""
-    parts = re.findall(r"([^0-9]*)([0-9]{0,18})", folded(name))
-    return [(words, int(digits or -1)) for words, digits in parts]
+    return [(words, int(digits or -1)) for words, digits in _PARTS.findall(folded(name))]
 
 
 def bare(name: str) -> str:

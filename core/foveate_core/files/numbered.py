@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import product
 from math import gcd, prod
 from pathlib import Path
@@ -18,10 +19,12 @@ WORDS = {
     "Z": ("z", "slice", "plane", "zs", "p"),
 }
 SPARSEST = 3  # places for each file; fewer files are a pick of frames
+_KNOWN = frozenset(word for words in WORDS.values() for word in words)
 _NUMBER = re.compile(r"([-_. ]*)(?:([^\W\d_]+)[-_= ]?)?([0-9]{1,18})")
 _OPERETTA = re.compile(r"r\d\dc\d\df\d+p\d+")  # elsewhere, p is a position or a patient
 
 Numbers = tuple[int, ...]
+Serials = tuple[Serial, ...]
 _Key = tuple[object, ...]  # of a set of files: their folder and axes, and then the rest
 
 
@@ -44,25 +47,25 @@ class Numbered(NamedTuple):
     def numbers(self) -> Numbers:
         return tuple(int(each[3]) for each in self.spans.values())
 
-    def with_numbers(self, numbers: Numbers) -> Path:
+    def with_numbers(self, numbers: Numbers) -> str:
         spans = zip(self.spans.values(), numbers, strict=True)
         return self._with([(at.span(3), str(n).zfill(_padding(at[3]))) for at, n in spans])
 
     @property
-    def rest(self) -> Path:
+    def rest(self) -> str:
         """Without its numbers, and the words that only announce them. The stem may be "_"."""
-        known = [word for words in WORDS.values() for word in words]
         starts = (
-            (at.end(2) if at[2] and _word(at) not in known else at.start(), at.end())
+            (at.end(2) if at[2] and _word(at) not in _KNOWN else at.start(), at.end())
             for at in self.spans.values()
         )
         return self._with([(span, "") for span in starts])
 
-    def _with(self, changes: list[tuple[tuple[int, int], str]]) -> Path:
+    def _with(self, changes: list[tuple[tuple[int, int], str]]) -> str:
+        """The file's own name, without any folder."""
         stem = self.name.stem
         for (start, end), new in sorted(changes, reverse=True):
             stem = stem[:start] + new + stem[end:]
-        return self.name.with_name((stem.lstrip("-_. ") or "_") + self.name.suffix)
+        return (stem.lstrip("-_. ") or "_") + self.name.suffix
 
 
 def _word(number: re.Match[str]) -> str:
@@ -77,17 +80,14 @@ def _padding(digits: str) -> int:
 def in_series(groups: Sequence[FileGroup], serials: Sequence[Serial]) -> list[FileGroup]:
     """Files whose names differ only in these numbers become one group, where the first of them
     was. One that is missing keeps its place."""
+    if not serials:
+        return list(groups)
     sets = defaultdict[_Key, dict[Numbers, int]](dict)
     names = [Numbered.of(each.name, serials) for each in groups]
     for index, (group, name) in enumerate(zip(groups, names, strict=True)):
         if name.spans:
             is_joined = group.paths[0].name != group.name.name
-            key: _Key = (
-                group.paths[0].parent,
-                "".join(name.spans),
-                folded(name.rest.name),
-                is_joined,
-            )
+            key: _Key = group.paths[0].parent, "".join(name.spans), folded(name.rest), is_joined
             sets[key].setdefault(name.numbers, index)
     courses = _courses({key: list(own) for key, own in sets.items() if len(own) > 1})
     found: dict[int, FileGroup] = dict(enumerate(groups))
@@ -134,12 +134,12 @@ def _series(
     paths, absent, anyone = list[Path](), list[tuple[int, str]](), next(iter(members.values()))
     for place, numbers in enumerate(product(*ranges)):
         if (own := members.get(numbers)) is None:
-            absent.append((place, f'"{readable(like.with_numbers(numbers).name)}" is missing.'))
+            absent.append((place, f'"{readable(like.with_numbers(numbers))}" is missing.'))
         elif own.problem:
             absent.append((place, own.problem))
         else:
             paths += own.paths
-    name = like.rest
+    name = like.name.with_name(like.rest)
     if name.stem == "_":
         name = name.with_stem(anyone.paths[0].absolute().resolve().parent.name or "image")
     name = name.with_stem(f"{name.stem} series") if folded(name) in taken else name
@@ -150,24 +150,23 @@ def _series(
     return FileGroup(tuple(paths), name, series=series)
 
 
-def possible_serials(groups: Sequence[FileGroup]) -> Iterator[tuple[Serial, ...]]:
-    """Each way in which most of these files form series: by the words before their numbers, or
-    else by any number, the last first. What a bare number counts is taken for time."""
+def ways_to_join(groups: Sequence[FileGroup]) -> dict[Serials, list[FileGroup]]:
+    """Each way in which most of these files form series, with what comes of it: by the words before
+    their numbers, or else by any number, the last first. A bare number is taken for time."""
+    joined = cache(partial(in_series, groups))
 
-    def count(serials: Sequence[Serial]) -> int:
-        return len(in_series(groups, serials))
-
-    def is_of_most(serials: Sequence[Serial]) -> bool:
-        return 2 * sum(not each.series for each in in_series(groups, serials)) < len(groups)
+    def of_most(ways: Iterable[Serials]) -> dict[Serials, list[FileGroup]]:
+        return {
+            way: joined(way)
+            for way in ways
+            if 2 * sum(not each.series for each in joined(way)) < len(groups)
+        }
 
     numbers = [list(_NUMBER.finditer(each.name.stem)) for each in groups]
     words = Counter(word for own in numbers for word in set(map(_word, own)))
     commonest = (Serial(axis, max(own, key=words.__getitem__)) for axis, own in WORDS.items())
-    worded = [each for each in commonest if words[each.word]]
-    varying = [one for one in worded if count(worded) < count([s for s in worded if s != one])]
-    if varying and is_of_most(varying):
-        yield tuple(varying)
-        return
-    for back in range(1, 1 + min(max(map(len, numbers), default=0), 6)):
-        if is_of_most(serials := (Serial("T", "", back),)):
-            yield serials
+    worded = tuple(each for each in commonest if words[each.word])
+    without = {one: tuple(each for each in worded if each != one) for one in worded}
+    varying = tuple(one for one in worded if len(joined(worded)) < len(joined(without[one])))
+    backs = range(1, 1 + min(max(map(len, numbers), default=0), 6))
+    return of_most([varying]) or of_most((Serial("T", "", back),) for back in backs)

@@ -19,6 +19,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.linked import LinkedPixels
 from foveate_core.files.manifest import ImageEntry, Manifest
 from foveate_core.files.migration import Written, project_from
+from foveate_core.files.parcel import ArrayParts, arrays_from, parts_of
 from foveate_core.files.project_file import Stamp, read_pixels
 from foveate_core.pixels.packed import ChunkKey, Chunks, PackedPixels
 from foveate_core.project.model import Arrays
@@ -30,7 +31,6 @@ from foveate_core.work import Work
 PIXELS_AT_ONCE, MOST_PIXELS = 64 * 2**20, 2**30
 
 _LIST = b"\xdd"  # in MessagePack, before its length in 32 bits
-_ArrayParts = dict[str, tuple[str, tuple[int, ...], bytes]]
 
 
 @dataclass
@@ -89,10 +89,7 @@ class Recovery:
                     blobs[f"{image.key}/{kind}"], total = name, total + sizes[name]
             for model in project.models:
                 if model.card.key not in sizes:
-                    put(
-                        model.card.key,
-                        {k: (a.dtype.str, a.shape, a.tobytes()) for k, a in model.arrays.items()},
-                    )
+                    put(model.card.key, parts_of(model.arrays))
             now = datetime.now().astimezone()
             manifest = msgspec.to_builtins(Manifest.of(project, self.path.parent))
             put("state", Snapshot(str(path or ""), stamp, now, manifest, blobs))
@@ -127,10 +124,7 @@ class Recovery:
 
         def arrays(index: int) -> Arrays:
             data = _blob(database, state.manifest["models"][index]["key"])
-            parts = msgspec.msgpack.decode(data, type=_ArrayParts).items()
-            return {
-                k: np.frombuffer(raw, kind).reshape(shape).copy() for k, (kind, shape, raw) in parts
-            }
+            return arrays_from(msgspec.msgpack.decode(data, type=ArrayParts))
 
         with self._database() as database:
             project = project_from(state.manifest, self.path.parent, chunks, arrays)

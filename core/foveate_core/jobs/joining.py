@@ -12,7 +12,7 @@ from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup, grouped
 from foveate_core.files.images import open_images
 from foveate_core.files.names import readable
-from foveate_core.files.numbered import in_series, possible_serials
+from foveate_core.files.numbered import in_series, ways_to_join
 from foveate_core.files.series import fits_in
 from foveate_core.pixels.box import Box
 from foveate_core.project.project import Project
@@ -26,12 +26,12 @@ ALIKE = 0.15  # correlation; of real pictures, unrelated ones stay under 0.05
 
 def gathered(found: Mapping[Path, Path], reading: Reading) -> list[FileGroup]:
     """`found` gives each file its name."""
-    return _joined(grouped(found, reading.joined), reading.serials)
+    groups = grouped(found, reading.joined)
+    return _fitting(groups, in_series(groups, reading.serials))
 
 
-def _joined(groups: Sequence[FileGroup], serials: Sequence[Serial]) -> list[FileGroup]:
+def _fitting(groups: Sequence[FileGroup], joined: list[FileGroup]) -> list[FileGroup]:
     """Files that are whole movies or stacks already stay apart."""
-    joined = in_series(groups, serials)
     whole = {path for each in joined if not _fits(each) for path in each.paths}
     if not whole:
         return joined
@@ -59,14 +59,15 @@ class Offer(NamedTuple):
     @classmethod
     def among(cls, groups: Sequence[FileGroup], project: Project) -> "Offer | None":
         """The likeliest, if there is any."""
-        known, ways = project.reading.serials, list(possible_serials(groups))
+        known, found = project.reading.serials, ways_to_join(groups)
         words = {each.word for each in known}
-        has_new_words = any(each.word not in {"", *words} for way in ways for each in way)
+        has_new_words = any(each.word not in {"", *words} for way in found for each in way)
         held = {each.source.paths[0] for each in project.images.values() if each.source.series}
-        ways = ways if has_new_words or not known else [known, *ways]
+        ways = [*found] if has_new_words or not known else [known, *found]
+        found[known] = found.get(known) or in_series(groups, known)
 
         def is_likely(serials: tuple[Serial, ...]) -> bool:
-            series = [each for each in in_series(groups, serials) if each.series]
+            series = [each for each in found[serials] if each.series]
             return bool(series) and (
                 all(each.word for each in serials)
                 or (serials is known and any(str(s.paths[0].absolute()) in held for s in series))
@@ -75,7 +76,7 @@ class Offer(NamedTuple):
 
         likely = ((serials, True) for serials in ways if is_likely(serials))
         for serials, is_sure in chain(likely, ((serials, False) for serials in ways)):
-            if series := [each for each in _joined(groups, serials) if each.series]:
+            if series := [each for each in _fitting(groups, found[serials]) if each.series]:
                 return cls(serials, series, is_sure, serials is known)
         return None
 

@@ -1,6 +1,6 @@
 """A plane with its classes over it, as a picture for people."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -24,6 +24,7 @@ from foveate_core.work import Work
 
 LARGEST = 4096  # the longer side of an exported overlay
 BAND = 2**15  # pixels
+Sort = tuple[tuple[str, ...], str]  # of image: its channels' titles, and its type of pixel
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,13 @@ class Display:
     opacity: int = 35  # percent
     as_edges: bool = False
     hidden: frozenset[int] = frozenset()  # class values
-    # By `sort_of`.
-    looks: Mapping[Hashable, tuple[Look, ...]] = field(default_factory=dict, hash=False)
+    looks: Mapping[Sort, tuple[Look, ...]] = field(default_factory=dict, hash=False)
 
     def looks_of(self, image: Image) -> tuple[Look, ...]:
         return self.looks.get(sort_of(image)) or usual_looks(image)
 
 
-def sort_of(image: Image) -> Hashable:
+def sort_of(image: Image) -> Sort:
     """Images of one sort share their looks, so that they can be compared by eye."""
     return image.channel_titles, image.pixels.dtype.name
 

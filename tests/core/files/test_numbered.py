@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foveate_core.files.channel_sets import common_marks, grouped
-from foveate_core.files.numbered import in_series, possible_serials
+from foveate_core.files.numbered import ways_to_join
 
 
 def joined(names):
     found = {Path("/data/run", name): Path(name) for name in names}
     groups = grouped(found, common_marks(found))
-    return in_series(groups, next(possible_serials(groups), ()))
+    return next(iter(ways_to_join(groups).values()), groups)
 
 
 def named(pattern, first=(1, 2, 3), second=(0,)):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from tifffile import TiffFile
 from foveate_core.errors import FoveateError
 from foveate_core.files.channel_sets import FileGroup
 from foveate_core.files.exports.marks import is_our_tiff, is_ours
-from foveate_core.files.finding import expand
+from foveate_core.files.finding import expand, full_path
 from foveate_core.files.names import bare, folded, readable
 from foveate_core.files.readers.ome_sets import sets_in
 from foveate_core.jobs.batch.folder import ASIDE
@@ -38,7 +38,7 @@ class Input:
     further: tuple[Path, ...] = ()  # the files that its own refer to
     regions: tuple[tuple[str, Path], ...] = ()  # files of them, as `read_labels` takes them
 
-    @property
+    @cached_property
     def name(self) -> str:
         return readable(self.files.name.as_posix())
 
@@ -72,7 +72,7 @@ class Found(NamedTuple):
         stems = _stems({path: Path(readable(group.name)) for path, group in groups.items()})
 
         def further(group: FileGroup) -> tuple[Path, ...]:
-            own = dict.fromkeys(map(_whole, group.paths))
+            own = dict.fromkeys(map(full_path, group.paths))
             named = (file for path in own for files in self.sets(path) for file in files)
             return tuple(file for file in dict.fromkeys(named) if file not in own)
 
@@ -85,15 +85,21 @@ def plan_batch(given: Sequence[Path], reading: Reading, work: Work) -> list[Inpu
 
 def find_for_batch(given: Sequence[Path], work: Work) -> Found:
     """Earlier results are left out."""
-    look = cache(_look)
+    is_among_results = cache(_is_among_results)
+
+    @cache
+    def look(path: Path) -> _Look:
+        return _Look(True, []) if is_among_results(path.parent) else _look(path)
+
     files = expand(given, check=work.check, sets_with=lambda path: look(path).sets)
-    found = {path: name for path, name in files.items() if not look(_whole(path)).is_result}
+    found = {path: name for path, name in files.items() if not look(full_path(path)).is_result}
     if not found:
         places = ", ".join(f'"{path}"' for path in given)
         raise FoveateError(f"There are no images to segment in {places}.")
-    folders = {path.absolute().parent for path in found}
-    for path in _clashing(found):  # one name in two of the given folders
-        full = _whole(path)
+    clashing = _clashing(found)  # one name in two of the given folders
+    folders = {path.absolute().parent for path in found} if clashing else set()
+    for path in clashing:
+        full = full_path(path)
         found[path] = full.relative_to(
             os.path.commonpath([each for each in folders if each.anchor == full.anchor])
         )
@@ -141,18 +147,17 @@ class _Look(NamedTuple):
     sets: list[list[Path]]  # of OME files, that it belongs to
 
 
+def _is_among_results(folder: Path) -> bool:
+    """One that was edited has no mark."""
+    places = (each for each in (folder, *folder.parents) if each.name in (Output.LABELS, ASIDE))
+    return any((each.parent / NOTES).is_dir() for each in places)
+
+
 def _look(path: Path) -> _Look:
     """All that planning needs of a file, from opening it once."""
-    places = (each for each in path.parents if each.name in (Output.LABELS, ASIDE))
-    if any((each.parent / NOTES).is_dir() for each in places):  # one that was edited has no mark
-        return _Look(True, [])
     with suppress(Exception), TiffFile(path) as tiff:  # damage is reported when it is read
         return _Look(is_our_tiff(tiff), sets_in(path, tiff))
     return _Look(is_ours(path), [])
-
-
-def _whole(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
 
 
 def _clashing(names: dict[Path, Path]) -> list[Path]:

@@ -7,6 +7,7 @@ from functools import partial
 
 from foveate_core.errors import FoveateError
 from foveate_core.files.atomic import flush, require_writable
+from foveate_core.jobs.batch.assistants import are_worthwhile, hired, with_help
 from foveate_core.jobs.batch.batch import Batch
 from foveate_core.jobs.batch.earlier import REPORT, Earlier
 from foveate_core.jobs.batch.folder import SIGN, Folder, locked
@@ -32,8 +33,11 @@ Runner = Callable[[Batch, Folder, Sequence[Input], Work], Ends]
 
 
 def run_here(batch: Batch, folder: Folder, inputs: Sequence[Input], work: Work) -> Ends:
-    with closing(work.spread(partial(process, batch, folder), inputs)) as ends:
-        yield from enumerate(ends)
+    count = work.threads if are_worthwhile(batch, inputs, work) else 0
+    with hired(count, batch, folder, work) as assistants:
+        do = with_help(assistants, partial(process, batch, folder))
+        with closing(work.spread(do, inputs)) as ends:
+            yield from enumerate(ends)
 
 
 def run_batch(

@@ -51,7 +51,7 @@ class Twins:
     def __init__(self, project: Project) -> None:
         self._reading, self._edits_of = project.reading, project.edits_of
         self._to_channels = project.to_channels
-        self._images = [
+        self.images = [
             each
             for each in project.images.values()
             if each.fates
@@ -59,7 +59,7 @@ class Twins:
             or any(own and own.chunks for own in self._edits_of(each))
         ]
         self._by_place: dict[tuple[str, str, int], list[Path]] = {}
-        for source in (each.source for each in self._images if each.source.paths):
+        for source in (each.source for each in self.images if each.source.paths):
             self._by_place.setdefault(_place(source), []).append(Path(source.paths[0]))
         self._by_sample = cache(self._sampled)
 
@@ -69,8 +69,8 @@ class Twins:
     @cached_property
     def key(self) -> str:
         """Changes whenever any input's subject may."""
-        own = [(e.key, e.source, e.correction, self._edits_of(e).checksums) for e in self._images]
-        return digest([self._reading, own, [each.fates for each in self._images]])
+        own = [(e.key, e.source, e.correction, self._edits_of(e).checksums) for e in self.images]
+        return digest([self._reading, own, [each.fates for each in self.images]])
 
     def subject(self, stored: Image, source: Source, work: Work) -> Subject:
         usual = self._reading.correction_for(stored)
@@ -105,7 +105,7 @@ class Twins:
     def _sampled(self, shape: tuple[int, ...], dtype: str) -> dict[str, list[LabelledImage]]:
         """Only pixels of a size that some input has are fetched from the project's file."""
         found: dict[str, list[LabelledImage]] = {}
-        for each in self._images:
+        for each in self.images:
             pixels, sample = each.stored.pixels, ""
             if (pixels.shape, pixels.dtype.name) == (shape, dtype):
                 with suppress(FoveateError):  # damage there must not fail other images

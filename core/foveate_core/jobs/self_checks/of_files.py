@@ -17,7 +17,9 @@ from foveate_core.files.labels.reading import read_labels
 from foveate_core.files.project_file import open_project, save_project
 from foveate_core.files.recovery import Recovery
 from foveate_core.files.sample_sheets import read_sheets
+from foveate_core.jobs.batch.assistants import hired
 from foveate_core.jobs.batch.batch import Batch
+from foveate_core.jobs.batch.folder import Folder
 from foveate_core.jobs.batch.plan import plan_batch
 from foveate_core.jobs.batch.run import run_batch
 from foveate_core.jobs.evaluate import evaluate
@@ -113,6 +115,9 @@ def check_results(folder: Path, work: Work) -> None:
     inputs = plan_batch([folder], project.reading, work)
     overview = run_batch(batch, inputs, True, lambda *_: None, work)
     require(not overview.failures, " ".join(each.message for each in overview.failures))
+    with Folder.begun(batch.out, "") as held, hired(1, overview.batch, held, work) as assistants:
+        ends = [each.done(inputs[0]) for each in assistants]
+    require(ends == [overview.finished[0]._replace(is_reused=True)], "an assistant has failed")
     blank = LabelledImage.of(image, Source())
     written = [
         next((batch.out / kind).iterdir())
