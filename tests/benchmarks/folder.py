@@ -26,5 +26,5 @@ def run():
             (seconds, memory), (again, _) = command(*words), command(*words)
             show(
                 f"{count:,} files of 256²",
-                f"{seconds:.1f} s, {memory:.2f} GB; again, {again:.1f} s",
+                f"{seconds:.1f} s, {memory:.2f} GB a process; again, {again:.1f} s",
             )
