@@ -24,6 +24,8 @@ Outcome = TypeVar("Outcome")
 def readied(project: Project) -> Project:
     """For a job to call. Its images then know what the window's thread will ask of them at once."""
     _ = project.fingerprint, project.has_stacks, lacks(project)
+    for each in project.images.values():
+        _ = each.image
     return project
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QSplitter, QStackedWidget
 
@@ -109,7 +109,7 @@ class Window(QMainWindow):
 
     def set_theme(self, name: str | None = None) -> None:
         theme.apply(name)
-        self.document.changed.emit()
+        QTimer.singleShot(1, self, self.document.changed.emit)  # its icons take as long again
 
     def _lay_out(self) -> None:
         workbench = QSplitter(childrenCollapsible=False)

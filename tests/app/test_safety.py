@@ -175,6 +175,7 @@ def test_icons_and_text_follow_the_theme(user):
     lightness = []
     for name in ("dark", "light"):
         user.window.commands[f"theme_{name}"].trigger()
+        user.wait()
         icon = user.window.commands["brush"].icon().pixmap(40).toImage()
         ink = max((icon.pixelColor(x, 12) for x in range(40)), key=lambda each: each.alpha())
         lightness.append(

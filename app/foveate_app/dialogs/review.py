@@ -54,7 +54,7 @@ Index = QModelIndex | QPersistentModelIndex
 def ready_study(overview: Overview, work: Work) -> Study:
     """With all that the dialog asks at first, which takes a look at each image."""
     study = Study.of(overview, work)
-    _ = forms_for(study), study.leading, study.replicates.doubts
+    _ = forms_for(study), study.amounts(study.leading[:1], work), study.replicates.doubts
     return study
 
 
@@ -117,6 +117,7 @@ class ReviewDialog(QDialog):
         self.list.setMovement(QListView.Movement.Static)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setUniformItemSizes(True)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)  # thousands at once would stall
         self.list.setIconSize(SMALL)
         self.list.setGridSize(SMALL + QSize(16, 2 * self.fontMetrics().height() + 20))
         self._model = _Thumbnails(self.list, tasks, study, view)

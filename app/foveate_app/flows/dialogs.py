@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
 from foveate_app.canvas.canvas import Canvas
@@ -162,7 +162,7 @@ class Dialogs:
         self._document.replaced.connect(dialog.reject)
         if "batch_dialog" in vars(self):  # a new one would list all the batch's files
             self.batch_dialog.hide()
-        _bring_up(dialog)
+        QTimer.singleShot(1, dialog, lambda: _bring_up(dialog))  # showing takes as long again
 
 
 def _bring_up(dialog: QDialog) -> None:

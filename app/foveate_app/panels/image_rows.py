@@ -36,9 +36,10 @@ class ImageRows(QStyledItemDelegate):
         self._thumbnails = OnDemand[QImage](document.tasks, tree.viewport().update)
         document.replaced.connect(self._thumbnails.clear)
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizes(self) -> tuple[QSize, QSize]:
+        """Of a set's row and an image's. The items hold them, or Qt would ask Python for each."""
         lines = self._tree.fontMetrics().height()
-        return QSize(120, max(THUMBNAIL, 2 * lines) + 6 if index.parent().isValid() else lines + 10)
+        return QSize(120, lines + 10), QSize(120, max(THUMBNAIL, 2 * lines) + 6)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if (image := self._document.project.images.get(index.data(KEY))) is None:

@@ -147,13 +147,16 @@ class ImagesPanel(QWidget):
         )
         bold = self.font()
         bold.setBold(True)
+        of_set, of_image = self._rows.sizes()
         for each in self._document.project.sets:
             title = f"{each.name} ({len(each.images)}) · {ROLE_WORDS[each.role][0]}"
             top = self._items[each.key] = QTreeWidgetItem(self.tree, [title])
             top.setFont(0, bold)
+            top.setSizeHint(0, of_set)
             top.setToolTip(0, ROLE_WORDS[each.role][1])
             top.setExpanded(True)
             for image in each.images:
-                self._items[image.key] = QTreeWidgetItem(top, [image.image.name])
+                item = self._items[image.key] = QTreeWidgetItem(top, [image.image.name])
+                item.setSizeHint(0, of_image)
         for key, item in self._items.items():
             item.setData(0, KEY, key)

@@ -156,7 +156,8 @@ def _encoded(contents: object) -> list[bytes]:
     """A list goes item by item, since copying a large image at once would hold up the window."""
     if not isinstance(contents, list):
         return [msgspec.msgpack.encode(contents)]
-    return [_LIST + len(contents).to_bytes(4), *map(msgspec.msgpack.encode, contents)]
+    items = [msgspec.msgpack.encode(each) for each in contents]  # `map` would keep the GIL
+    return [_LIST + len(contents).to_bytes(4), *items]
 
 
 def _blob(database: sqlite3.Connection, name: str) -> bytes:

@@ -32,7 +32,7 @@ from foveate_core.work import Work
 
 FEWEST = 300  # small files; fewer are done before an assistant has paid for its start
 SMALL = 4 * 2**20  # bytes; larger files are mostly kernels' work, and would fill each one's caches
-MOST_COPIED = 128 * 2**20  # bytes of the project's own pixels, which each assistant holds
+MOST_COPIED = 64 * 2**20  # bytes of the project's own pixels, which each assistant holds
 PATIENCE = 0.1  # seconds between two looks for a cancel
 
 Kind = TypeVar("Kind")
