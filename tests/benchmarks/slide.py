@@ -55,13 +55,14 @@ def use_the_window(folder):
     from scenes import cells
 
     driver, truth = Driver(folder), cells(0, (4 * TILE, 4 * TILE), 1, 20)[1]
+    spots = [np.argwhere(truth == value)[200_000] for value in (1, 2)]  # or this would be a stall
     driver.window.take([folder / "slide.tif"])
     print(f"opened, and drawn whole|{driver.settle():.1f} s")
     driver.stall()
     for number, corner in enumerate(
         [(0, 0), (0, 0), (8192, 4096), (8192, 4096), (16384, 16384), (16384, 16384)]
     ):
-        y, x = (np.argwhere(truth == 1 + number % 2)[200_000] + corner).tolist()
+        y, x = (spots[number % 2] + corner).tolist()
         driver.canvas.point_out(Box(y, x, y + 64, x + 64))
         driver.settle()
         driver.stroke(1 + number % 2, (y, x), (y, x + 10))
@@ -73,7 +74,7 @@ def use_the_window(folder):
     driver.window.exports.export(
         Wish([driver.document.image_key], False, frozenset([Output.LABELS]), folder)
     )
-    print(f"exported|{driver.settle():.0f} s")
+    print(f"exported|{driver.settle():.1f} s")
     driver.window.projects.save_to(folder / "p.foveate")
     driver.settle()
     print(f"longest stall|{driver.stall():.0f} ms")

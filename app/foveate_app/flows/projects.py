@@ -1,5 +1,6 @@
 """New, open, save, and the recent projects."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -77,7 +78,7 @@ class Projects:
             title, path, known = f"{path.stem} copy", None, None
         self._document.reset(project, path, known, title, is_saved)
         if project:
-            self._document.run("", lambda work: fetch_pixels(project, work), lambda _: None)
+            self._document.run("", partial(_fetch_pixels, project), lambda _: None)
 
     def save(self, then: Then = lambda: None) -> None:
         if self._document.path and not self._outgrows_model_file:
@@ -199,3 +200,8 @@ class Projects:
 def _remember(path: Path) -> None:
     paths = [path, *(each for each in recent_projects() if each != path)]
     QSettings().setValue("recent", "\n".join(map(str, paths[:MAX_RECENT])))
+
+
+def _fetch_pixels(project: Project, work: Work) -> None:
+    time.sleep(0.1)  # or the window would queue behind it for Python, as it first draws the project
+    fetch_pixels(project, work)
